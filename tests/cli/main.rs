@@ -1,0 +1,15 @@
+//! Every test of the real binary, linked once.
+
+mod configuration;
+mod roles;
+mod support;
+
+#[test]
+fn no_test_file_is_left_out() {
+    let listed = include_str!("main.rs");
+    for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli")).unwrap() {
+        let path = entry.unwrap().path();
+        let name = path.file_stem().unwrap().to_str().unwrap();
+        assert!(name == "main" || listed.contains(&format!("mod {name};")), "{name} is not in main.rs");
+    }
+}
