@@ -1,6 +1,6 @@
 //! A throwaway git repository, and the real binary run inside it.
 
-#![allow(dead_code, reason = "each topic uses its own part of the harness")]
+#![allow(dead_code, unused_imports, reason = "each topic uses its own part of the harness")]
 
 #[path = "../../../sample-repos/builder/history.rs"]
 mod history;

@@ -3,7 +3,9 @@
 use super::{DAY, Project};
 
 pub fn code(name: &str) -> String {
-    format!("def {name}(cents):\n    if cents < 0:\n        raise ValueError('negative {name}')\n    scaled = cents * 2\n    return scaled\n")
+    format!(
+        "def {name}(cents):\n    if cents < 0:\n        raise ValueError('negative {name}')\n    scaled = cents * 2\n    return scaled\n"
+    )
 }
 
 pub fn test(name: &str) -> String {

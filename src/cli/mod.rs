@@ -1,0 +1,67 @@
+//! The command line: a file per command, arguments in and output out.
+
+mod common;
+mod pairs;
+
+use std::io::{self, BufWriter, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use crate::render::text;
+
+/// Reads git history and answers, with evidence: did the tests come first?
+#[derive(Parser)]
+#[command(version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Pairs(pairs::Args),
+}
+
+/// How a command that gave an answer ends. An error is status 2.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Status {
+    Answered = 0,
+    GateFailed = 1,
+}
+
+fn run(command: Command, out: &mut dyn Write) -> Result<Status> {
+    match command {
+        Command::Pairs(args) => pairs::run(&args, out),
+    }
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let mut out = BufWriter::new(QuietPipe(io::stdout()));
+    match run(cli.command, &mut out).and_then(|status| Ok(out.flush().map(|()| status)?)) {
+        Ok(status) => ExitCode::from(status as u8),
+        Err(error) => {
+            eprintln!("testfirst: {}", text::plain_lines(&format!("{error:#}")));
+            ExitCode::from(2)
+        }
+    }
+}
+
+/// Drops output once the reader has gone, so that `check | head` still ends with the gate's status.
+struct QuietPipe(io::Stdout);
+
+fn unless_closed<T>(result: io::Result<T>, otherwise: T) -> io::Result<T> {
+    result.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(otherwise) } else { Err(error) })
+}
+
+impl Write for QuietPipe {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        unless_closed(self.0.write(bytes), bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        unless_closed(self.0.flush(), ())
+    }
+}

@@ -1,0 +1,91 @@
+//! What the folders above a file say about it, read from the outside in.
+
+use crate::config::{LAYOUT, Language};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Zone {
+    #[default]
+    Plain,
+    /// Under `src/main`, where even a folder called `test` ships.
+    Shipped,
+    /// Examples, benchmarks, docs and tooling.
+    Unshipped,
+    /// A folder called `test` deep inside the sources.
+    MaybeTests,
+    Tests,
+    /// The `src/main` of a module of tests.
+    TestHelpers,
+    /// Files that tests read, even those that look like code.
+    Fixtures,
+}
+
+#[derive(Debug, Default)]
+pub struct Folders {
+    pub zone: Zone,
+    pub in_source_root: bool,
+    pub vendored: bool,
+    pub generated: bool,
+}
+
+impl Folders {
+    pub fn read(path: &str, language: Option<&Language>) -> Self {
+        let layout = &*LAYOUT;
+        let lowered = path.to_ascii_lowercase();
+        let mut found = Self::default();
+        let (mut previous, mut tooling) = ("", false);
+        for (depth, (name, as_written)) in lowered.split('/').zip(path.split('/')).enumerate() {
+            let near_root = !found.in_source_root || layout.source_roots.matches(previous);
+            let ships = language.is_some_and(|language| language.shipped_folders.matches(name));
+            found.generated |= layout.generated_folders.matches(name);
+            found.vendored |= layout.vendored_anywhere.matches(name)
+                || (layout.vendored_near_root.matches(name)
+                    && (near_root || layout.asset_folders.matches(previous)))
+                || (depth == 0 && matches!(name, "deps" | "external" | "pods"));
+            let holds_tests = layout.test_folders.matches(name)
+                || layout.test_projects.matches(as_written)
+                || (depth == 0 && layout.top_test_folders.matches(name));
+            let is_main = previous == "src" && (name == "main" || as_written.ends_with("Main"));
+            found.zone = match found.zone {
+                Zone::Shipped | Zone::TestHelpers | Zone::Fixtures => found.zone,
+                Zone::Tests if is_main => Zone::TestHelpers,
+                Zone::Plain if is_main => Zone::Shipped,
+                Zone::Unshipped => Zone::Unshipped,
+                _ if matches!(name, "testdata" | "__fixtures__") => Zone::Fixtures,
+                Zone::Tests if matches!(name, "fixtures" | "resources") && language.is_none() => {
+                    Zone::Fixtures
+                }
+                Zone::Tests if is_benchmarks(name) => Zone::Unshipped,
+                Zone::Tests => Zone::Tests,
+                _ if !ships
+                    && layout.unshipped_folders.matches(name)
+                    && (!found.in_source_root || (near_root && is_benchmarks(name))) =>
+                {
+                    Zone::Unshipped
+                }
+                _ if holds_tests || layout.fixture_folders.matches(name) => Zone::Tests,
+                _ if layout.doubtful_test_folders.matches(name) => {
+                    if near_root {
+                        Zone::Tests
+                    } else {
+                        Zone::MaybeTests
+                    }
+                }
+                zone => zone,
+            };
+            tooling |= depth == 0 && !ships && layout.tooling_folders.matches(name);
+            tooling &= name != "src";
+            found.in_source_root |= layout.source_roots.matches(name);
+            previous = name;
+        }
+        if tooling && found.zone == Zone::Plain {
+            found.zone = Zone::Unshipped;
+        }
+        found
+    }
+}
+
+fn is_benchmarks(name: &str) -> bool {
+    name.ends_with("benchmarks")
+        || name.ends_with("performancetests")
+        || matches!(name, "jmh" | "bench" | "benches")
+}

@@ -1,0 +1,43 @@
+//! Recognises generated and vendored code by how the file opens.
+
+use bstr::ByteSlice;
+
+use super::Role;
+use crate::config::{LAYOUT, Language};
+
+const HEADER_BYTES: usize = 2500;
+/// People do not write lines this long; bundlers do.
+const MINIFIED_LINE_BYTES: usize = 5000;
+
+pub fn foreign_role(language: &Language, text: &[u8]) -> Option<Role> {
+    let comments = opening_comments(language, &text[..text.len().min(HEADER_BYTES)]).to_ascii_lowercase();
+    let has = |marks: &[String]| marks.iter().any(|mark| comments.contains_str(mark));
+    if has(&LAYOUT.generated_marks) {
+        Some(Role::Generated)
+    } else if has(&LAYOUT.vendored_marks) || (language.family() == "javascript" && is_minified(text)) {
+        Some(Role::Vendored)
+    } else {
+        None
+    }
+}
+
+/// The comments before the first line of code.
+fn opening_comments<'a>(language: &Language, text: &'a [u8]) -> &'a [u8] {
+    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+    let mut rest = text.strip_prefix(b"<?php").unwrap_or(text).trim_ascii_start();
+    loop {
+        let opens = |mark: &String| !mark.is_empty() && rest.starts_with(mark.as_bytes());
+        let close = match language.block_comments.iter().find(|(open, _)| opens(open)) {
+            Some((_, close)) if !close.is_empty() => close.as_str(),
+            _ if language.line_comments.iter().any(opens) => "\n",
+            _ => return &text[..text.len() - rest.len()],
+        };
+        rest = rest.split_once_str(close).map_or(&[][..], |(_, after)| after.trim_ascii_start());
+    }
+}
+
+fn is_minified(text: &[u8]) -> bool {
+    let is_packed_code =
+        |line: &[u8]| line.len() > MINIFIED_LINE_BYTES && line.find_iter("){").nth(10).is_some();
+    text.len() > MINIFIED_LINE_BYTES && text.lines().take(60).any(is_packed_code)
+}

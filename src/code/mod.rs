@@ -1,0 +1,7 @@
+//! What a file is, and what an edit to it means.
+
+mod folders;
+mod header;
+mod role;
+
+pub use role::{Classifier, Place, Role};

@@ -1,0 +1,181 @@
+//! A file's role: from the user's settings, then its path, then a look at its contents.
+
+use bstr::ByteSlice;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::folders::{Folders, Zone};
+use super::header;
+use crate::config::{LAYOUT, Language, Settings};
+use crate::history::Linguist;
+
+#[derive(Clone, Copy, Debug, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Role {
+    Source,
+    Test,
+    /// Helpers, fixtures and recorded output.
+    Support,
+    Generated,
+    Vendored,
+    Other,
+}
+
+impl Role {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Source => "source",
+            Self::Test => "test",
+            Self::Support => "support",
+            Self::Generated => "generated",
+            Self::Vendored => "vendored",
+            Self::Other => "other",
+        }
+    }
+
+    pub fn is_test_side(self) -> bool {
+        matches!(self, Self::Test | Self::Support)
+    }
+}
+
+/// What a path alone says about a file.
+#[derive(Clone, Copy, Debug)]
+pub struct Place<'a> {
+    /// None for data, and for code that has no preset.
+    pub language: Option<&'a Language>,
+    /// The best guess without the contents.
+    pub likely: Role,
+    /// Whether it is input or expected output of a test.
+    pub is_test_data: bool,
+    check: Check,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Check {
+    None,
+    /// The opening comment may mark it as generated or vendored.
+    Header,
+    /// It is a test if it declares one, and otherwise has this role.
+    Declaration(Role),
+}
+
+impl Place<'_> {
+    /// Whether the contents can change the role.
+    pub fn needs_contents(&self) -> bool {
+        self.check != Check::None
+    }
+
+    pub fn role(&self, text: &[u8]) -> Role {
+        let Some(language) = self.language.filter(|_| self.needs_contents()) else { return self.likely };
+        header::foreign_role(language, text).unwrap_or_else(|| match self.check {
+            Check::Declaration(_) if declares_tests(language, text) => Role::Test,
+            Check::Declaration(Role::Support) if has_line(text, &language.benchmarks, &[]) => Role::Other,
+            Check::Declaration(otherwise) => otherwise,
+            Check::None | Check::Header => self.likely,
+        })
+    }
+}
+
+pub struct Classifier<'a> {
+    pub settings: &'a Settings,
+    by_extension: FxHashMap<&'a str, &'a Language>,
+}
+
+impl<'a> Classifier<'a> {
+    pub fn new(settings: &'a Settings) -> Self {
+        let extensions = |language: &'a Language| {
+            language.extensions.iter().map(move |ending| (ending.as_str(), language))
+        };
+        Self { settings, by_extension: settings.language.values().flat_map(extensions).collect() }
+    }
+
+    pub fn language(&self, path: &str) -> Option<&'a Language> {
+        self.by_extension.get(path.rsplit_once('.')?.1).copied()
+    }
+
+    pub fn place(&self, path: &str, linguist: Linguist) -> Place<'a> {
+        let language = self.language(path);
+        let fixed = |likely| Place { language, likely, is_test_data: false, check: Check::None };
+        if let Some(role) = self.configured_role(path) {
+            return fixed(role);
+        }
+        let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+        let folders = Folders::read(folder, language);
+        if linguist.vendored.unwrap_or(folders.vendored || name.ends_with(".min.js")) {
+            return fixed(Role::Vendored);
+        }
+        let is_data = folders.zone == Zone::Fixtures || (language.is_none() && folders.zone == Zone::Tests);
+        if LAYOUT.expected_output.matches(name) || is_data {
+            return Place { is_test_data: !LAYOUT.not_test_data.matches(name), ..fixed(Role::Support) };
+        }
+        let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+        let looks_generated =
+            language.is_some_and(|language| folders.generated || language.generated_names.matches(stem));
+        if linguist.generated.unwrap_or(looks_generated) {
+            return fixed(Role::Generated);
+        }
+        let Some(language) = language else { return fixed(Role::Other) };
+        let (likely, check) = code_role(language, &folders, stem);
+        let overruled =
+            check == Check::Header && (linguist.generated.is_some() || linguist.vendored.is_some());
+        Place { check: if overruled { Check::None } else { check }, ..fixed(likely) }
+    }
+
+    fn configured_role(&self, path: &str) -> Option<Role> {
+        let Settings { ignore, roles, pair, .. } = self.settings;
+        let lists = [
+            (ignore, Role::Other),
+            (&roles.vendored, Role::Vendored),
+            (&roles.generated, Role::Generated),
+            (&roles.other, Role::Other),
+            (&roles.support, Role::Support),
+            (&roles.test, Role::Test),
+            (&roles.source, Role::Source),
+        ];
+        if let Some((_, role)) = lists.into_iter().find(|(globs, _)| globs.matches(path)) {
+            return Some(role);
+        }
+        if pair.iter().flat_map(|rule| &rule.test).any(|pattern| pattern.capture(path).is_some()) {
+            return Some(Role::Test);
+        }
+        pair.iter().any(|rule| rule.source.capture(path).is_some()).then_some(Role::Source)
+    }
+}
+
+fn code_role(language: &Language, folders: &Folders, stem: &str) -> (Role, Check) {
+    let named = language.test_names.matches(stem);
+    let as_named = |otherwise| if named { Role::Test } else { otherwise };
+    let is_tool = language.tool_names.matches(stem) && (!folders.in_source_root || stem.contains('.'));
+    match folders.zone {
+        Zone::Unshipped => (Role::Other, Check::None),
+        Zone::Tests | Zone::Fixtures => (as_named(Role::Support), Check::Declaration(Role::Support)),
+        Zone::TestHelpers => (Role::Support, Check::None),
+        Zone::Shipped => (Role::Source, Check::Header),
+        _ if language.reserved_names.matches(stem) => {
+            (as_named(Role::Support), Check::Declaration(Role::Support))
+        }
+        _ if is_tool => (Role::Other, Check::None),
+        Zone::MaybeTests => (as_named(Role::Source), Check::Declaration(Role::Source)),
+        // A file with inline tests is still a source, so there only a `tests` name counts.
+        Zone::Plain if named && (language.inline_tests.is_empty() || stem != "test") => {
+            (Role::Test, Check::Declaration(Role::Source))
+        }
+        Zone::Plain => (Role::Source, Check::Header),
+    }
+}
+
+fn declares_tests(language: &Language, text: &[u8]) -> bool {
+    has_line(text, &language.cases, &language.not_cases)
+        || language.suites.iter().any(|mark| text.contains_str(mark))
+        || language.case_endings.iter().any(|mark| text.contains_str(mark))
+}
+
+/// Whether some line begins with one of `starts` and none of `unless`.
+fn has_line(text: &[u8], starts: &[String], unless: &[String]) -> bool {
+    let begins = |line: &[u8], marks: &[String]| marks.iter().any(|mark| line.starts_with(mark.as_bytes()));
+    !starts.is_empty()
+        && text
+            .lines()
+            .map(<[u8]>::trim_ascii_start)
+            .any(|line| begins(line, starts) && !begins(line, unless))
+}

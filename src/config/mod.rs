@@ -1,0 +1,46 @@
+//! Settings: the user's `testfirst.toml` on top of the embedded language presets.
+
+mod language;
+mod parse;
+mod pattern;
+mod settings;
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use anyhow::Result;
+use include_dir::{Dir, include_dir};
+pub use language::{Language, Layout, Quote};
+pub use pattern::{Globs, NamePatterns, PairPattern, Pattern};
+pub use settings::*;
+use xxhash_rust::xxh3::xxh3_64;
+
+pub const FILE_NAME: &str = "testfirst.toml";
+
+static PRESET_FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/config/languages");
+
+static PRESETS: LazyLock<BTreeMap<String, Language>> = LazyLock::new(|| {
+    let read = |file: &include_dir::File| parse::settings(&String::from_utf8_lossy(file.contents()));
+    PRESET_FILES.files().flat_map(|file| read(file).expect("presets are valid").language).collect()
+});
+
+/// Folder and file names that mean the same in every language.
+pub static LAYOUT: LazyLock<Layout> =
+    LazyLock::new(|| toml::from_str(include_str!("layout.toml")).expect("the layout is valid"));
+
+impl Settings {
+    /// Reads the text of a `testfirst.toml`. No file is the same as an empty one.
+    pub fn parse(text: &[u8]) -> Result<Self> {
+        let mut settings = parse::settings(&String::from_utf8_lossy(text))?;
+        settings.fingerprint = xxh3_64(text);
+        for (name, preset) in PRESETS.iter() {
+            if !settings.disable.iter().any(|disabled| disabled.0 == *name) {
+                settings.language.entry(name.clone()).or_insert_with(|| preset.clone());
+            }
+        }
+        for (name, language) in &mut settings.language {
+            language.name.clone_from(name);
+        }
+        Ok(settings)
+    }
+}

@@ -1,0 +1,125 @@
+//! The schema of `testfirst.toml`.
+
+use std::collections::BTreeMap;
+use std::str::FromStr;
+
+use chrono_tz::Tz;
+use serde::{Deserialize, Serialize};
+
+use super::pattern::pair_patterns;
+use super::{Globs, Language, PRESETS, PairPattern, Pattern};
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    pub policy: Policy,
+    /// What a ticket id looks like in a commit message.
+    pub ticket: Option<Pattern>,
+    pub timezone: Zone,
+    pub ignore: Globs,
+    pub disable: Vec<PresetName>,
+    pub roles: RoleGlobs,
+    pub areas: BTreeMap<String, Globs>,
+    pub pair: Vec<PairRule>,
+    pub language: BTreeMap<String, Language>,
+    pub run: Run,
+    /// Differs whenever the file's text does.
+    #[serde(skip)]
+    pub fingerprint: u64,
+}
+
+/// Which verdicts comply.
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(try_from = "String", rename_all = "kebab-case")]
+pub enum Policy {
+    #[default]
+    SameCommit,
+    TestFirst,
+}
+
+impl Policy {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::SameCommit => "same-commit",
+            Self::TestFirst => "test-first",
+        }
+    }
+}
+
+impl FromStr for Policy {
+    type Err = String;
+    fn from_str(text: &str) -> Result<Self, String> {
+        let typed = text.trim().to_lowercase().replace(['_', ' '], "-");
+        [Self::SameCommit, Self::TestFirst]
+            .into_iter()
+            .find(|policy| policy.name() == typed)
+            .ok_or_else(|| format!("unknown policy `{text}`, expected `same-commit` or `test-first`"))
+    }
+}
+
+impl TryFrom<String> for Policy {
+    type Error = String;
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+/// The time zone in which days and months begin.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Zone(pub Tz);
+
+impl TryFrom<String> for Zone {
+    type Error = String;
+    fn try_from(text: String) -> Result<Self, String> {
+        Tz::from_str_insensitive(text.trim()).map(Self).map_err(|_| {
+            format!("\"{text}\" is not a time zone; use a name such as \"Europe/Berlin\" or \"UTC\"")
+        })
+    }
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub struct PresetName(pub String);
+
+impl TryFrom<String> for PresetName {
+    type Error = String;
+    fn try_from(text: String) -> Result<Self, String> {
+        let name = text.trim().to_lowercase();
+        if PRESETS.contains_key(&name) {
+            return Ok(Self(name));
+        }
+        let known: Vec<_> = PRESETS.keys().map(|preset| format!("`{preset}`")).collect();
+        Err(format!("unknown preset `{text}`, expected one of {}", known.join(", ")))
+    }
+}
+
+/// Paths whose role the user sets.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct RoleGlobs {
+    pub source: Globs,
+    pub test: Globs,
+    pub support: Globs,
+    pub generated: Globs,
+    pub vendored: Globs,
+    pub other: Globs,
+}
+
+/// Says that files matching `test` are the tests of the file matching `source`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PairRule {
+    pub source: PairPattern,
+    #[serde(deserialize_with = "pair_patterns")]
+    pub test: Vec<PairPattern>,
+}
+
+/// Commands that only `verify` and `hook` run.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Run {
+    /// Runs the test files named by `{files}`.
+    pub command: Option<String>,
+    pub suite: Option<String>,
+}

@@ -1,0 +1,96 @@
+//! A commit's header and message.
+
+use anyhow::Result;
+use bstr::ByteSlice;
+use gix::actor::SignatureRef;
+use gix::objs::{CommitRef, Kind};
+
+use super::repo::damaged;
+use super::{Id, Repo};
+
+#[derive(Clone, Debug)]
+pub struct Commit {
+    pub id: Id,
+    pub tree: Id,
+    pub parents: Vec<Id>,
+    /// The commit has parents that this shallow clone lacks; `parents` is then empty.
+    pub cut_off: bool,
+    pub author: Person,
+    /// Seconds since 1970.
+    pub authored: i64,
+    pub committed: i64,
+    pub message: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Person {
+    pub name: String,
+    pub email: String,
+}
+
+impl Commit {
+    pub fn subject(&self) -> &str {
+        self.message.trim_start().lines().next().unwrap_or_default().trim_end()
+    }
+
+    pub fn is_merge(&self) -> bool {
+        self.parents.len() > 1
+    }
+
+    /// The values of `Key: value` lines, in any letter case. They count anywhere below the
+    /// subject, since a squash leaves them in the middle of the message.
+    pub fn trailers<'a>(&'a self, key: &'a str) -> impl Iterator<Item = &'a str> {
+        self.message.lines().skip(1).filter_map(move |line| {
+            let (start, rest) = line.trim_start().split_at_checked(key.len())?;
+            Some(rest.strip_prefix(':')?.trim()).filter(|_| start.eq_ignore_ascii_case(key))
+        })
+    }
+}
+
+impl Repo {
+    pub fn commit(&self, id: Id) -> Result<Commit> {
+        let mut buffer = Vec::new();
+        let bytes = self.required(id, Kind::Commit, &mut buffer)?;
+        let raw = CommitRef::from_bytes(bytes, id.0.kind()).map_err(|error| damaged(id, error))?;
+        // Git itself reads on past a malformed signature.
+        let author = SignatureRef::from_bytes(raw.author).unwrap_or_default();
+        let committer = SignatureRef::from_bytes(raw.committer).unwrap_or_default();
+        let cut_off = !raw.parents.is_empty() && self.shallow.contains(&id);
+        Ok(Commit {
+            id,
+            tree: Id(raw.tree()),
+            parents: if cut_off { Vec::new() } else { raw.parents().map(Id).collect() },
+            cut_off,
+            author: person(author),
+            authored: author.seconds(),
+            committed: committer.seconds(),
+            message: raw.message.to_str_lossy().into_owned(),
+        })
+    }
+
+    pub fn mailmap(&self) -> Mailmap {
+        Mailmap(self.git.open_mailmap())
+    }
+}
+
+fn person(signature: SignatureRef) -> Person {
+    let signature = signature.trim();
+    Person { name: signature.name.to_str_lossy().into(), email: signature.email.to_str_lossy().into() }
+}
+
+/// The project's `.mailmap`, which gives each author one name and address.
+pub struct Mailmap(gix::mailmap::Snapshot);
+
+impl Mailmap {
+    pub fn apply(&self, author: &mut Person) {
+        let signature =
+            SignatureRef { name: author.name.as_str().into(), email: author.email.as_str().into(), time: "" };
+        if let Some(proper) = self.0.try_resolve_ref(signature) {
+            for (field, value) in [(&mut author.name, proper.name), (&mut author.email, proper.email)] {
+                if let Some(value) = value {
+                    *field = value.to_string();
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,19 @@
+//! Reads git: commits, changed files, contents and pull-request refs. The only user of gix.
+
+mod attributes;
+mod commit;
+mod git_program;
+mod id;
+mod lines;
+mod refs;
+mod repo;
+mod tree;
+mod walk;
+
+pub use attributes::Linguist;
+pub use commit::{Commit, Mailmap, Person};
+pub use id::Id;
+pub use lines::{Hunk, changed_lines};
+pub use refs::{PullRef, Revisions};
+pub use repo::{Blob, MAX_FILE_BYTES, Repo};
+pub use tree::FileDiff;

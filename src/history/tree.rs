@@ -1,0 +1,161 @@
+//! Compares two trees as bytes, skipping the stretches in which they agree.
+
+use std::cmp::Ordering;
+use std::sync::Arc;
+
+use anyhow::Result;
+use bstr::ByteSlice;
+use gix::objs::Kind;
+
+use super::attributes::AttributeFile;
+use super::lines::common_prefix;
+use super::repo::damaged;
+use super::{Id, Linguist, Repo};
+
+/// A regular file that differs between two trees. Links and submodules are left out.
+#[derive(Clone, Debug)]
+pub struct FileDiff {
+    pub path: String,
+    pub old: Option<Id>,
+    pub new: Option<Id>,
+    /// What `.gitattributes` files of the new tree say about it.
+    pub linguist: Linguist,
+}
+
+impl Repo {
+    /// The files that differ, in git's order. A rename is a deletion and an addition.
+    pub fn diff(&self, old_tree: Option<Id>, new_tree: Id) -> Result<Vec<FileDiff>> {
+        let mut comparison =
+            Comparison { repo: self, folder: Vec::new(), attributes: Vec::new(), files: Vec::new() };
+        comparison.trees(old_tree, Some(new_tree))?;
+        Ok(comparison.files)
+    }
+
+    /// Every regular file of a tree.
+    pub fn files(&self, tree: Id) -> Result<Vec<FileDiff>> {
+        self.diff(None, tree)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Entry<'a> {
+    mode: &'a [u8],
+    name: &'a [u8],
+    id: &'a [u8],
+    size: usize,
+}
+
+impl<'a> Entry<'a> {
+    /// An entry is `MODE NAME\0ID`.
+    fn first(tree: &'a [u8], id_size: usize) -> Option<Self> {
+        let end = memchr::memchr(0, tree)?;
+        let space = tree[..end].iter().position(|&byte| byte == b' ')?;
+        let size = end + 1 + id_size;
+        Some(Self { mode: &tree[..space], name: &tree[space + 1..end], id: tree.get(end + 1..size)?, size })
+    }
+
+    fn is_folder(&self) -> bool {
+        matches!(self.mode, b"40000" | b"040000")
+    }
+
+    fn id(&self) -> Id {
+        Id(gix::ObjectId::from_bytes_or_panic(self.id))
+    }
+
+    /// Git sorts a folder as if its name ended in `/`.
+    fn sort_key(&self) -> impl Iterator<Item = &u8> {
+        self.name.iter().chain(self.is_folder().then_some(&b'/'))
+    }
+}
+
+struct Comparison<'a> {
+    repo: &'a Repo,
+    folder: Vec<u8>,
+    /// The `.gitattributes` files above the present folder, each with its own folder's length.
+    attributes: Vec<(usize, Arc<AttributeFile>)>,
+    files: Vec<FileDiff>,
+}
+
+impl Comparison<'_> {
+    fn trees(&mut self, old: Option<Id>, new: Option<Id>) -> Result<()> {
+        let Some(either) = new.or(old).filter(|_| old != new) else { return Ok(()) };
+        let id_size = either.bytes().len();
+        let (mut old_buffer, mut new_buffer) = (Vec::new(), Vec::new());
+        let read =
+            |id: Option<Id>, buffer| id.map_or(Ok(&[][..]), |id| self.repo.required(id, Kind::Tree, buffer));
+        let (mut new, mut old) = (read(new, &mut new_buffer)?, read(old, &mut old_buffer)?);
+        let outer_attributes = self.attributes.len();
+        self.note_attributes(new, id_size)?;
+        loop {
+            let equal = whole_entries(&old[..common_prefix(old, new)], id_size);
+            (old, new) = (&old[equal..], &new[equal..]);
+            let (before, after) = match (Entry::first(old, id_size), Entry::first(new, id_size)) {
+                (None, None) if old.is_empty() && new.is_empty() => break,
+                (None, None) => return Err(damaged(either, "the tree is malformed")),
+                (Some(before), Some(after)) => match before.sort_key().cmp(after.sort_key()) {
+                    Ordering::Less => (Some(before), None),
+                    Ordering::Equal => (Some(before), Some(after)),
+                    Ordering::Greater => (None, Some(after)),
+                },
+                one_side => one_side,
+            };
+            self.entries(before, after)?;
+            old = &old[before.map_or(0, |entry| entry.size)..];
+            new = &new[after.map_or(0, |entry| entry.size)..];
+        }
+        self.attributes.truncate(outer_attributes);
+        Ok(())
+    }
+
+    fn entries(&mut self, old: Option<Entry>, new: Option<Entry>) -> Result<()> {
+        let entry = new.or(old).expect("one side has an entry");
+        let folder_length = self.folder.len();
+        self.folder.extend_from_slice(entry.name);
+        if entry.is_folder() {
+            self.folder.push(b'/');
+            self.trees(old.map(|entry| entry.id()), new.map(|entry| entry.id()))?;
+        } else {
+            let regular = |side: Option<Entry>| {
+                side.filter(|entry| entry.mode.starts_with(b"100")).map(|entry| entry.id())
+            };
+            let (old, new) = (regular(old), regular(new));
+            if old != new {
+                let mut linguist = Linguist::default();
+                for (start, file) in &self.attributes {
+                    file.apply(&self.folder[*start..], &mut linguist);
+                }
+                self.files.push(FileDiff {
+                    path: self.folder.to_str_lossy().into_owned(),
+                    old,
+                    new,
+                    linguist,
+                });
+            }
+        }
+        self.folder.truncate(folder_length);
+        Ok(())
+    }
+
+    fn note_attributes(&mut self, mut tree: &[u8], id_size: usize) -> Result<()> {
+        const NAME: &[u8] = b".gitattributes";
+        while let Some(entry) = Entry::first(tree, id_size).filter(|entry| entry.name <= NAME) {
+            if entry.name == NAME && !entry.is_folder() {
+                self.attributes.push((self.folder.len(), self.repo.attribute_file(entry.id())?));
+            }
+            tree = &tree[entry.size..];
+        }
+        Ok(())
+    }
+}
+
+/// The length of the complete entries with which `bytes` begins.
+fn whole_entries(bytes: &[u8], id_size: usize) -> usize {
+    let mut length = 0;
+    while let Some(size) = memchr::memchr(0, &bytes[length..]).map(|end| end + 1 + id_size) {
+        if length + size > bytes.len() {
+            break;
+        }
+        length += size;
+    }
+    length
+}

@@ -1,0 +1,9 @@
+//! Reads git history and answers, with evidence: did the tests come first?
+//!
+//! Data flows one way through the modules; `docs/architecture.md` has the map.
+
+pub mod cli;
+pub mod code;
+pub mod config;
+pub mod history;
+pub mod render;

@@ -1,0 +1,4 @@
+//! Turns answers into text and pictures. Repository text always stays text.
+
+pub mod sheet;
+pub mod text;

@@ -1,0 +1,105 @@
+//! Rows and columns, written as a terminal table, Markdown or CSV.
+
+use std::io::{self, Write};
+
+use comfy_table::{Attribute, Color, ContentArrangement, Table, presets};
+
+use super::text;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Tone {
+    Good,
+    Warning,
+    Bad,
+    Quiet,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Cell {
+    text: String,
+    is_number: bool,
+    tone: Option<Tone>,
+}
+
+impl Cell {
+    pub fn number(value: impl ToString) -> Self {
+        Self { text: value.to_string(), is_number: true, tone: None }
+    }
+
+    /// Text that a terminal shows in colour.
+    pub fn toned(text: impl Into<String>, tone: Tone) -> Self {
+        Self { text: text.into(), is_number: false, tone: Some(tone) }
+    }
+}
+
+impl<T: Into<String>> From<T> for Cell {
+    fn from(text: T) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+}
+
+pub struct Sheet {
+    header: Vec<String>,
+    pub rows: Vec<Vec<Cell>>,
+}
+
+impl Sheet {
+    pub fn new(header: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { header: header.into_iter().map(Into::into).collect(), rows: Vec::new() }
+    }
+
+    pub fn row(&mut self, cells: impl IntoIterator<Item = Cell>) {
+        self.rows.push(cells.into_iter().collect());
+    }
+
+    /// Fitted and coloured on a terminal. In a pipe nothing is cut, wrapped or coloured.
+    pub fn write_table(&self, out: &mut dyn Write) -> io::Result<()> {
+        let mut table = Table::new();
+        table.load_style(presets::UTF8_FULL_CONDENSED);
+        if table.is_tty() {
+            table.set_content_arrangement(ContentArrangement::Dynamic);
+        }
+        let bold = |title: &String| comfy_table::Cell::new(text::plain(title)).add_attribute(Attribute::Bold);
+        table.set_header(self.header.iter().map(bold));
+        table.add_rows(self.rows.iter().map(|row| row.iter().map(terminal_cell)));
+        writeln!(out, "{table}")
+    }
+
+    pub fn write_markdown(&self, out: &mut dyn Write) -> io::Result<()> {
+        let line = |cells: &mut dyn Iterator<Item = &String>| {
+            cells.map(|cell| text::markdown(cell)).collect::<Vec<_>>().join(" | ")
+        };
+        writeln!(out, "| {} |\n|{}", line(&mut self.header.iter()), "---|".repeat(self.header.len()))?;
+        self.rows
+            .iter()
+            .try_for_each(|row| writeln!(out, "| {} |", line(&mut row.iter().map(|cell| &cell.text))))
+    }
+
+    pub fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
+        // All text is quoted, since `;` separates cells in some locales.
+        let mut writer =
+            csv::WriterBuilder::new().quote_style(csv::QuoteStyle::NonNumeric).from_writer(Vec::new());
+        writer.write_record(self.header.iter().map(|title| text::spreadsheet(title).into_owned()))?;
+        let field = |cell: &Cell| {
+            if cell.is_number { cell.text.clone() } else { text::spreadsheet(&cell.text).into_owned() }
+        };
+        for row in &self.rows {
+            writer.write_record(row.iter().map(field))?;
+        }
+        out.write_all(&writer.into_inner().map_err(|error| error.into_error())?)
+    }
+}
+
+fn terminal_cell(cell: &Cell) -> comfy_table::Cell {
+    let mut shown = comfy_table::Cell::new(text::plain(&cell.text));
+    if cell.is_number {
+        shown = shown.set_alignment(comfy_table::CellAlignment::Right);
+    }
+    match cell.tone.filter(|_| std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())) {
+        Some(Tone::Good) => shown.fg(Color::Green),
+        Some(Tone::Warning) => shown.fg(Color::Yellow),
+        Some(Tone::Bad) => shown.fg(Color::Red),
+        Some(Tone::Quiet) => shown.fg(Color::DarkGrey),
+        None => shown,
+    }
+}
