@@ -7,3 +7,4 @@ pub mod code;
 pub mod config;
 pub mod history;
 pub mod render;
+pub mod runner;

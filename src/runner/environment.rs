@@ -1,0 +1,82 @@
+//! Finds a runner's program, and sets the variables that make it test this checkout.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use super::command::CommandLine;
+use super::preset::Imports;
+use super::{Invocation, Runner};
+
+/// The process for `line`, without its arguments.
+pub fn prepare(runner: &Runner, invocation: &Invocation, line: &CommandLine) -> Result<Command> {
+    let folder = runner.root.join(&invocation.folder);
+    let inherited = |name: &str| {
+        let own = line.variables.iter().rfind(|(own, _)| own == name);
+        own.map(|(_, value)| OsString::from(value)).or_else(|| env::var_os(name))
+    };
+    let path = search_path(runner, invocation, inherited("PATH"))?;
+    let mut command = Command::new(program(runner, invocation, &line.words[0], &path)?);
+    command.current_dir(&folder).env("PWD", &folder).env("NO_COLOR", "1").env_remove("FORCE_COLOR");
+    if let Some(preset) = invocation.preset {
+        command.envs(&preset.env);
+        let scratch_env = preset.scratch_env.iter().filter(|_| runner.work_tree != Some(runner.root));
+        for (name, value) in scratch_env {
+            command.env(name, value.replace("{root}", &runner.root.to_string_lossy()));
+        }
+    }
+    command.envs(line.variables.iter().cloned()).env("PATH", path);
+    if let Some(imports) = invocation.preset.and_then(|preset| preset.imports.as_ref()) {
+        let rest = inherited(&imports.variable);
+        let roots = import_roots(runner, &folder, imports);
+        let paths = roots.into_iter().chain(rest.iter().flat_map(env::split_paths));
+        command.env(&imports.variable, env::join_paths(paths)?);
+    }
+    Ok(command)
+}
+
+/// A preset prefers the project's own tools; a user's command means what it means in their shell.
+fn search_path(runner: &Runner, invocation: &Invocation, inherited: Option<OsString>) -> Result<OsString> {
+    let system: Vec<PathBuf> = inherited.iter().flat_map(env::split_paths).collect();
+    let mut project = Vec::new();
+    if let (Some(work_tree), Some(preset)) = (runner.work_tree, invocation.preset) {
+        for folder in invocation.folder.ancestors() {
+            let tools = preset.tool_folders.iter().map(|tools| work_tree.join(folder).join(tools));
+            project.extend(tools.filter(|tools| tools.is_dir()));
+        }
+    }
+    let order = if invocation.is_own { [system, project] } else { [project, system] };
+    Ok(env::join_paths(order.concat())?)
+}
+
+fn program(runner: &Runner, invocation: &Invocation, word: &str, path: &OsString) -> Result<PathBuf> {
+    let preset = invocation.preset.filter(|_| !invocation.is_own);
+    let spellings = preset.iter().flat_map(|preset| &preset.programs).map(String::as_str);
+    // A relative program may be untracked, and so be in the working tree alone.
+    let roots = [runner.root].into_iter().chain(runner.work_tree);
+    let folders: Vec<PathBuf> =
+        roots.flat_map(|root| invocation.folder.ancestors().map(|folder| root.join(folder))).collect();
+    let find = |name: &str| folders.iter().find_map(|folder| which::which_in(name, Some(path), folder).ok());
+    spellings.chain([word]).find_map(find).with_context(|| format!("`{word}` was not found"))
+}
+
+/// The folders from which the sources under test are imported.
+fn import_roots(runner: &Runner, folder: &Path, imports: &Imports) -> Vec<PathBuf> {
+    let is_package = |folder: &Path| folder.join(&imports.package_file).exists();
+    let mut roots = Vec::new();
+    for source in runner.sources {
+        let source = runner.root.join(source);
+        let above: Vec<&Path> = source.ancestors().skip(1).take_while(|it| *it != runner.root).collect();
+        let conventional = above.iter().find(|it| it.ends_with("src") && !is_package(it));
+        let top_package = above.iter().rfind(|it| is_package(it));
+        roots.extend(conventional.copied().or(top_package.and_then(|it| it.parent())).map(Path::to_owned));
+    }
+    roots.extend([folder.join("src")].into_iter().filter(|src| src.is_dir() && !is_package(src)));
+    roots.push(folder.to_owned());
+    let mut seen = rustc_hash::FxHashSet::default();
+    roots.retain(|root| seen.insert(root.clone()));
+    roots
+}

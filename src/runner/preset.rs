@@ -1,0 +1,181 @@
+//! What is known about each test runner, read from the embedded `presets/*.toml`.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::{LazyLock, OnceLock};
+
+use globset::{Glob, GlobMatcher};
+use include_dir::{Dir, include_dir};
+use regex::Regex;
+use serde::Deserialize;
+
+use super::report::Format;
+
+static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/runner/presets");
+
+/// Every preset, in the order of their file names, which is also the order of detection.
+pub static PRESETS: LazyLock<Vec<Preset>> = LazyLock::new(|| {
+    let parse =
+        |file: &include_dir::File| toml::from_slice(file.contents()).expect("a test loads every preset");
+    FILES.files().map(parse).collect()
+});
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Preset {
+    pub name: String,
+    /// Extensions of the test files that it runs.
+    pub extensions: Vec<String>,
+    /// Matches a user's own command that starts this runner.
+    pub recognise: Pattern,
+    /// Files that make a folder a project of this runner.
+    pub markers: Vec<Marker>,
+    /// Run in the outermost marked folder, not the nearest.
+    pub outermost: bool,
+    /// Tells the runner from a test file's text where no folder is marked.
+    pub test_contains: Option<Pattern>,
+    /// Files that name what the tests depend on; a replay takes them along with the tests.
+    pub manifests: Vec<NamePattern>,
+    /// One build error stops every test, so it says nothing about any of them.
+    pub compiled: bool,
+
+    pub command: String,
+    pub suite: String,
+    /// Spellings of the command's first word; the first one found is used.
+    pub programs: Vec<String>,
+    /// Folders of the project that hold its own copy of the runner.
+    pub tool_folders: Vec<String>,
+    pub env: BTreeMap<String, String>,
+    /// Set in a scratch checkout only.
+    pub scratch_env: BTreeMap<String, String>,
+    pub imports: Option<Imports>,
+    /// Untracked files and folders that a scratch checkout takes from the working tree.
+    pub borrow: Vec<String>,
+
+    pub report: Format,
+    /// Added to the command, to get a report test by test.
+    pub report_args: Vec<String>,
+    /// Carries `report_args` when the runner is started through a script.
+    pub report_args_variable: Option<String>,
+    /// Where reports appear, in any folder above a test, if the runner cannot be told a place.
+    pub report_folders: Vec<String>,
+    pub messages: Messages,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Marker {
+    pub file: NamePattern,
+    pub contains: Option<Pattern>,
+}
+
+/// How to put a checkout ahead of an installed copy of the same package.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Imports {
+    pub variable: String,
+    pub package_file: String,
+}
+
+/// What a runner prints in each situation. Runners of one language share their messages.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Messages {
+    pub not_installed: Vec<Pattern>,
+    pub no_tests: Vec<Pattern>,
+    pub not_loaded: Vec<Pattern>,
+    /// The environment is at fault, not the code.
+    pub broken: Vec<Pattern>,
+    /// Captures the module that could not be found.
+    pub missing_module: Vec<Pattern>,
+    /// Captures the name that could not be found.
+    pub missing_name: Vec<Pattern>,
+    /// Reads like a missing name, but is a wrong value.
+    pub wrong_value: Vec<Pattern>,
+}
+
+impl Preset {
+    pub fn runs(&self, file: &str) -> bool {
+        let extension = Path::new(file).extension().unwrap_or_default();
+        self.extensions.iter().any(|known| extension.eq_ignore_ascii_case(known))
+    }
+}
+
+/// The presets for the language of `file`.
+pub fn presets_for(file: &str) -> impl Iterator<Item = &'static Preset> {
+    PRESETS.iter().filter(move |preset| preset.runs(file))
+}
+
+/// Whether `path` names the dependencies or settings of some runner.
+pub fn is_manifest(path: &str) -> bool {
+    let name = Path::new(path).file_name().unwrap_or_default();
+    let mut manifests = PRESETS.iter().flat_map(|preset| &preset.manifests);
+    manifests.any(|manifest| manifest.matches(name))
+}
+
+/// A regular expression, compiled on first use: a hook needs few of them and has little time.
+#[derive(Debug, Default, Deserialize)]
+#[serde(from = "String")]
+pub struct Pattern(String, OnceLock<Regex>);
+
+impl From<String> for Pattern {
+    fn from(text: String) -> Self {
+        Self(text, OnceLock::new())
+    }
+}
+
+impl Pattern {
+    pub fn regex(&self) -> &Regex {
+        self.1.get_or_init(|| Regex::new(&self.0).expect("a test compiles every pattern"))
+    }
+}
+
+/// A glob for a file's name, compiled on first use.
+#[derive(Debug, Deserialize)]
+#[serde(from = "String")]
+pub struct NamePattern(String, OnceLock<GlobMatcher>);
+
+impl From<String> for NamePattern {
+    fn from(text: String) -> Self {
+        Self(text, OnceLock::new())
+    }
+}
+
+impl NamePattern {
+    pub fn matches(&self, name: impl AsRef<Path>) -> bool {
+        let compile = || Glob::new(&self.0).expect("a test compiles every glob").compile_matcher();
+        self.1.get_or_init(compile).is_match(name)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_preset_recognises_its_own_commands_and_no_others() {
+        for preset in PRESETS.iter() {
+            for command in [&preset.command, &preset.suite] {
+                let claiming = PRESETS.iter().filter(|p| p.recognise.regex().is_match(command));
+                let names: Vec<_> = claiming.map(|p| &p.name).collect();
+                assert_eq!(names, [&preset.name]);
+            }
+        }
+    }
+
+    #[test]
+    fn every_pattern_compiles_and_none_matches_nothing() {
+        for preset in PRESETS.iter() {
+            let said = &preset.messages;
+            let capturing = said.missing_module.iter().chain(&said.missing_name);
+            assert!(capturing.clone().all(|pattern| pattern.regex().captures_len() == 2));
+            let plain =
+                [&said.not_installed, &said.no_tests, &said.not_loaded, &said.broken, &said.wrong_value];
+            let contents = preset.markers.iter().flat_map(|marker| &marker.contains);
+            let mut patterns = plain.into_iter().flatten().chain(contents).chain(&preset.test_contains);
+            assert!(patterns.all(|pattern| !pattern.regex().is_match("")));
+            let mut names = preset.markers.iter().map(|marker| &marker.file).chain(&preset.manifests);
+            assert!(names.all(|name| !name.matches("README.md")));
+        }
+    }
+}

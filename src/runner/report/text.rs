@@ -1,0 +1,108 @@
+//! The printed results of Rust's test harness and Python's unittest, which write no report.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::runner::{Case, Status};
+
+fn regex(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("the pattern is valid")
+}
+
+pub fn libtest(output: &str) -> Vec<Case> {
+    static BINARY: LazyLock<Regex> =
+        LazyLock::new(|| regex(r"(?m)^ +(?:Running (?:unittests )?|Doc-tests )"));
+    BINARY.split(output).flat_map(libtest_binary).collect()
+}
+
+/// What a test prints can split its `... ok`, so failures are taken from the closing list.
+fn libtest_binary(output: &str) -> Vec<Case> {
+    static TEST: LazyLock<Regex> =
+        LazyLock::new(|| regex(r"(?m)^test (.+?)(?: - should panic)? \.\.\. (\w*)"));
+    let source = output.split_whitespace().next().unwrap_or_default();
+    let listed = output.rsplit_once("\nfailures:").map_or("", |(_, list)| list);
+    let failed: Vec<&str> = listed.lines().map(str::trim).collect();
+    let finished = output.contains("\ntest result: ");
+    let case = |found: regex::Captures| {
+        let (_, [path, word]) = found.extract();
+        let status = match word {
+            "ignored" => Status::Skipped,
+            "FAILED" => Status::Failed,
+            _ if failed.contains(&path) || (!finished && word != "ok") => Status::Failed,
+            _ => Status::Passed,
+        };
+        let printed = || output.split_once(&format!("---- {path} stdout ----"));
+        let printed = (status == Status::Failed).then(printed).flatten();
+        let message = printed.and_then(|(_, rest)| rest.split("\n\n").next()).unwrap_or_default();
+        let (module, name) = path.rsplit_once("::").unwrap_or(("", path));
+        Case::new(&format!("{source} {module}"), name, status, message.trim())
+    };
+    TEST.captures_iter(output).map(case).collect()
+}
+
+pub fn unittest(output: &str) -> Vec<Case> {
+    static STARTED: LazyLock<Regex> = LazyLock::new(|| {
+        regex(r"(?m)^(\w+) \(([\w.]+)\)(?:\n.*?)? \.\.\. (skipped|expected failure|unexpected success)?")
+    });
+    static FAILED: LazyLock<Regex> = LazyLock::new(|| regex(r"^(?:FAIL|ERROR): ([\w.]+) \(([\w.]+)\)"));
+    // Without the closing count the interpreter died, and the lines so far prove nothing.
+    let Some((output, _)) = output.rsplit_once("\nRan ") else { return Vec::new() };
+    let mut blocks =
+        output.split(concat!("==================================================", "====================\n"));
+    let started = STARTED.captures_iter(blocks.next().unwrap_or_default()).map(|found| {
+        let status = if found.get(3).is_some() { Status::Skipped } else { Status::Passed };
+        Case::new(&found[2], &found[1], status, "")
+    });
+    let mut cases: Vec<Case> = started.collect();
+    for block in blocks {
+        let Some(found) = FAILED.captures(block) else { continue };
+        let (_, [name, scope]) = found.extract();
+        cases.retain(|case| case.name != name || case.scope != scope);
+        cases.push(match scope.starts_with("unittest.loader.") || name.starts_with("setUp") {
+            true => Case::new(&format!("{scope} {name}"), "", Status::NotLoaded, block),
+            false => Case::new(scope, name, Status::Failed, block),
+        });
+    }
+    cases
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn summary(cases: &[Case]) -> Vec<(&str, Status)> {
+        cases.iter().map(|case| (case.name.as_str(), case.status)).collect()
+    }
+
+    #[test]
+    fn libtest_results_survive_what_tests_print() {
+        let output = "     Running unittests src/lib.rs (target/debug/deps/shop-1)\n\
+            test cart::tests::adds ... noise\nok\ntest cart::tests::slow ... ignored\n\
+            test cart::tests::totals ... noise\nFAILED\n\nfailures:\n\n\
+            ---- cart::tests::totals stdout ----\n1 is not 2\n\nfailures:\n    cart::tests::totals\n\n\
+            test result: FAILED.";
+        let cases = libtest(output);
+        let wanted = [("adds", Status::Passed), ("slow", Status::Skipped), ("totals", Status::Failed)];
+        assert_eq!(summary(&cases), wanted);
+        assert_eq!((&*cases[2].scope, &*cases[2].message), ("src/lib.rs cart::tests", "1 is not 2"));
+    }
+
+    #[test]
+    fn unittest_tells_a_failure_from_a_module_that_did_not_load() {
+        let rule = "=".repeat(70);
+        let output = format!(
+            "test_a (t.T.test_a)\nIts docstring. ... ok\ntest_b (t.T.test_b) ... FAIL\n\
+             test_c (t.T.test_c) ... skipped 'later'\nu (unittest.loader._FailedTest.u) ... ERROR\n\n\
+             {rule}\nFAIL: test_b (t.T.test_b)\nAssertionError\n\n\
+             {rule}\nERROR: u (unittest.loader._FailedTest.u)\nImportError\n\nRan 4 tests"
+        );
+        let wanted = [
+            ("test_a", Status::Passed),
+            ("test_c", Status::Skipped),
+            ("test_b", Status::Failed),
+            ("", Status::NotLoaded),
+        ];
+        assert_eq!(summary(&unittest(&output)), wanted);
+    }
+}
