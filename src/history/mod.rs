@@ -7,6 +7,7 @@ mod id;
 mod lines;
 mod refs;
 mod repo;
+mod snapshot;
 mod tree;
 mod walk;
 
@@ -16,4 +17,5 @@ pub use id::Id;
 pub use lines::{Hunk, changed_lines};
 pub use refs::{PullRef, Revisions};
 pub use repo::{Blob, MAX_FILE_BYTES, Repo};
+pub use snapshot::{Entry, Mode};
 pub use tree::FileDiff;
