@@ -3,6 +3,7 @@
 mod configuration;
 mod roles;
 mod support;
+mod syntax;
 
 #[test]
 fn no_test_file_is_left_out() {
