@@ -3,5 +3,6 @@
 mod folders;
 mod header;
 mod role;
+pub mod syntax;
 
 pub use role::{Classifier, Place, Role};

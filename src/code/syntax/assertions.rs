@@ -1,0 +1,234 @@
+//! Finds each routine's assertions, with what stands round them.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+
+use super::chain::{Chain, Link};
+use super::claim::{self, Claim, Strength};
+use super::matcher::{Matcher, Meaning, VOCABULARY};
+use super::model::{Assertion, Call, Form};
+use super::outline::{Shape, Span};
+use super::routine::Purpose;
+use super::scope::{Scope, is_one_sided};
+use super::word::{Word, WordKind, find, keyed, split, top_level};
+use super::{rows, spelling};
+
+/// The assertions of each routine, in the order of [`Scope::routines`].
+pub fn by_routine(scope: &Scope) -> Vec<Vec<Assertion>> {
+    let mut found = vec![Vec::new(); scope.routines.len()];
+    let rules = &scope.outline.framework.assertions;
+    let definitions = scope.definitions();
+    let defined: FxHashSet<&str> = definitions.iter().map(|definition| definition.name.as_str()).collect();
+    let mut plain_calls = Vec::new();
+    for (chain, path) in &scope.chains {
+        let words = scope.outline.range_of(chain.words);
+        let Some(owner) = scope.owner(words.start).filter(|&owner| {
+            words.start > scope.routines[owner].name_at
+                || !scope.routines[owner].is_definition && words.start > scope.routines[owner].all.start
+        }) else {
+            continue;
+        };
+        if rules.failure.matches(path) {
+            found[owner].extend(of_failure(scope, words));
+            continue;
+        }
+        let is_stub = scope.outline.framework.mocks.call.matches(path)
+            && !rules.takes_subject.matches(chain.links[0].name);
+        let is_local = own_call(chain).is_some_and(|link| defined.contains(link.name));
+        let claims = if is_stub || is_local { Vec::new() } else { spelling::claims(rules, chain, path) };
+        if claims.is_empty() {
+            plain_calls.push((owner, chain));
+        }
+        found[owner]
+            .extend(claims.into_iter().map(|claim| assertion(scope, Form::Direct, claim, words.clone())));
+    }
+    add_helper_calls(scope, &plain_calls, &mut found);
+    for (index, routine) in
+        scope.routines.iter().enumerate().filter(|(_, routine)| routine.purpose == Purpose::Test)
+    {
+        for marker in routine.markers.iter().filter(|marker| rules.raises_attribute.matches(&marker.form)) {
+            let matcher = Matcher::of(Meaning::Raises, "", false);
+            let stated = scope.outline.words[marker.words.clone()].iter().skip_while(|word| !word.is("("));
+            let claims = claim::of_matcher(&matcher, &[], &[&stated.cloned().collect::<Vec<_>>()]);
+            let stated = |claim| Assertion {
+                line: marker.line,
+                text: marker.text.clone(),
+                ..assertion(scope, Form::Direct, claim, marker.words.clone())
+            };
+            found[index].extend(claims.into_iter().map(stated));
+        }
+        let rows = rows::of(scope, index).into_iter();
+        found[index].extend(rows.map(|(claim, words)| assertion(scope, Form::Row, claim, words)));
+    }
+    found
+}
+
+/// `if got != want { t.Error(..) }` claims the opposite of its condition.
+fn of_failure(scope: &Scope, words: Range<usize>) -> Vec<Assertion> {
+    let outline = scope.outline;
+    let Some(branch) = scope.around(Shape::Branch, words.start).last() else {
+        return vec![assertion(scope, Form::Direct, Claim::new("fail", Strength::Unknown, &[], &[]), words)];
+    };
+    let in_else = !branch.body.contains(&words.start);
+    let is_unless =
+        branch.condition.start.checked_sub(1).is_some_and(|keyword| outline.words[keyword].is("unless"));
+    let condition = &outline.words[branch.condition.clone()];
+    let mut claims = claim::of_condition(condition, in_else == is_unless);
+    // `if diff := cmp.Diff(want, got); diff != ""`
+    let comparison =
+        claims.first().and_then(|claim| scope.value_of(&claim.subject.first()?.text, words.start));
+    if let Some(diff) =
+        comparison.filter(|value| Chain::whole(value).is_some_and(|chain| chain.path().ends_with("Diff")))
+    {
+        claims = claim::of_condition(diff, false);
+    }
+    let heading = branch.all.start..branch.condition.end;
+    let of_claim = |claim| {
+        let inner = assertion(scope, Form::Direct, claim, branch.condition.clone());
+        let conditions = inner.conditions.saturating_sub(usize::from(is_one_sided(outline, branch)));
+        Assertion {
+            conditions,
+            text: outline.quote(&heading),
+            words: branch.condition.start.min(words.start)..words.end,
+            ..inner
+        }
+    };
+    claims.into_iter().map(of_claim).collect()
+}
+
+fn add_helper_calls(scope: &Scope, calls: &[(usize, &Chain)], found: &mut [Vec<Assertion>]) {
+    let helpers = scope.routines.iter().zip(found.iter());
+    let asserting =
+        helpers.filter(|(routine, assertions)| routine.purpose == Purpose::Helper && !assertions.is_empty());
+    let asserting: FxHashSet<&str> = asserting.map(|(routine, _)| routine.name.as_str()).collect();
+    for (owner, chain) in calls {
+        let asserts = |link: &&Link| {
+            asserting.contains(link.name) || scope.outline.framework.assertions.entry.matches(link.name)
+        };
+        if let Some(link) = own_call(chain)
+            .filter(asserts)
+            .filter(|link| !link.arguments().is_empty() || asserting.contains(link.name))
+        {
+            let claim = rows::claim_of_cells(link.name, &link.arguments());
+            found[*owner].push(assertion(scope, Form::Helper, claim, scope.outline.range_of(chain.words)));
+        }
+    }
+}
+
+/// A call to a free function, or to a method of the test's own class.
+fn own_call<'c, 'w>(chain: &'c Chain<'w>) -> Option<&'c Link<'w>> {
+    match &chain.links[..] {
+        [own, link] if ["self", "this", "static", "s", "suite"].contains(&own.name) => Some(link),
+        [link] => Some(link),
+        _ => None,
+    }
+    .filter(|link| link.is_called())
+}
+
+fn assertion(scope: &Scope, form: Form, mut claim: Claim, words: Range<usize>) -> Assertion {
+    let at = words.start;
+    let origin = scope.resolve(&claim.subject, at);
+    let is_own_echo = claim.subject == claim.expected && !claim.subject.iter().any(|word| word.is("("));
+    resolve_expected(scope, &mut claim, at);
+    let is_constant = |words: &[Word]| !words.is_empty() && words.iter().all(Word::is_literal);
+    let is_circular = is_own_echo
+        || origin == claim.expected
+        || (is_constant(&claim.subject) && is_constant(&claim.expected));
+    if form == Form::Direct && is_circular && !claim.subject.is_empty() && claim.strength == Strength::Exact {
+        claim.strength = Strength::Nothing;
+    }
+    let branches = scope.around(Shape::Branch, at);
+    Assertion {
+        line: scope.outline.line(at),
+        text: scope.outline.quote(&words),
+        form,
+        calls: calls(scope, &origin, &claim.subject, at),
+        claim,
+        origin,
+        is_swallowed: is_swallowed(scope, at),
+        conditions: branches.filter(|branch| is_one_sided(scope.outline, branch)).count(),
+        words,
+    }
+}
+
+/// Puts in the value of each expected operand that is a plain variable.
+fn resolve_expected(scope: &Scope, claim: &mut Claim, at: usize) {
+    let resolved = |operand: &[Word]| match keyed(operand).1 {
+        [name] if name.is_name() => scope.value_of(&name.text, at).unwrap_or(operand).to_vec(),
+        _ => operand.to_vec(),
+    };
+    let operands: Vec<Vec<Word>> = split(&claim.expected, &[","]).into_iter().map(resolved).collect();
+    let expected = operands.join(&Word::new(WordKind::Symbol, ","));
+    if expected != claim.expected && (claim.strength == Strength::Partial || claim.subject.is_empty()) {
+        claim.alternatives = claim.alternatives.max(claim::alternatives_in(&expected));
+    }
+    claim.expected = expected;
+}
+
+/// The calls of the chain that gave the subject, or of the chain that a lone wrapper holds.
+fn calls(scope: &Scope, origin: &[Word], subject: &[Word], at: usize) -> Vec<Call> {
+    let starts = top_level(origin).filter_map(|start| Chain::at(origin, start));
+    let mut found = Vec::new();
+    for chain in starts {
+        for (index, link) in
+            chain.links.iter().enumerate().filter(|(index, link)| link.is_called() || *index > 0)
+        {
+            let head = subject.first().filter(|head| head.is_name() && origin.first() != Some(head));
+            let mut receiver: Vec<String> =
+                head.iter().map(|head| head.text.clone()).filter(|_| index > 0).collect();
+            receiver.extend(chain.links[..index].iter().map(|link| link.name.to_owned()));
+            if let Some(value) = scope.value_of(chain.links[0].name, at).filter(|_| index > 0) {
+                receiver.extend(
+                    top_level(value)
+                        .map(|at| &value[at])
+                        .filter(|word| word.is_name())
+                        .map(|word| word.text.clone()),
+                );
+            }
+            let arguments =
+                link.arguments().into_iter().flat_map(|argument| scope.resolve(keyed(argument).1, at));
+            found.push(Call {
+                name: link.name.to_owned(),
+                receiver,
+                inputs: arguments.filter(Word::is_literal).collect(),
+            });
+        }
+    }
+    found
+}
+
+fn is_swallowed(scope: &Scope, at: usize) -> bool {
+    let Some(routine) = scope.owner(at).map(|owner| &scope.routines[owner]) else {
+        return false;
+    };
+    let covers = |catch: &&Span| {
+        scope.around(Shape::Try, catch.all.start).last().is_none_or(|attempt| attempt.all.start < at)
+    };
+    let mut handlers = scope.outline.spans_in(Shape::Catch, &(at..routine.all.end)).filter(covers);
+    handlers.any(|catch| swallows(scope, catch))
+}
+
+/// Whether a handler takes every failure and does nothing about it.
+fn swallows(scope: &Scope, catch: &Span) -> bool {
+    let words = &scope.outline.words[catch.all.clone()];
+    let rules = &scope.outline.framework.assertions;
+    let header = if catch.body.is_empty() {
+        find(words, &[":", "{"]).unwrap_or(words.len())
+    } else {
+        catch.body.start - catch.all.start
+    };
+    let is_type = |word: &&Word| word.is_name() && word.text.starts_with(char::is_uppercase);
+    let last_type = words[..header].iter().rfind(is_type);
+    let is_broad = last_type.is_none_or(|name| {
+        VOCABULARY.any_error.matches(&name.text)
+            || name.text.contains("Assert")
+            || name.text.contains("Expectation")
+    });
+    let objects = |word: &Word| {
+        word.is_name()
+            && (["raise", "throw", "fail", "Fail", "flunk", "done", "reject"].contains(&word.text.as_str())
+                || rules.entry.matches(&word.text))
+    };
+    is_broad && !words[header..].iter().any(objects)
+}

@@ -1,0 +1,287 @@
+//! Finds a file's routines (tests, groups, set-up and helpers) and how they nest.
+
+use std::ops::Range;
+
+use super::chain::{Chain, Link};
+use super::outline::{Outline, Shape, Span};
+use super::word::{Word, WordKind, compact, keyed, last_bracket, spaced, split};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    Test,
+    /// A class, a module or a `describe` block.
+    Group,
+    /// Runs before each test of its group.
+    Setup,
+    Helper,
+}
+
+/// An attribute, a comment's tag, a modifier such as `it.skip`, or an option such as `skip: true`.
+#[derive(Clone, Debug)]
+pub struct Marker {
+    /// The form that patterns match.
+    pub form: String,
+    pub text: String,
+    pub line: usize,
+    pub words: Range<usize>,
+}
+
+impl Marker {
+    pub fn of(outline: &Outline, words: Range<usize>) -> Self {
+        let form = compact(&outline.words[words.clone()]);
+        let form = match form.strip_prefix('#') {
+            Some(rest) => rest.trim_start_matches(['!', '[']).trim_end_matches(']'),
+            None => form.trim_start_matches('@'),
+        };
+        Self { form: form.to_owned(), text: outline.quote(&words), line: outline.line(words.start), words }
+    }
+}
+
+#[derive(Debug)]
+pub struct Routine {
+    pub purpose: Purpose,
+    pub name: String,
+    /// Its words, attributes included.
+    pub all: Range<usize>,
+    /// Where its name or title stands.
+    pub name_at: usize,
+    pub markers: Vec<Marker>,
+    pub comment: String,
+    /// The routine that it lies in.
+    pub parent: Option<usize>,
+    /// False for one that a call declares, as `it("adds", ...)` does.
+    pub is_definition: bool,
+}
+
+/// All routines in the order of the file, so a parent comes before what it holds.
+pub fn find(outline: &Outline) -> Vec<Routine> {
+    let definitions = outline.spans.iter().filter_map(|span| from_definition(outline, span));
+    let mut found: Vec<Routine> = definitions.chain(from_calls(outline)).collect();
+    found.sort_by_key(|routine| (routine.all.start, std::cmp::Reverse(routine.all.end)));
+    let mut routines: Vec<Routine> = Vec::new();
+    for mut routine in found {
+        let last = routines.len().checked_sub(1);
+        routine.parent = lineage(&routines, last).find(|&outer| routines[outer].all.end >= routine.all.end);
+        let in_test =
+            lineage(&routines, routine.parent).any(|outer| routines[outer].purpose == Purpose::Test);
+        if routine.is_definition && in_test {
+            continue;
+        }
+        if routine.is_definition && routine.purpose == Purpose::Helper {
+            routine.purpose =
+                purpose_of_function(outline, &routine, routine.parent.map(|parent| &routines[parent]));
+        }
+        routines.push(routine);
+    }
+    routines
+}
+
+/// A routine and those round it, innermost first.
+pub fn lineage(routines: &[Routine], start: Option<usize>) -> impl Iterator<Item = usize> {
+    std::iter::successors(start, |&inner| routines[inner].parent)
+}
+
+fn from_definition(outline: &Outline, span: &Span) -> Option<Routine> {
+    let purpose = match span.shape {
+        Shape::Function => Purpose::Helper,
+        Shape::Class => Purpose::Group,
+        Shape::Assignment if assigns_lambda(outline, span) => Purpose::Helper,
+        _ => return None,
+    };
+    let name_at = span.name.clone().last()?;
+    let mut start = span.all.start;
+    while let Some(above) = attribute_ending_at(outline, start) {
+        start = above.all.start;
+    }
+    let attributes = outline.spans_in(Shape::Attribute, &(start..name_at));
+    let mut markers: Vec<Marker> =
+        attributes.map(|attribute| Marker::of(outline, attribute.all.clone())).collect();
+    let comment = comment_above(outline, start, name_at);
+    if outline.framework.tests.comment_tags {
+        markers.extend(comment_tags(&comment, outline.line(start)));
+    }
+    let name = outline.words[name_at].text.clone();
+    Some(Routine {
+        purpose,
+        name,
+        all: start..span.all.end,
+        name_at,
+        markers,
+        comment,
+        parent: None,
+        is_definition: true,
+    })
+}
+
+fn assigns_lambda(outline: &Outline, assignment: &Span) -> bool {
+    let lambda = outline.spans_in(Shape::Lambda, &assignment.all).next();
+    lambda.is_some_and(|lambda| {
+        lambda.all.end == assignment.all.end && outline.words[lambda.all.start - 1].is("=")
+    })
+}
+
+fn attribute_ending_at<'o>(outline: &'o Outline, end: usize) -> Option<&'o Span> {
+    let earlier = &outline.spans[..outline.spans.partition_point(|span| span.all.start < end)];
+    let nearest = earlier
+        .iter()
+        .rev()
+        .take_while(|span| span.all.end <= end)
+        .find(|span| span.shape == Shape::Attribute)?;
+    (nearest.all.end == end && !is_inner_attribute(outline, nearest)).then_some(nearest)
+}
+
+/// One that speaks of what it stands in, as `#![cfg(unix)]` does.
+pub fn is_inner_attribute(outline: &Outline, attribute: &Span) -> bool {
+    outline.source[outline.bytes(&attribute.all)].starts_with("#!")
+}
+
+fn comment_tags(comment: &str, line: usize) -> impl Iterator<Item = Marker> {
+    comment.lines().filter_map(move |text| {
+        let text = text.trim_matches([' ', '\t', '/', '*']);
+        let form = text.strip_prefix('@')?.to_owned();
+        Some(Marker { form, text: text.to_owned(), line, words: 0..0 })
+    })
+}
+
+/// The comments that touch a declaration from above, and those among its attributes.
+fn comment_above(outline: &Outline, start: usize, name_at: usize) -> String {
+    let previous = start.checked_sub(1).map(|at| &outline.places[at]);
+    let end =
+        outline.comments.partition_point(|comment| comment.bytes.start < outline.places[name_at].bytes.start);
+    let mut top = outline.line(start);
+    let mut texts = Vec::new();
+    for comment in outline.comments[..end].iter().rev() {
+        if comment.last_line + 1 < top || previous.is_some_and(|word| word.last_line >= comment.line) {
+            break;
+        }
+        top = top.min(comment.line);
+        texts.push(outline.source[comment.bytes.clone()].trim_end());
+    }
+    texts.reverse();
+    texts.join("\n")
+}
+
+fn purpose_of_function(outline: &Outline, function: &Routine, parent: Option<&Routine>) -> Purpose {
+    let tests = &outline.framework.tests;
+    let marked = |routine: &Routine, pattern: &super::Pattern| {
+        routine.markers.iter().any(|m| pattern.matches(&m.form))
+    };
+    let modifiers = &outline.words[function.all.start..function.name_at];
+    let class = parent.filter(|parent| parent.is_definition && parent.purpose == Purpose::Group);
+    let class_fits =
+        class.is_none_or(|class| !tests.class.is_set() || tests.class.matches(&class_header(outline, class)));
+    let by_name = tests.name.matches(&function.name) && !tests.not_name.matches(&function.name) && class_fits;
+    let by_class = class.is_some_and(|class| marked(class, &tests.marks_whole_class))
+        && function.markers.is_empty()
+        && modifiers.iter().any(|word| word.is("public"));
+    let class_unmarked = marked(function, &tests.class_marker.test)
+        && class.is_some_and(|class| {
+            let shared = outline.words[class.all.start..class.name_at]
+                .iter()
+                .any(|w| w.is("abstract") || w.is("partial"));
+            !shared && !marked(class, &tests.class_marker.class)
+        });
+    let hidden = class_unmarked
+        || marked(function, &tests.not_attribute)
+        || modifiers.iter().any(|word| word.is_name() && tests.hidden.matches(&word.text))
+        || parent.is_some_and(|parent| parent.purpose == Purpose::Helper);
+    let is_constructor = class.is_some_and(|class| class.name == function.name);
+    if (by_name || by_class || marked(function, &tests.attribute)) && !hidden {
+        Purpose::Test
+    } else if is_constructor || tests.setup.matches(&function.name) || marked(function, &tests.setup) {
+        Purpose::Setup
+    } else {
+        Purpose::Helper
+    }
+}
+
+/// `class Name ( Base )`, with spaces between the words.
+fn class_header(outline: &Outline, class: &Routine) -> String {
+    let words = &outline.words[class.name_at.saturating_sub(1)..class.all.end];
+    let end = super::word::find(words, &[":", "{"]).unwrap_or(words.len().min(2));
+    spaced(&words[..end])
+}
+
+fn from_calls(outline: &Outline) -> Vec<Routine> {
+    if !outline.framework.tests.call.is_set() {
+        return Vec::new();
+    }
+    Chain::all(&outline.words).filter_map(|chain| from_call(outline, &chain)).collect()
+}
+
+fn from_call(outline: &Outline, chain: &Chain) -> Option<Routine> {
+    if !chain.is_called() {
+        return None;
+    }
+    let tests = &outline.framework.tests;
+    let path = chain.path();
+    let purposes =
+        [(&tests.call, Purpose::Test), (&tests.group, Purpose::Group), (&tests.setup, Purpose::Setup)];
+    let purpose = purposes.iter().find(|(pattern, _)| pattern.matches(&path))?.1;
+    let all = outline.range_of(chain.words);
+    let declaring = chain.links.iter().rev().find(|link| has_body(outline, link));
+    let link = declaring.or(chain.links.last().filter(|link| awaits_body(outline, &path, link)))?;
+    let arguments = link.arguments();
+    let title =
+        arguments.first().filter(|_| link.block.is_some() || arguments.len() > 1 || declaring.is_none());
+    // A subtest named by a variable is its table's loop, not a test of its own.
+    if tests.name.is_set()
+        && link.block.is_none()
+        && title.is_some_and(|title| title[0].kind != WordKind::Text)
+    {
+        return None;
+    }
+    let name = match title {
+        Some([only]) => only.text.clone(),
+        Some(words) => outline.quote(&outline.range_of(words)),
+        None if purpose == Purpose::Test => {
+            outline.quote(&outline.range_of(link.block.unwrap_or(chain.words)))
+        }
+        None => path.clone(),
+    };
+    let name_at = title.map_or(all.start, |title| outline.range_of(title).start);
+    let opening = all.start..(name_at + 1).min(all.end);
+    let mut modifier = Marker { form: path, ..Marker::of(outline, opening) };
+    if declaring.is_none() {
+        modifier.form = format!("x{}", modifier.form);
+    }
+    let mut markers = vec![modifier];
+    markers.extend(arguments.iter().skip(1).flat_map(|argument| options(outline, argument)));
+    let comment = comment_above(outline, all.start, all.start);
+    Some(Routine { purpose, name, all, name_at, markers, comment, parent: None, is_definition: false })
+}
+
+fn has_body(outline: &Outline, link: &Link) -> bool {
+    let arguments = link.arguments();
+    let holds_code =
+        |argument: &&[Word]| outline.spans_in(Shape::Lambda, &outline.range_of(argument)).next().is_some();
+    let names_code =
+        matches!(arguments[..], [[title], [code, ..]] if title.kind == WordKind::Text && code.is_name());
+    link.block.is_some()
+        || arguments.last().is_some_and(holds_code)
+        || arguments.iter().skip(1).any(holds_code)
+        || names_code
+}
+
+/// A test that is only a title is pending. A bare `skip "why"` is a statement, not such a test.
+fn awaits_body(outline: &Outline, path: &str, link: &Link) -> bool {
+    let titled = matches!(link.arguments()[..], [[title]] if title.kind == WordKind::Text);
+    titled && path != "test" && !outline.framework.skips.call.matches(path)
+}
+
+/// `{ skip: true }`, `skip: "why"` and `:focus`, each as a marker.
+fn options(outline: &Outline, argument: &[Word]) -> Vec<Marker> {
+    let entries = match last_bracket(argument) {
+        Some(inside) if argument[0].is("{") => split(inside, &[","]),
+        _ => vec![argument],
+    };
+    let option = |entry: &[Word]| {
+        let form = match (keyed(entry), entry) {
+            ((Some(key), value), _) => format!("{key}:{}", compact(value)),
+            (_, [flag]) if flag.kind == WordKind::Text => flag.text.clone(),
+            _ => return None,
+        };
+        Some(Marker { form, ..Marker::of(outline, outline.range_of(entry)) })
+    };
+    entries.into_iter().filter_map(option).collect()
+}

@@ -1,0 +1,89 @@
+//! Finds the ways through production code that answer with a literal.
+
+use std::ops::Range;
+
+use super::model::Shortcut;
+use super::outline::{Shape, Span};
+use super::scope::Scope;
+use super::word::{self, Word, WordKind, closing, split};
+
+pub fn find(scope: &Scope) -> Vec<Shortcut> {
+    let mut found: Vec<Shortcut> =
+        scope.outline.spans.iter().filter_map(|span| from_span(scope, span)).collect();
+    let words = &scope.outline.words;
+    for at in 0..words.len() {
+        if words[at].is("{") || words[at].is("[") {
+            found.extend(from_map(scope, &words[at + 1..closing(words, at)]));
+        } else if words[at].is("?") {
+            found.extend(from_ternary(scope, at));
+        }
+    }
+    found
+}
+
+fn from_span(scope: &Scope, span: &Span) -> Option<Shortcut> {
+    let words = &scope.outline.words;
+    let (condition, body) = match span.shape {
+        Shape::Branch => (&words[span.condition.clone()], &words[span.body.clone()]),
+        Shape::Function => (&words[..0], &words[span.body.clone()]),
+        Shape::Arm => {
+            let all = &words[span.all.clone()];
+            let mark = word::find(all, &["=>", "->", ":", "then"])
+                .or((!span.body.is_empty()).then(|| span.body.start - span.all.start))?;
+            all.split_at(mark)
+        }
+        _ => return None,
+    };
+    shortcut(scope, &span.all, condition, body, span.shape == Shape::Arm)
+}
+
+/// The entries of `{(1000, 20): 200}`.
+fn from_map(scope: &Scope, inside: &[Word]) -> Vec<Shortcut> {
+    let entry = |entry: &[Word]| {
+        let (key, value) = entry.split_at(word::find(entry, &[":", "=>"])?);
+        shortcut(scope, &scope.outline.range_of(entry), key, value, true)
+            .filter(|_| !key.iter().any(Word::is_name))
+    };
+    let starts_with_key = inside.first().is_some_and(|first| !first.is_name());
+    if starts_with_key { split(inside, &[","]).into_iter().filter_map(entry).collect() } else { Vec::new() }
+}
+
+/// `total == 12 ? 4.99 : ...`, whose condition is on the line of its question mark.
+fn from_ternary(scope: &Scope, mark: usize) -> Option<Shortcut> {
+    let outline = scope.outline;
+    let answer = outline.words.get(mark + 1..mark + 3).filter(|pair| pair[1].is(":"))?;
+    let ends = |at: &usize| {
+        outline.line(*at) < outline.line(mark)
+            || ["return", "=", "=>", ":", ";"].iter().any(|end| outline.words[*at].is(end))
+    };
+    let start = (mark.saturating_sub(40)..mark).rfind(ends)? + 1;
+    shortcut(scope, &(start..mark + 2), &outline.words[start..mark], &answer[..1], false)
+}
+
+fn shortcut(
+    scope: &Scope,
+    all: &Range<usize>,
+    condition: &[Word],
+    body: &[Word],
+    in_table: bool,
+) -> Option<Shortcut> {
+    let is_framing = |word: &Word| {
+        ["return", "then", "Ok", "Some", "to_string", "to_owned", "into", "vec"].contains(&word.text.as_str())
+    };
+    if body.iter().any(|word| word.is_name() && !is_framing(word)) {
+        return None;
+    }
+    let answer: Vec<Word> = body.iter().filter(|word| word.is_literal()).cloned().collect();
+    let function = scope.owner(all.start).map(|owner| scope.routines[owner].name.clone()).unwrap_or_default();
+    let is_documentation = condition.is_empty()
+        && !body.iter().any(|word| word.is("return"))
+        && answer.iter().all(|word| word.kind == WordKind::Text);
+    (!answer.is_empty() && !is_documentation).then(|| Shortcut {
+        function,
+        line: scope.outline.line(all.start),
+        text: scope.outline.quote(all),
+        condition: condition.to_vec(),
+        answer,
+        in_table,
+    })
+}

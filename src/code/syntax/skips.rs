@@ -1,0 +1,271 @@
+//! Finds what keeps each test from running: markers, calls, early returns and conditions.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::model::{Assertion, Form, Skip};
+use super::outline::{Outline, Shape, Span};
+use super::routine::{Marker, Purpose, is_inner_attribute};
+use super::scope::{Scope, assignment, is_one_sided};
+use super::word::{Word, WordKind, closing, compact, keyed, last_bracket, spaced, split, unwrapped};
+
+/// The skips that apply to each routine, in the order of [`Scope::routines`].
+pub fn by_routine(scope: &Scope, assertions: &[Vec<Assertion>]) -> Vec<Vec<Skip>> {
+    let mut declared: FxHashMap<Option<usize>, Vec<Skip>> = FxHashMap::default();
+    for (reach, skip) in from_calls(scope).chain(from_variables(scope)).chain(from_file(scope)) {
+        declared.entry(reach).or_default().push(skip);
+    }
+    let skipping = |(reach, skips): (&Option<usize>, &Vec<Skip>)| {
+        let routine = &scope.routines[(*reach)?];
+        (routine.purpose == Purpose::Helper).then(|| (routine.name.as_str(), skips.clone()))
+    };
+    let helpers: FxHashMap<&str, Vec<Skip>> = declared.iter().filter_map(skipping).collect();
+    let mut found: Vec<Vec<Skip>> = Vec::new();
+    for (index, routine) in scope.routines.iter().enumerate() {
+        let mut skips = routine
+            .parent
+            .map_or_else(|| declared.get(&None).cloned().unwrap_or_default(), |parent| found[parent].clone());
+        skips.extend(declared.remove(&Some(index)).unwrap_or_default());
+        skips.extend(routine.markers.iter().filter_map(|marker| from_marker(scope.outline, marker)));
+        skips.extend(conditions_round(scope, index));
+        if routine.purpose == Purpose::Test {
+            let names = scope.outline.words[routine.all.clone()]
+                .iter()
+                .filter(|word| word.is_name() && !helpers.is_empty());
+            skips.extend(names.filter_map(|name| helpers.get(name.text.as_str())).flatten().cloned());
+            skips.extend(early_returns(scope, index, &assertions[index]));
+            skips.extend(condition_round_checks(scope, &assertions[index]));
+            skips.extend(marked_rows(scope, &assertions[index]));
+        }
+        skips.dedup();
+        found.push(skips);
+    }
+    add_redefinitions(scope, &mut found);
+    found
+}
+
+pub fn focus(scope: &Scope) -> Vec<Skip> {
+    let markers =
+        scope.routines.iter().filter(|routine| !routine.is_definition).flat_map(|routine| &routine.markers);
+    let focused = markers.filter(|marker| scope.outline.framework.skips.focus.matches(&marker.form));
+    focused
+        .map(|marker| Skip {
+            line: marker.line,
+            text: marker.text.clone(),
+            form: marker.form.clone(),
+            always: true,
+            breadth: 0,
+        })
+        .collect()
+}
+
+fn from_marker(outline: &Outline, marker: &Marker) -> Option<Skip> {
+    let rules = &outline.framework.skips;
+    let words = &outline.words[marker.words.clone()];
+    let widening = if words.is_empty() { count_joints(&marker.form) } else { breadth(words) };
+    let (always, breadth) = match &marker.form {
+        form if rules.always.matches(form) => (true, 0),
+        form if rules.sometimes.matches(form) => {
+            (form.contains("(true,") || form.contains("(true)"), widening)
+        }
+        form if rules.unless.matches(form) => {
+            (form.contains("(false,") || form.contains("(false)"), -widening)
+        }
+        _ => return None,
+    };
+    Some(Skip { line: marker.line, text: marker.text.clone(), form: marker.form.clone(), always, breadth })
+}
+
+fn count_joints(text: &str) -> i32 {
+    text.matches("||").count() as i32 - text.matches("&&").count() as i32
+}
+
+/// Alternatives less restrictions, in `a or b` as in `any(a, b)`.
+fn breadth(words: &[Word]) -> i32 {
+    let mut total = 0;
+    let mut at = 0;
+    while let Some(word) = words.get(at) {
+        let end =
+            if words.get(at + 1).is_some_and(|next| next.is("(")) { closing(words, at + 1) } else { at };
+        let inside = words.get(at + 2..end).unwrap_or_default();
+        let extra = || split(inside, &[","]).len().saturating_sub(1) as i32;
+        match word.text.as_str() {
+            _ if word.kind == WordKind::Text => {}
+            "or" | "||" => total += 1,
+            "and" | "&&" => total -= 1,
+            "any" => total += extra(),
+            "all" => total -= extra(),
+            "not" | "!" => (total, at) = (total - breadth(inside), end),
+            _ => {}
+        }
+        at += 1;
+    }
+    total
+}
+
+/// A skip made by the statement at `words`, under whatever conditions stand round it.
+fn statement(scope: &Scope, words: &Range<usize>, form: &str) -> Skip {
+    let outline = scope.outline;
+    let branches = scope.around(Shape::Branch, words.start);
+    let conditions: Vec<&[Word]> =
+        branches.map(|branch| unwrapped(&outline.words[branch.condition.clone()])).collect();
+    let is_handled =
+        [Shape::Catch, Shape::Arm].iter().any(|&shape| scope.around(shape, words.start).next().is_some());
+    let always =
+        !is_handled && conditions.iter().all(|condition| matches!(condition, [only] if only.is("true")));
+    let breadth = conditions.iter().map(|condition| breadth(condition) - 1).sum();
+    let form = conditions.iter().fold(form.to_owned(), |form, condition| form + " if " + &compact(condition));
+    Skip { line: outline.line(words.start), text: outline.quote(words), form, always, breadth }
+}
+
+fn from_calls<'s>(scope: &'s Scope) -> impl Iterator<Item = (Option<usize>, Skip)> + 's {
+    let rules = &scope.outline.framework.skips;
+    scope.chains.iter().filter_map(|(chain, path)| {
+        let is_conditional = rules.conditional_call.matches(path);
+        let words = scope.outline.range_of(chain.words);
+        let owner = scope.owner(words.start).map(|owner| &scope.routines[owner]);
+        let declares = owner.is_some_and(|owner| words.start <= owner.name_at);
+        if declares || !(is_conditional || rules.call.matches(path)) {
+            return None;
+        }
+        let mut skip = statement(scope, &words, path);
+        if is_conditional {
+            skip.always &= path.contains("assumeTrue") && compact(chain.words).contains("(false");
+            skip.breadth -= breadth(chain.words);
+        }
+        Some((scope.reach(words.start), skip))
+    })
+}
+
+/// `pytestmark = pytest.mark.skip` and `__test__ = False`.
+fn from_variables<'s>(scope: &'s Scope) -> impl Iterator<Item = (Option<usize>, Skip)> + 's {
+    let outline = scope.outline;
+    let assignments =
+        outline.all(Shape::Assignment).filter_map(|span| Some((span, assignment(outline, span)?)));
+    let relevant =
+        assignments.filter(|(_, (target, _))| outline.framework.skips.variable.matches(&spaced(target)));
+    relevant.flat_map(move |(span, (_, value))| {
+        let marks = last_bracket(value)
+            .filter(|_| value[0].kind == WordKind::Open)
+            .map_or(vec![value], |list| split(list, &[","]));
+        marks.into_iter().filter_map(move |mark| {
+            let skip = if mark[0].is("false") {
+                statement(scope, &span.all, "off")
+            } else {
+                from_marker(outline, &Marker::of(outline, outline.range_of(mark)))?
+            };
+            Some((scope.reach(span.all.start), skip))
+        })
+    })
+}
+
+/// `#![cfg(..)]` and `//go:build ..`.
+fn from_file<'s>(scope: &'s Scope) -> impl Iterator<Item = (Option<usize>, Skip)> + 's {
+    let outline = scope.outline;
+    let attributes = outline.all(Shape::Attribute).filter(|span| is_inner_attribute(outline, span));
+    let attributes =
+        attributes.map(|span| (scope.owner(span.all.start), Marker::of(outline, span.all.clone())));
+    let comments = outline.comments.iter().filter_map(|comment| {
+        let text = outline.source[comment.bytes.clone()].trim_end();
+        let form = outline.framework.skips.file_comment.capture(text)?.to_owned();
+        Some((None, Marker { form, text: text.to_owned(), line: comment.line, words: 0..0 }))
+    });
+    attributes.chain(comments).filter_map(|(reach, marker)| Some((reach, from_marker(outline, &marker)?)))
+}
+
+fn branch_skip(outline: &Outline, branch: &Span) -> Skip {
+    let condition = unwrapped(&outline.words[branch.condition.clone()]);
+    let heading = branch.condition.start.saturating_sub(1)..branch.condition.end;
+    let always = matches!(condition, [only] if only.is("false") || only.is("0"));
+    Skip {
+        line: outline.line(heading.start),
+        text: outline.quote(&heading),
+        form: compact(condition),
+        always,
+        breadth: -breadth(condition),
+    }
+}
+
+/// The `if`s between a routine and its parent.
+fn conditions_round<'s>(scope: &'s Scope, index: usize) -> impl Iterator<Item = Skip> + 's {
+    let routine = &scope.routines[index];
+    let from = routine.parent.map_or(0, |parent| scope.routines[parent].all.start);
+    let branches = scope.outline.spans_in(Shape::Branch, &(from..routine.all.start));
+    branches
+        .filter(|branch| branch.all.end >= routine.all.end)
+        .map(|branch| branch_skip(scope.outline, branch))
+}
+
+/// An `if` that holds every one of a test's checks.
+fn condition_round_checks(scope: &Scope, assertions: &[Assertion]) -> Option<Skip> {
+    let holds_all = |branch: &&Span| {
+        let inside = |assertion: &Assertion| {
+            branch.all.contains(&assertion.words.start) && !branch.condition.contains(&assertion.words.start)
+        };
+        is_one_sided(scope.outline, branch)
+            && assertions.iter().filter(|assertion| assertion.form != Form::Row).all(inside)
+    };
+    let first = assertions.iter().find(|assertion| assertion.form != Form::Row)?;
+    scope
+        .around(Shape::Branch, first.words.start)
+        .find(holds_all)
+        .map(|branch| branch_skip(scope.outline, branch))
+}
+
+/// Returns that leave the test before a check, without having made one.
+fn early_returns(scope: &Scope, index: usize, assertions: &[Assertion]) -> Vec<Skip> {
+    let (outline, routine) = (scope.outline, &scope.routines[index]);
+    let is_early = |leave: &&Span| {
+        let at = leave.all.start;
+        let nesting: usize = [Shape::Function, Shape::Lambda, Shape::Block]
+            .iter()
+            .map(|&shape| scope.around(shape, at).count())
+            .sum();
+        let value = &outline.words[at + 1..leave.all.end];
+        let is_bare = value.iter().all(|word| {
+            !word.is_name() || ["Ok", "done", "Task", "CompletedTask"].contains(&word.text.as_str())
+        });
+        let enclosing = [Shape::Branch, Shape::Catch, Shape::Arm]
+            .iter()
+            .filter_map(|&shape| scope.around(shape, at).last())
+            .max_by_key(|span| span.all.start);
+        let has_checked = enclosing
+            .is_some_and(|span| assertions.iter().any(|assertion| span.all.contains(&assertion.words.start)));
+        let precedes_check =
+            assertions.iter().any(|assertion| assertion.form != Form::Row && assertion.words.start > at);
+        scope.owner(at) == Some(index) && nesting <= 1 && is_bare && precedes_check && !has_checked
+    };
+    let returns = outline.spans_in(Shape::Return, &routine.all).filter(is_early);
+    returns.map(|leave| statement(scope, &leave.all, "return")).collect()
+}
+
+/// `pytest.param(1, marks=pytest.mark.skip)` leaves the other rows running.
+fn marked_rows(scope: &Scope, assertions: &[Assertion]) -> Vec<Skip> {
+    let outline = scope.outline;
+    let rows = assertions.iter().filter(|assertion| assertion.form == Form::Row);
+    let cells = rows
+        .filter_map(|row| last_bracket(&outline.words[row.words.clone()]))
+        .flat_map(|inside| split(inside, &[","]));
+    let marks = cells.map(keyed).filter(|(key, _)| *key == Some("marks"));
+    let skips =
+        marks.filter_map(|(_, mark)| from_marker(outline, &Marker::of(outline, outline.range_of(mark))));
+    skips.map(|skip| Skip { always: false, ..skip }).collect()
+}
+
+/// Where a second definition replaces the first, the first never runs.
+fn add_redefinitions(scope: &Scope, found: &mut [Vec<Skip>]) {
+    let mut seen = FxHashMap::default();
+    let tests = scope
+        .routines
+        .iter()
+        .enumerate()
+        .filter(|(_, routine)| routine.purpose == Purpose::Test && routine.is_definition);
+    for (index, routine) in tests.filter(|_| scope.outline.framework.tests.redefinition_hides) {
+        if let Some(first) = seen.insert((routine.parent, &routine.name), index) {
+            let text = format!("a second definition of {}", routine.name);
+            let line = scope.outline.line(routine.name_at);
+            found[first].push(Skip { line, form: "redefined".to_owned(), text, always: true, breadth: 0 });
+        }
+    }
+}
