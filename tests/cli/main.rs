@@ -4,6 +4,7 @@ mod configuration;
 mod roles;
 mod support;
 mod syntax;
+mod verify;
 
 #[test]
 fn no_test_file_is_left_out() {

@@ -1,0 +1,326 @@
+//! `verify`, with real runners. Cargo is the one that every contributor has.
+
+use serde_json::Value;
+
+use crate::support::{Project, Ran};
+
+const MANIFEST: &str = "[package]\nname = \"shop\"\nversion = \"0.1.0\"\nedition = \"2021\"\n";
+
+fn outcomes(answer: &Value) -> Vec<&str> {
+    answer["commits"].as_array().unwrap().iter().map(|row| row["outcome"].as_str().unwrap()).collect()
+}
+
+/// The outcome of the last commit alone, and the exit status.
+#[track_caller]
+fn last(project: &Project, flags: &[&str]) -> (String, i32) {
+    let ran = project.run(&[&["verify", "HEAD^..HEAD", "--format", "json"], flags].concat());
+    eprintln!("{ran:#?}");
+    (outcomes(&ran.json()).concat(), ran.status)
+}
+
+/// One language's spelling of a module of functions that return numbers, and of tests for them.
+struct Dialect {
+    setup: &'static [(&'static str, &'static str)],
+    source: (&'static str, &'static str, &'static str, &'static str),
+    tests: (&'static str, &'static str, &'static str, &'static str),
+}
+
+impl Dialect {
+    /// `items` pair a function's name with what it returns, or is expected to.
+    fn write(project: &Project, (path, head, item, tail): (&str, &str, &str, &str), items: &[(&str, u32)]) {
+        let spell =
+            |(name, value): &(&str, u32)| item.replace("NAME", name).replace("VALUE", &value.to_string());
+        project.write(path, format!("{head}{}{tail}", items.iter().map(spell).collect::<String>()));
+    }
+
+    fn commit(&self, project: &mut Project, code: &[(&str, u32)], tests: &[(&str, u32)]) -> String {
+        Self::write(project, self.source, code);
+        Self::write(project, self.tests, tests);
+        project.commit("Change the cart", &[])
+    }
+
+    /// Each outcome in turn, all beside a test that has always failed.
+    fn tells_the_outcomes_apart(&self, mut project: Project) {
+        project.commit("Set up", self.setup);
+        let start = self.commit(&mut project, &[("old", 1), ("total", 1), ("fee", 3)], &[("old", 9)]);
+        let mut code = vec![("old", 1), ("total", 2), ("fee", 3)];
+        let mut tests = vec![("old", 9), ("total", 2)];
+        self.commit(&mut project, &code, &tests);
+        for (function, test) in [(("tax", 4), ("tax", 4)), (("tip", 5), ("fee", 3))] {
+            code.push(function);
+            tests.push(test);
+            self.commit(&mut project, &code, &tests);
+        }
+        code[4].1 = 6;
+        tests.push(("tip", 7));
+        self.commit(&mut project, &code, &tests);
+
+        let ran = project.run(&["verify", &format!("{start}..HEAD"), "--format", "json"]);
+        let wanted = ["red-green", "red-by-missing-symbol", "never-red", "never-green"];
+        assert_eq!((outcomes(&ran.json()), ran.status), (wanted.to_vec(), 1), "{}", ran.stdout);
+    }
+}
+
+const PYTEST: Dialect = Dialect {
+    setup: &[("src/shop/__init__.py", "")],
+    source: ("src/shop/cart.py", "", "def NAME():\n    return VALUE\n\n", ""),
+    tests: (
+        "tests/test_cart.py",
+        "from shop import cart\n\n",
+        "def test_NAME():\n    assert cart.NAME() == VALUE\n\n",
+        "",
+    ),
+};
+
+const JEST: Dialect = Dialect {
+    setup: &[("package.json", r#"{"devDependencies": {"jest": "*"}}"#)],
+    source: ("src/cart.js", "", "exports.NAME = function () {\n  return VALUE;\n};\n", ""),
+    tests: (
+        "src/cart.test.js",
+        "const cart = require('./cart');\n",
+        "test('has NAME', () => {\n  expect(cart.NAME()).toBe(VALUE);\n});\n",
+        "",
+    ),
+};
+
+const CARGO: Dialect = Dialect {
+    setup: &[("Cargo.toml", MANIFEST)],
+    source: ("src/lib.rs", "", "pub fn NAME() -> u32 {\n    VALUE\n}\n", ""),
+    tests: ("tests/cart.rs", "", "#[test]\nfn has_NAME() {\n    assert_eq!(shop::NAME(), VALUE);\n}\n", ""),
+};
+
+#[test]
+fn cargo() {
+    CARGO.tells_the_outcomes_apart(Project::new());
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn pytest() {
+    PYTEST.tells_the_outcomes_apart(Project::new());
+}
+
+#[test]
+#[ignore = "needs python"]
+fn unittest() {
+    let head = "import unittest\nfrom shop import cart\n\nclass Cart(unittest.TestCase):\n";
+    let test = "    def test_NAME(self):\n        self.assertEqual(cart.NAME(), VALUE)\n\n";
+    Dialect { tests: ("tests/test_cart.py", head, test, ""), ..PYTEST }
+        .tells_the_outcomes_apart(Project::new());
+}
+
+#[test]
+#[ignore = "needs jest"]
+fn jest() {
+    JEST.tells_the_outcomes_apart(Project::new());
+}
+
+#[test]
+#[ignore = "needs vitest"]
+fn vitest() {
+    let dialect = Dialect {
+        setup: &[
+            ("package.json", r#"{"type": "module", "scripts": {"test": "vitest --globals"}}"#),
+            ("vitest.config.js", "export default { test: { globals: true } };\n"),
+        ],
+        source: ("src/cart.js", "", "export function NAME() {\n  return VALUE;\n}\n", ""),
+        tests: (JEST.tests.0, "import * as cart from './cart.js';\n", JEST.tests.2, ""),
+    };
+    dialect.tells_the_outcomes_apart(Project::new());
+}
+
+#[test]
+#[ignore = "needs node"]
+fn node() {
+    let head = "const test = require('node:test');\nconst assert = require('node:assert');\nconst cart = require('./cart');\n";
+    let test = "test('has NAME', () => {\n  assert.equal(cart.NAME(), VALUE);\n});\n";
+    Dialect { setup: &[("package.json", "{}")], tests: (JEST.tests.0, head, test, ""), ..JEST }
+        .tells_the_outcomes_apart(Project::new());
+}
+
+#[test]
+#[ignore = "needs go"]
+fn go() {
+    let test = "func Test_NAME(t *testing.T) {\n\tif NAME() != VALUE {\n\t\tt.Fatal(\"wrong\")\n\t}\n}\n";
+    let dialect = Dialect {
+        setup: &[("go.mod", "module shop\n\ngo 1.19\n")],
+        source: ("cart/cart.go", "package cart\n", "func NAME() int {\n\treturn VALUE\n}\n", ""),
+        tests: ("cart/cart_test.go", "package cart\nimport \"testing\"\n", test, ""),
+    };
+    dialect.tells_the_outcomes_apart(Project::new());
+}
+
+#[test]
+#[ignore = "needs rspec"]
+fn rspec() {
+    let test = "  it 'has NAME' do\n    expect(Cart.NAME).to eq(VALUE)\n  end\n";
+    let dialect = Dialect {
+        setup: &[(".rspec", "")],
+        source: ("lib/cart.rb", "module Cart\n", "  def self.NAME\n    VALUE\n  end\n", "end\n"),
+        tests: ("spec/cart_spec.rb", "require 'cart'\nRSpec.describe Cart do\n", test, "end\n"),
+    };
+    dialect.tells_the_outcomes_apart(Project::new());
+}
+
+fn with_inline_test(total: u32, test: &str) -> String {
+    format!(
+        "pub fn total() -> u32 {{\n    {total}\n}}\n\n#[cfg(test)]\nmod tests {{\n    #[test]\n    fn totals() {{\n        {test};\n    }}\n}}\n"
+    )
+}
+
+#[test]
+fn inline_tests_run_on_the_old_code_of_their_own_file() {
+    let mut project = Project::new();
+    let start = project.commit("Set up", &[("Cargo.toml", MANIFEST), ("src/lib.rs", "")]);
+    let version = |total, test| with_inline_test(total, test);
+    project.commit(
+        "New",
+        &[("src/lib.rs", "pub mod cart;\n"), ("src/cart.rs", &version(1, "assert_eq!(super::total(), 1)"))],
+    );
+    project.commit("Fix", &[("src/cart.rs", &version(2, "assert_eq!(super::total(), 2)"))]);
+    project.commit("Loose", &[("src/cart.rs", &version(3, "assert!(super::total() > 0)"))]);
+    let answer = project.json(&["verify", &format!("{start}..HEAD")]);
+    assert_eq!(outcomes(&answer), ["red-by-missing-symbol", "red-green", "never-red"]);
+}
+
+/// A pytest project whose last commit fixes `total` and brings this test.
+fn fix_with_test(test: &str) -> Project {
+    let mut project = Project::new();
+    project
+        .commit("Old", &[("src/shop/__init__.py", ""), ("src/shop/cart.py", "def total():\n    return 1\n")]);
+    project.write("tests/test_cart.py", format!("from shop import cart\n{test}"));
+    project.commit("Fix the total", &[("src/shop/cart.py", "def total():\n    return 2\n")]);
+    project
+}
+
+const GOOD_TEST: &str = "def test_total():\n    assert cart.total() == 2\n";
+
+#[test]
+fn a_command_that_cannot_start_is_named() {
+    let ran = fix_with_test(GOOD_TEST).run(&["verify", "HEAD^..HEAD", "--command", "no-such-runner {files}"]);
+    ran.refuses(&["cannot start", "no-such-runner"]);
+}
+
+#[test]
+fn any_command_can_judge_by_its_exit_status() {
+    let project = fix_with_test(GOOD_TEST);
+    let grep = |text| format!("git grep --no-index -q '{text}' src");
+    assert_eq!(last(&project, &["--command", &grep("return 2")]), ("red-green".into(), 0));
+    assert_eq!(last(&project, &["--command", &grep("return")]), ("never-red".into(), 1));
+}
+
+#[test]
+fn a_result_is_stored_for_its_command_and_nothing_of_the_users_is_touched() {
+    let project = fix_with_test(GOOD_TEST);
+    project.write("src/shop/cart.py", "uncommitted\n");
+    let state = || {
+        ["status --porcelain --ignored", "diff", "for-each-ref", "worktree list"]
+            .map(|it| project.git(&it.split(' ').collect::<Vec<_>>()))
+    };
+    let before = state();
+    let announces = |command: &str, flags: &[&str]| {
+        let ran = project.run(&[&["verify", "HEAD^..HEAD", "--command", command], flags].concat());
+        ran.stderr.contains(command)
+    };
+    assert!(announces("git --version", &[]));
+    assert!(!announces("git --version", &[]));
+    assert!(announces("git version", &[]));
+    assert!(announces("git --version", &["--no-cache"]));
+    assert_eq!(state(), before);
+}
+
+#[test]
+fn a_change_that_alters_no_behaviour_may_be_never_red() {
+    let mut project = fix_with_test(GOOD_TEST);
+    project.write(
+        "tests/test_cart.py",
+        format!("from shop import cart\n{GOOD_TEST}def test_more():\n    assert cart.total()\n"),
+    );
+    project.commit("Explain", &[("src/shop/cart.py", "# In cents.\ndef total():\n    return 2\n")]);
+    assert_eq!(last(&project, &["--command", "git --version"]), ("never-red".into(), 0));
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_test_committed_first_is_replayed_with_the_code_that_answers_it() {
+    let mut project = Project::new();
+    project.commit("Set up", PYTEST.setup);
+    let start = PYTEST.commit(&mut project, &[("total", 1), ("fee", 1)], &[]);
+    let red = PYTEST.commit(&mut project, &[("total", 1), ("fee", 1)], &[("total", 2)]);
+    let green = PYTEST.commit(&mut project, &[("total", 2), ("fee", 1)], &[("total", 2)]);
+    let answer = project.json(&["verify", &format!("{start}..HEAD")]);
+    assert_eq!(outcomes(&answer), ["red-green"]);
+    assert_eq!(
+        (&answer["commits"][0]["commit"], &answer["commits"][0]["test_commits"][0]),
+        (&green.into(), &red.into())
+    );
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_broken_environment_a_hang_or_no_test_is_never_red() {
+    let hangs = "def test_total():\n    while cart.total() != 2:\n        pass\n";
+    let skipped = "import pytest\n@pytest.mark.skip\ndef test_total():\n    assert cart.total() == 2\n";
+    for (test, timeout) in
+        [(&*format!("import not_installed\n{GOOD_TEST}"), "600"), (hangs, "3"), (skipped, "600")]
+    {
+        assert_eq!(last(&fix_with_test(test), &["--timeout", timeout]), ("inconclusive".into(), 0), "{test}");
+    }
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_dependency_that_only_the_old_code_lacks_is_no_new_name() {
+    let mut project = fix_with_test(GOOD_TEST);
+    project.commit("Break", &[("src/shop/cart.py", "import not_installed\ndef total():\n    return 2\n")]);
+    PYTEST.commit(&mut project, &[("total", 3)], &[("total", 3)]);
+    assert_eq!(last(&project, &[]).0, "inconclusive");
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn changed_parameter_data_is_a_changed_test() {
+    let test = |total| {
+        format!(
+            "import pytest\nfrom shop import cart\nTOTALS = [{total}]\n@pytest.mark.parametrize('n', TOTALS)\ndef test_total(n):\n    assert cart.total() == n\n"
+        )
+    };
+    let mut project = fix_with_test(&test(2));
+    project.commit(
+        "More",
+        &[("src/shop/cart.py", "def total():\n    return 3\n"), ("tests/test_cart.py", &test(3))],
+    );
+    assert_eq!(last(&project, &["--command", "python -m pytest -x {files}"]).0, "red-green");
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn the_checkout_is_imported_and_not_an_installed_copy() {
+    let project = fix_with_test(GOOD_TEST);
+    let mut verify = project.testfirst(&["verify", "HEAD^..HEAD"]);
+    Ran::of(verify.env("PYTHONPATH", project.path.join("src"))).shows(0, &["red-green"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_ends_the_tests_with_their_children_and_removes_the_checkout() {
+    use std::io::Read;
+    use std::process::Command;
+
+    let project = fix_with_test(GOOD_TEST);
+    let (pipe, scratch) = (project.outside().join("pipe"), project.outside().join("tmp"));
+    std::fs::create_dir(&scratch).unwrap();
+    assert!(Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+    let command = format!("sleep 9999 > {} & wait", pipe.display());
+    let mut verify = project.testfirst(&["verify", "HEAD^..HEAD", "--command", &command]);
+    let mut verify = verify.env("TMPDIR", &scratch).spawn().unwrap();
+
+    // Opening waits for the grandchild to start, and reading waits for it to end.
+    let mut held_by_grandchild = std::fs::File::open(&pipe).unwrap();
+    assert!(
+        Command::new("sh").args(["-c", &format!("kill -INT {}", verify.id())]).status().unwrap().success()
+    );
+    held_by_grandchild.read_to_end(&mut Vec::new()).unwrap();
+    assert_eq!(verify.wait().unwrap().code(), Some(2));
+    assert_eq!(std::fs::read_dir(&scratch).unwrap().count(), 0);
+}
