@@ -7,4 +7,5 @@ pub mod code;
 pub mod config;
 pub mod history;
 pub mod render;
+pub mod replay;
 pub mod runner;

@@ -2,6 +2,7 @@
 
 mod common;
 mod pairs;
+mod verify;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
@@ -22,6 +23,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Pairs(pairs::Args),
+    Verify(verify::Args),
 }
 
 /// How a command that gave an answer ends. An error is status 2.
@@ -34,6 +36,7 @@ pub enum Status {
 fn run(command: Command, out: &mut dyn Write) -> Result<Status> {
     match command {
         Command::Pairs(args) => pairs::run(&args, out),
+        Command::Verify(args) => verify::run(&args, out),
     }
 }
 

@@ -1,4 +1,5 @@
 //! Turns answers into text and pictures. Repository text always stays text.
 
+pub mod replays;
 pub mod sheet;
 pub mod text;

@@ -99,7 +99,7 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn failing(&self) -> impl Iterator<Item = &Case> {
+    pub fn failing(&self) -> impl Iterator<Item = &Case> + Clone {
         self.cases.iter().filter(|case| case.is_failing())
     }
 

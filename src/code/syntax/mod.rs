@@ -7,6 +7,7 @@ mod assertions;
 mod chain;
 mod claim;
 mod framework;
+mod inline;
 mod matcher;
 mod mocks;
 mod model;
@@ -21,6 +22,7 @@ mod spelling;
 mod word;
 
 pub use claim::{Claim, Strength};
+pub use inline::inline_tests;
 pub use matcher::is_expectation;
 pub use model::{Assertion, Call, Definition, Form, Mock, Shortcut, Skip, TestCase, TestFile};
 pub use pattern::Pattern;

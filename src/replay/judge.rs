@@ -1,0 +1,176 @@
+//! Compares the runs before and after a change, test by test.
+
+use rustc_hash::FxHashMap;
+
+use super::outcome::{Judgement, Outcome, TestOutcome};
+use super::plan::Plan;
+use super::selection::State;
+use crate::runner::{Case, Missing, Run, Status, Vocabulary, presets_for};
+
+pub struct Judge<'a> {
+    plan: &'a Plan,
+    vocabulary: Vocabulary,
+}
+
+/// One test's outcome, with what decides its weight among the others.
+struct Judged {
+    test: TestOutcome,
+    state: State,
+    /// It failed on both sides, and was there before the work: perhaps an old failure.
+    is_old_failure: bool,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(plan: &'a Plan) -> Self {
+        Self { plan, vocabulary: Vocabulary::for_files(&plan.test_files) }
+    }
+
+    /// The judgement that the run on the new code settles by itself, if it does.
+    pub fn without_before(&self, after: &Run) -> Option<Judgement> {
+        if after.timed_out {
+            return Some(Judgement::inconclusive("the tests timed out on the new code"));
+        }
+        after
+            .cases
+            .iter()
+            .all(|case| case.status == Status::Skipped)
+            .then(|| Judgement::inconclusive("no tests ran"))
+    }
+
+    /// Also tells whether the result rests on tests that the work did not touch.
+    pub fn compare(&self, before: &Run, after: &Run) -> (Judgement, bool) {
+        if before.timed_out {
+            return (Judgement::inconclusive("the tests timed out on the old code"), false);
+        }
+        let mut judged = self.each_test(before, after);
+        let is_own = |it: &Judged| it.state >= State::Changed;
+        let own_was_red = judged.iter().any(|it| is_own(it) && it.test.outcome.was_red());
+        if self.plan.selection.has_changed_tests() {
+            judged.retain(|it| {
+                is_own(it) || (!own_was_red && it.state == State::Affected && it.test.outcome.was_red())
+            });
+        } else if judged.iter().any(|it| it.state >= State::Affected) {
+            judged.retain(|it| it.state >= State::Affected);
+        }
+        let Some(deciding) = judged.iter().min_by_key(|it| it.rank()) else {
+            return (Judgement::inconclusive("none of the added or changed tests ran"), false);
+        };
+        let outcome = deciding.test.outcome;
+        let mut cause = format!("{} {}", deciding.test.name, deciding.test.cause);
+        let alike = judged.iter().filter(|it| it.test.outcome == outcome).count() - 1;
+        if alike > 0 {
+            cause += &format!(" (and {alike} more)");
+        }
+        let failing = judged.iter().filter(|it| it.test.outcome == Outcome::NeverGreen).count();
+        if failing > 0 && outcome != Outcome::NeverGreen {
+            cause += &format!("; {failing} still failing");
+        }
+        let is_indirect = !is_own(deciding);
+        (Judgement { outcome, cause, tests: judged.into_iter().map(|it| it.test).collect() }, is_indirect)
+    }
+
+    fn each_test(&self, before: &Run, after: &Run) -> Vec<Judged> {
+        let mut earlier: FxHashMap<(&str, &str), &Case> = FxHashMap::default();
+        for case in before.cases.iter().chain(before.failing()) {
+            earlier.insert((&case.scope, &case.name), case);
+        }
+        let cases = after.cases.iter().zip(self.plan.selection.states(&after.cases));
+        let judge = |(case, (state, path)): (&Case, (State, Option<&str>))| {
+            let earlier = earlier.get(&(case.scope.as_str(), case.name.as_str())).copied();
+            let (outcome, cause) = match case.status {
+                Status::Passed => self.passed_after(earlier.or_else(|| stand_in(before, case, path)), path),
+                _ => self.failed_after(case, before),
+            };
+            let is_old_failure = state < State::Added && earlier.is_some_and(Case::is_failing);
+            // A nameless case stands for all the tests of its file or command.
+            let holds_own = path.is_none_or(|path| self.plan.selection.changes_tests_in(path));
+            let state = if case.name.is_empty() && holds_own { State::Changed } else { state };
+            let test =
+                TestOutcome { name: case.title().into(), path: path.map(String::from), outcome, cause };
+            Judged { test, state, is_old_failure }
+        };
+        cases.filter(|(case, _)| case.status != Status::Skipped).map(judge).collect()
+    }
+
+    fn passed_after(&self, before: Option<&Case>, path: Option<&str>) -> (Outcome, String) {
+        let is_new_source = |path: &&str| self.plan.production.is_new_file(path);
+        match (before, path.filter(is_new_source)) {
+            (Some(case), _) if case.status == Status::Passed => {
+                (Outcome::NeverRed, "passes on the old code too".into())
+            }
+            (Some(case), _) if case.is_failing() && !case.name.is_empty() => self.why_red(case),
+            (_, Some(path)) => (Outcome::RedByMissingSymbol, format!("needs the new file {path}")),
+            (Some(case), _) if case.is_failing() => self.why_red(case),
+            _ => (Outcome::Inconclusive, "did not run on the old code".into()),
+        }
+    }
+
+    fn why_red(&self, case: &Case) -> (Outcome, String) {
+        let missing = self.vocabulary.missing(&case.message);
+        if let Some(name) = missing.iter().find(|name| self.plan.production.introduces(name)) {
+            return (Outcome::RedByMissingSymbol, format!("needs the new name `{}`", name.text()));
+        }
+        let not_loaded = case.status == Status::NotLoaded;
+        let is_compiled =
+            self.plan.test_files.iter().flat_map(|file| presets_for(file)).any(|it| it.compiled);
+        match missing.iter().find(|name| not_loaded || matches!(name, Missing::Module(_))) {
+            Some(name) => (
+                Outcome::Inconclusive,
+                format!("lacks `{}` on the old code, which this work does not add", name.text()),
+            ),
+            None if case.name.is_empty()
+                && (not_loaded && is_compiled || self.vocabulary.broken(&case.message).is_some()) =>
+            {
+                (Outcome::Inconclusive, format!("did not build on the old code: {}", case.headline()))
+            }
+            None => (Outcome::RedGreen, format!("failed on the old code: {}", case.headline())),
+        }
+    }
+
+    fn failed_after(&self, case: &Case, before: &Run) -> (Outcome, String) {
+        let missing = self.vocabulary.missing(&case.message);
+        if let Some(module) = missing.iter().find(|name| matches!(name, Missing::Module(_))) {
+            return (Outcome::Inconclusive, format!("needs `{}`, which is not installed", module.text()));
+        }
+        if let Some(words) = self.vocabulary.broken(&case.message) {
+            return (Outcome::Inconclusive, format!("cannot run here: {words}"));
+        }
+        let loaded_before =
+            !before.cases.is_empty() && before.cases.iter().all(|it| it.status != Status::NotLoaded);
+        if case.status == Status::NotLoaded && !loaded_before {
+            return (
+                Outcome::Inconclusive,
+                format!("does not build or load on either side: {}", case.headline()),
+            );
+        }
+        (Outcome::NeverGreen, format!("fails on the new code: {}", case.headline()))
+    }
+}
+
+impl Judged {
+    /// The lowest rank decides: one test that went from red to green is proof, and "never red"
+    /// may be said only when no test is in doubt.
+    fn rank(&self) -> u8 {
+        match self.test.outcome {
+            Outcome::RedGreen => 0,
+            Outcome::RedByMissingSymbol => 1,
+            Outcome::NeverGreen if !self.is_old_failure => 2,
+            Outcome::Inconclusive => 3,
+            Outcome::NeverRed => 4,
+            Outcome::NeverGreen => 5,
+        }
+    }
+}
+
+/// What speaks for a test that the earlier run does not list: the same test with other
+/// parameters, else the failure to load its file.
+fn stand_in<'a>(before: &'a Run, case: &Case, path: Option<&str>) -> Option<&'a Case> {
+    let function = case.name.split(['[', '(']).next().unwrap_or_default();
+    let mut siblings = before.cases.iter().filter(|it| it.scope == case.scope && it.is_named(function));
+    let mut unloaded = before.failing().filter(|it| it.name.is_empty());
+    let own_file = unloaded.clone().find(|it| it.file.is_some() && it.file.as_deref() == path);
+    let any_file = unloaded.find(|it| it.file.is_none() || path.is_none());
+    let all_agree = |first: &&Case| siblings.clone().all(|it| it.status == first.status);
+    let sibling = siblings.clone().next().filter(all_agree);
+    sibling.or(own_file).or(any_file).or_else(|| siblings.find(|it| it.status == Status::Passed))
+}

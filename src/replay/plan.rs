@@ -1,0 +1,164 @@
+//! What one replay runs: the new tree, and the old production code under the new tests.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::Work;
+use super::checkout::{Content, Tree};
+use super::production::Production;
+use super::selection::{Selection, Versions};
+use crate::code::{Classifier, Role, syntax};
+use crate::history::{FileDiff, Id, Repo};
+use crate::runner::is_manifest;
+
+/// When only helpers or data change, at most this many test files near them are run.
+const NEARBY_TESTS: usize = 25;
+
+#[derive(Default)]
+pub struct Plan {
+    pub test_files: Vec<String>,
+    pub selection: Selection,
+    pub production: Production,
+    /// No test file changed, so `test_files` are a guess at the users of what did.
+    pub is_guess: bool,
+    /// Paths that the run on the old code takes from the new tree.
+    carried: Vec<String>,
+    spliced: Vec<(String, String)>,
+}
+
+/// A file that differs between two commits.
+struct Changed<'a> {
+    role: Role,
+    is_new: bool,
+    is_deleted: bool,
+    versions: Versions<'a>,
+}
+
+impl Plan {
+    /// `None` unless the work changes both production code and tests.
+    pub fn of(repo: &Repo, classifier: &Classifier, work: &Work) -> Result<Option<Self>> {
+        let mut plan = Self::default();
+        let changed = changed_files(repo, classifier, work.before, work.after)?;
+        let helpers: Vec<String> =
+            changed.iter().filter(|it| it.role == Role::Support).map(|it| it.versions.path.clone()).collect();
+        changed.iter().for_each(|file| plan.take_in(file));
+        if plan.production.0.is_empty() {
+            return Ok(None);
+        }
+        plan.select(changed);
+        for (commit, paths) in &work.earlier_tests {
+            let parent = repo.commit(*commit)?.parents.first().copied();
+            let mut changed = changed_files(repo, classifier, parent, *commit)?;
+            changed.retain(|file| paths.contains(&file.versions.path));
+            plan.select(changed);
+        }
+        let tree = repo.commit(work.after)?.tree;
+        plan.test_files.sort();
+        plan.test_files.dedup();
+        plan.test_files.retain(|path| repo.file(tree, path).is_ok_and(|file| file.is_some()));
+        if plan.test_files.is_empty() && !helpers.is_empty() {
+            plan.test_files = tests_near(&helpers, &repo.files(tree)?, classifier);
+            plan.is_guess = true;
+        }
+        if !helpers.is_empty() {
+            plan.selection.affect(&plan.test_files);
+        }
+        Ok((!plan.test_files.is_empty()).then_some(plan))
+    }
+
+    /// The trees to run on, before and after.
+    pub fn trees(&self, repo: &Repo, work: &Work) -> Result<(Tree, Tree)> {
+        let tree_of = |commit: Id| -> Result<Tree> {
+            let entries = repo.snapshot(repo.commit(commit)?.tree)?.into_iter();
+            Ok(entries.map(|(path, entry)| (path, Content::Stored(entry))).collect())
+        };
+        let (mut before, after) =
+            (work.before.map(tree_of).transpose()?.unwrap_or_default(), tree_of(work.after)?);
+        for path in &self.carried {
+            before.remove(path);
+            before.extend(after.get(path).map(|content| (path.clone(), content.clone())));
+        }
+        before.extend(self.spliced.iter().map(|(path, text)| (path.clone(), Content::Spliced(text.clone()))));
+        Ok((before, after))
+    }
+
+    fn take_in(&mut self, file: &Changed) {
+        let Versions { path, old, new, .. } = &file.versions;
+        if file.role.is_test_side() || (is_manifest(path) && !file.is_deleted) {
+            self.carried.push(path.clone());
+        } else if file.role == Role::Source {
+            let ((old_code, _), (new_code, new_tests)) = (split(path, old), split(path, new));
+            if !file.is_new && !file.is_deleted && file.changes_inline_tests() {
+                self.spliced.push((path.clone(), format!("{old_code}\n{new_tests}")));
+            }
+            if file.is_new || old_code.trim() != new_code.trim() {
+                self.production.0.push((path.clone(), (!file.is_new).then_some(old_code), new_code));
+            }
+        }
+    }
+
+    fn select(&mut self, mut changed: Vec<Changed>) {
+        changed.retain(|file| file.role == Role::Test || file.changes_inline_tests());
+        let paths = |keep: fn(&Changed) -> bool| -> Vec<String> {
+            changed.iter().filter(|file| keep(file)).map(|file| file.versions.path.clone()).collect()
+        };
+        self.test_files.extend(paths(|file| !file.is_deleted));
+        let sources = paths(|file| file.role == Role::Source);
+        self.selection.add(&changed.into_iter().map(|file| file.versions).collect::<Vec<_>>(), &sources);
+    }
+}
+
+impl Changed<'_> {
+    fn changes_inline_tests(&self) -> bool {
+        let Versions { path, old, new, .. } = &self.versions;
+        self.role == Role::Source && split(path, old).1 != split(path, new).1
+    }
+}
+
+/// A source file's production code, and its inline tests.
+fn split(path: &str, text: &str) -> (String, String) {
+    let (mut code, mut tests, mut end) = (String::new(), String::new(), 0);
+    for range in syntax::inline_tests(path, text) {
+        code.push_str(&text[end..range.start]);
+        tests.extend([&text[range.clone()], "\n"]);
+        end = range.end;
+    }
+    (code + &text[end..], tests)
+}
+
+fn changed_files<'a>(
+    repo: &Repo,
+    classifier: &Classifier<'a>,
+    old: Option<Id>,
+    new: Id,
+) -> Result<Vec<Changed<'a>>> {
+    let tree = |commit: Id| repo.commit(commit).map(|commit| commit.tree);
+    let files = repo.diff(old.map(tree).transpose()?, tree(new)?)?;
+    repo.fetch_missing(files.iter().flat_map(|file| [file.old, file.new]).flatten())?;
+    let read = |file: FileDiff| {
+        let place = classifier.place(&file.path, file.linguist);
+        let is_code = place.language.is_some() || matches!(place.likely, Role::Source | Role::Test);
+        let text = |id: Option<Id>| -> Result<String> {
+            let bytes =
+                id.filter(|_| is_code).map(|id| repo.blob(id)).transpose()?.and_then(|blob| blob.bytes());
+            Ok(String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned())
+        };
+        let (old, new) = (text(file.old)?, text(file.new)?);
+        let role = place.role(if file.new.is_some() { &new } else { &old }.as_bytes());
+        let versions = Versions { path: file.path, language: place.language, old, new };
+        Ok(Changed { role, is_new: file.old.is_none(), is_deleted: file.new.is_none(), versions })
+    };
+    files.into_iter().map(read).collect()
+}
+
+/// The test files directly in the nearest folder above each helper that has any.
+fn tests_near(helpers: &[String], files: &[FileDiff], classifier: &Classifier) -> Vec<String> {
+    let is_test = |file: &&FileDiff| classifier.place(&file.path, file.linguist).likely == Role::Test;
+    let tests: Vec<&Path> = files.iter().filter(is_test).map(|file| Path::new(&file.path)).collect();
+    let has_tests = |folder: &&Path| tests.iter().any(|test| test.parent() == Some(folder));
+    let folders: Vec<&Path> =
+        helpers.iter().filter_map(|it| Path::new(it).ancestors().find(has_tests)).collect();
+    let near = tests.iter().filter(|test| test.parent().is_some_and(|folder| folders.contains(&folder)));
+    near.take(NEARBY_TESTS).map(|test| test.to_string_lossy().into_owned()).collect()
+}

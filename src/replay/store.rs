@@ -1,0 +1,61 @@
+//! Stored replays: a file for each commit and way of running it, under the git directory.
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use tempfile::NamedTempFile;
+
+use super::{Outcome, Replay};
+use crate::history::{Id, Repo};
+
+const VERSION: u32 = 1;
+
+#[derive(Deserialize, Serialize)]
+struct Stored {
+    version: u32,
+    #[serde(flatten)]
+    replay: Replay,
+}
+
+pub struct Store(PathBuf);
+
+impl Store {
+    pub fn of(repo: &Repo) -> Self {
+        Self(repo.state_dir().join("replays"))
+    }
+
+    pub fn get(&self, commit: Id, key: u64) -> Option<Replay> {
+        read(self.file(commit, key))
+    }
+
+    /// An inconclusive replay is worth trying again, so it is not kept.
+    pub fn put(&self, replay: &Replay, key: u64) -> Result<()> {
+        if replay.judgement.outcome != Outcome::Inconclusive {
+            fs::create_dir_all(&self.0)?;
+            let draft = NamedTempFile::new_in(&self.0)?;
+            fs::write(&draft, serde_json::to_vec(&Stored { version: VERSION, replay: replay.clone() })?)?;
+            draft.persist(self.file(replay.commit, key))?;
+        }
+        Ok(())
+    }
+
+    /// The newest replay of each commit, whichever command ran it.
+    pub fn latest(&self) -> FxHashMap<Id, Replay> {
+        let mut files: Vec<_> = fs::read_dir(&self.0).into_iter().flatten().flatten().collect();
+        files
+            .sort_by_cached_key(|file| (file.metadata().and_then(|it| it.modified()).ok(), file.file_name()));
+        files.iter().filter_map(|file| read(file.path())).map(|replay| (replay.commit, replay)).collect()
+    }
+
+    fn file(&self, commit: Id, key: u64) -> PathBuf {
+        self.0.join(format!("{commit}-{key:016x}.json"))
+    }
+}
+
+/// A damaged file is the same as none: the commit is replayed again.
+fn read(file: PathBuf) -> Option<Replay> {
+    serde_json::from_slice::<Stored>(&fs::read(file).ok()?).ok().map(|stored| stored.replay)
+}
