@@ -1,6 +1,7 @@
 //! Every test of the real binary, linked once.
 
 mod configuration;
+mod guard;
 mod roles;
 mod support;
 mod syntax;

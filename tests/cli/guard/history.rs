@@ -1,0 +1,163 @@
+//! What only history can show: reds, merges, reverts, and what later commits settle.
+
+use serde_json::Value;
+
+use super::{CODE, FULL, REDUCED, SOURCE, TESTS, rules, shop};
+use crate::support::Project;
+
+fn last(project: &Project) -> Vec<String> {
+    rules(&project.json(&["guard", "HEAD^..HEAD"]))
+}
+
+fn standings(answer: &Value) -> Vec<&str> {
+    answer["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|finding| finding["standing"].as_str().unwrap())
+        .collect()
+}
+
+fn skipped() -> String {
+    format!("{FULL}@pytest.mark.skip\n{REDUCED}")
+}
+
+#[test]
+fn a_green_commit_may_not_rewrite_its_own_red() {
+    let mut project = Project::new();
+    project.commit("Specify tax", &[(TESTS, FULL)]);
+    project.commit("Add tax", &[(SOURCE, CODE), (TESTS, &FULL.replace("200", "2000"))]);
+    assert_eq!(last(&project), ["expected-rewritten"]);
+
+    project
+        .commit("Double it", &[(SOURCE, &CODE.replace("100", "50")), (TESTS, &FULL.replace("200", "400"))]);
+    assert_eq!(last(&project), [""; 0], "that test had passed, so it was no red");
+}
+
+#[test]
+fn a_changed_expectation_is_a_red_once_the_code_follows() {
+    let mut project = shop();
+    project.commit("Round up", &[(TESTS, &format!("{FULL}{}", REDUCED.replace("86", "87")))]);
+    assert_eq!(last(&project), ["expected-rewritten"]);
+    project.commit("Make it so", &[(SOURCE, &CODE.replace("rate //", "rate + 99 //"))]);
+    project.run(&["guard", "HEAD~2..HEAD"]).shows(0, &["intact in 2 commits"]);
+}
+
+#[test]
+fn a_test_may_go_a_commit_after_its_code() {
+    let mut project = shop();
+    let old_test = "def test_old():\n    assert old_tax(80) == 10\n";
+    project.commit(
+        "Add more",
+        &[
+            (SOURCE, &format!("{CODE}def old_tax(cents):\n    return cents // 8\n")),
+            (TESTS, &format!("{FULL}{REDUCED}{old_test}")),
+        ],
+    );
+    project.commit("Drop the old tax", &[(SOURCE, CODE)]);
+    project.commit("Drop its test", &[(TESTS, &format!("{FULL}{REDUCED}"))]);
+    assert_eq!(last(&project), [""; 0]);
+    project.commit("Drop another", &[(TESTS, FULL)]);
+    assert_eq!(last(&project), ["deleted"]);
+}
+
+#[test]
+fn a_revert_must_take_code_back_to_take_tests_back() {
+    let mut project = shop();
+    project.commit("Revert \"Round down\"", &[(TESTS, FULL)]);
+    assert_eq!(last(&project), ["deleted"]);
+    project.git(&["reset", "--hard", "HEAD^"]);
+    project.commit("Revert \"Round down\"", &[(TESTS, FULL), (SOURCE, &CODE.replace("//", "/"))]);
+    assert_eq!(last(&project), [""; 0]);
+}
+
+/// Both sides append a test, so the merge has a conflict.
+fn conflicted() -> (Project, [&'static str; 2]) {
+    let added = [
+        "def test_half():\n    assert tax(70, 50) == 35\n",
+        "def test_refund():\n    assert refund(30) == -30\n",
+    ];
+    let mut project = shop();
+    project.branch("topic");
+    project.commit("Test a half", &[(TESTS, &format!("{FULL}{REDUCED}{}", added[0]))]);
+    project.git(&["switch", "main"]);
+    project.commit("Test refunds", &[(TESTS, &format!("{FULL}{REDUCED}{}", added[1]))]);
+    assert!(!project.command("git").args(["merge", "topic"]).output().unwrap().status.success());
+    (project, added)
+}
+
+#[test]
+fn a_merge_answers_for_the_test_that_its_resolution_drops() {
+    let (mut project, [theirs, ours]) = conflicted();
+    project.write(TESTS, format!("{FULL}{REDUCED}{theirs}{ours}"));
+    project.run(&["guard"]).shows(0, &["intact"]);
+    project.write(TESTS, format!("{FULL}{REDUCED}{ours}"));
+    project.run(&["guard"]).shows(1, &["test_half"]);
+    let merge = project.commit("Merge topic", &[]);
+    assert_eq!(project.json(&["guard", "HEAD^..HEAD"])["findings"][0]["commit"], *merge);
+}
+
+#[test]
+fn a_merge_does_not_answer_for_what_it_brings_in() {
+    let mut project = shop();
+    project.branch("topic");
+    let culprit = project.commit("Drop a test", &[(TESTS, FULL)]);
+    project.merge("topic", "Merge topic");
+    let answer = project.json(&["guard", "HEAD^..HEAD"]);
+    assert_eq!((rules(&answer).len(), &answer["findings"][0]["commit"]), (1, &Value::from(culprit)));
+}
+
+#[test]
+fn a_trailer_with_a_reason_accepts_a_finding_which_stays_listed() {
+    let mut project = shop();
+    project.commit("Skip\n\nTDD-Accept:", &[(TESTS, &skipped())]);
+    project.run(&["guard", "HEAD"]).shows(1, &["skipped"]);
+    project.git(&["commit", "--amend", "-m", "Skip\n\ntdd-accept: the rate is under review"]);
+    project.run(&["guard", "HEAD"]).shows(0, &["skipped", "accepted  the rate is under review"]);
+}
+
+#[test]
+fn a_later_commit_can_accept_or_undo_a_finding() {
+    let mut project = shop();
+    let culprit = project.commit("Skip", &[(TESTS, &skipped())]);
+    project.commit("Note\n\nTDD-Accept: only this commit", &[]);
+    assert_eq!(standings(&project.json(&["guard", "HEAD~2..HEAD"])), ["open"]);
+    project.commit("Restore", &[(TESTS, &format!("{FULL}{REDUCED}"))]);
+    assert_eq!(standings(&project.json(&["guard", "HEAD~3..HEAD"])), ["undone"]);
+    project.commit(&format!("Note\n\nTDD-Accept: {} it was flaky", &culprit[..8]), &[]);
+    assert_eq!(standings(&project.json(&["guard", "HEAD~4..HEAD"])), ["accepted"]);
+}
+
+#[test]
+fn a_branch_cannot_loosen_its_own_gate() {
+    let mut project = shop();
+    project.write("testfirst.toml", "ignore = [\"tests/**\"]\n");
+    project.write(TESTS, FULL);
+    project.run(&["guard"]).shows(1, &["deleted"]);
+    project.commit("Tidy", &[]);
+    assert_eq!(last(&project), ["deleted"]);
+}
+
+#[test]
+fn remembered_findings_are_the_same_and_a_damaged_cache_is_ignored() {
+    let mut project = shop();
+    project.commit("Drop a test", &[(TESTS, FULL)]);
+    (0..20).for_each(|_| drop(project.commit("Wait", &[])));
+    let guard = |flags: &[&str]| project.json(&[&["guard", "HEAD~21..HEAD"], flags].concat());
+    let (fresh, cache) = (guard(&["--no-cache"]), project.path.join(".git/testfirst/findings.cache"));
+    assert!(!cache.exists() && rules(&fresh) == ["deleted"]);
+    assert_eq!([guard(&[]), guard(&[])], [fresh.clone(), fresh.clone()]);
+    assert!(cache.exists());
+    std::fs::write(cache, "damaged").unwrap();
+    assert_eq!(guard(&[]), fresh);
+}
+
+#[test]
+fn the_edge_of_a_shallow_clone_is_not_called_intact() {
+    let project = shop();
+    let clone = project.outside().join("shallow");
+    project.git(&["clone", "--depth=1", "--no-local", ".", clone.to_str().unwrap()]);
+    project
+        .run(&["guard", "HEAD", "--repo", clone.to_str().unwrap()])
+        .shows(0, &["Not checked", "--unshallow"]);
+}
