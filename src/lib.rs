@@ -5,6 +5,7 @@
 pub mod cli;
 pub mod code;
 pub mod config;
+pub mod guard;
 pub mod history;
 pub mod render;
 pub mod replay;

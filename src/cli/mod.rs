@@ -1,6 +1,7 @@
 //! The command line: a file per command, arguments in and output out.
 
 mod common;
+mod guard;
 mod pairs;
 mod verify;
 
@@ -24,6 +25,7 @@ struct Cli {
 enum Command {
     Pairs(pairs::Args),
     Verify(verify::Args),
+    Guard(guard::Args),
 }
 
 /// How a command that gave an answer ends. An error is status 2.
@@ -37,6 +39,7 @@ fn run(command: Command, out: &mut dyn Write) -> Result<Status> {
     match command {
         Command::Pairs(args) => pairs::run(&args, out),
         Command::Verify(args) => verify::run(&args, out),
+        Command::Guard(args) => guard::run(&args, out),
     }
 }
 

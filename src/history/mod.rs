@@ -5,11 +5,13 @@ mod commit;
 mod git_program;
 mod id;
 mod lines;
+mod merge;
 mod refs;
 mod repo;
 mod snapshot;
 mod tree;
 mod walk;
+mod worktree;
 
 pub use attributes::Linguist;
 pub use commit::{Commit, Mailmap, Person};
@@ -19,3 +21,4 @@ pub use refs::{PullRef, Revisions};
 pub use repo::{Blob, MAX_FILE_BYTES, Repo};
 pub use snapshot::{Entry, Mode};
 pub use tree::FileDiff;
+pub use worktree::{Content, FileChange, Work};

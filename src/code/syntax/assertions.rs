@@ -129,10 +129,13 @@ fn own_call<'c, 'w>(chain: &'c Chain<'w>) -> Option<&'c Link<'w>> {
 fn assertion(scope: &Scope, form: Form, mut claim: Claim, words: Range<usize>) -> Assertion {
     let at = words.start;
     let origin = scope.resolve(&claim.subject, at);
-    let is_own_echo = claim.subject == claim.expected && !claim.subject.iter().any(|word| word.is("("));
+    let is_echo =
+        |claim: &Claim| claim.subject == claim.expected && !claim.subject.iter().any(|word| word.is("("));
+    let was_echo = is_echo(&claim);
     resolve_expected(scope, &mut claim, at);
     let is_constant = |words: &[Word]| !words.is_empty() && words.iter().all(Word::is_literal);
-    let is_circular = is_own_echo
+    let is_circular = was_echo
+        || is_echo(&claim)
         || origin == claim.expected
         || (is_constant(&claim.subject) && is_constant(&claim.expected));
     if form == Form::Direct && is_circular && !claim.subject.is_empty() && claim.strength == Strength::Exact {
@@ -174,7 +177,10 @@ fn calls(scope: &Scope, origin: &[Word], subject: &[Word], at: usize) -> Vec<Cal
         for (index, link) in
             chain.links.iter().enumerate().filter(|(index, link)| link.is_called() || *index > 0)
         {
-            let head = subject.first().filter(|head| head.is_name() && origin.first() != Some(head));
+            let head = subject
+                .iter()
+                .find(|word| !word.is("self") && !word.is("this") && !word.is("."))
+                .filter(|head| head.is_name() && origin.first() != Some(head));
             let mut receiver: Vec<String> =
                 head.iter().map(|head| head.text.clone()).filter(|_| index > 0).collect();
             receiver.extend(chain.links[..index].iter().map(|link| link.name.to_owned()));
@@ -206,7 +212,12 @@ fn is_swallowed(scope: &Scope, at: usize) -> bool {
         scope.around(Shape::Try, catch.all.start).last().is_none_or(|attempt| attempt.all.start < at)
     };
     let mut handlers = scope.outline.spans_in(Shape::Catch, &(at..routine.all.end)).filter(covers);
-    handlers.any(|catch| swallows(scope, catch))
+    let suppresses = |with: &Span| {
+        let header = &scope.outline.words[with.all.start..with.body.start];
+        header.iter().any(|word| word.is("suppress"))
+            && header.iter().any(|word| word.is("AssertionError") || word.is("Exception"))
+    };
+    handlers.any(|catch| swallows(scope, catch)) || scope.around(Shape::With, at).any(suppresses)
 }
 
 /// Whether a handler takes every failure and does nothing about it.

@@ -59,6 +59,10 @@ impl Claim {
 /// The claims of a condition that must be true, or false if `negated`.
 pub fn of_condition(words: &[Word], negated: bool) -> Vec<Claim> {
     let words = unwrapped(words);
+    // A tuple is always true.
+    if find(words, &[","]).is_some() {
+        return vec![Claim::new("", Strength::Nothing, words, &[])];
+    }
     for (joints, is_choice) in [(["||", "or"], !negated), (["&&", "and"], negated)] {
         let parts = split(words, &joints);
         if parts.len() > 1 {
@@ -273,6 +277,9 @@ fn refine_equality(mut claim: Claim) -> Claim {
         let arguments = chain.links.last().map(|last| last.arguments()).unwrap_or_default();
         claim.slack = arguments.iter().skip(1).filter_map(|argument| tolerance(argument)).collect();
         claim.strength = claim.strength.min(Strength::Partial);
+        if chain.words.len() == claim.expected.len() {
+            claim.expected = arguments.first().copied().unwrap_or_default().to_vec();
+        }
     }
     if claim.expected.iter().any(|word| {
         word.is_name() && VOCABULARY.wildcard.matches(&word.text) && !word.is("_") && !word.is("any")

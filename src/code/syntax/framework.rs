@@ -33,7 +33,10 @@ pub struct Tests {
     pub attribute: Pattern,
     pub not_attribute: Pattern,
     pub marks_whole_class: Pattern,
-    pub class_marker: ClassMarker,
+    /// The attribute that the class of such a test needs.
+    pub class_marker: ClassRule,
+    /// The modifier that the class of such a test must not have.
+    pub hidden_class: ClassRule,
     pub hidden: Pattern,
     pub call: Pattern,
     pub group: Pattern,
@@ -45,10 +48,10 @@ pub struct Tests {
     pub redefinition_hides: bool,
 }
 
-/// A test attribute that counts only in a class with an attribute of its own.
+/// A test attribute, and something about the class round it.
 #[derive(Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct ClassMarker {
+pub struct ClassRule {
     pub test: Pattern,
     pub class: Pattern,
 }

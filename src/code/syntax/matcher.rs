@@ -75,6 +75,7 @@ impl Matcher {
         let known = || VOCABULARY.meanings.iter().find(|(_, pattern)| pattern.matches(&phrase));
         let meaning = match names.last() {
             Some(name) if name.ends_with("ne") && phrase.is_empty() => Meaning::Equal,
+            Some(&("a" | "an" | "be_a" | "be_an")) => Meaning::Presence,
             _ if phrase.is_empty() => Meaning::Plain,
             _ => known().map_or(Meaning::Unknown, |(meaning, _)| *meaning),
         };

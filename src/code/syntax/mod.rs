@@ -59,7 +59,7 @@ pub fn parse(path: &str, source: &str) -> Option<TestFile> {
             Purpose::Group => continue,
         };
         let assertions = std::mem::take(&mut assertions[index]);
-        list.push(TestCase { skips, mocks, ..describe(&scope, index, assertions) });
+        list.push(TestCase { skips, mocks, ..describe(&scope, index, assertions, &shared_rows) });
     }
     let file_name = path.rsplit('/').next().unwrap_or(path);
     let words_of = |span: &outline::Span| outline.words[span.all.clone()].to_vec();
@@ -94,7 +94,7 @@ pub fn is_implicit_check(path: &str, word: &Word) -> bool {
     framework::for_path(path).is_some_and(|(_, framework)| framework.assertions.implicit.matches(&word.text))
 }
 
-fn describe(scope: &Scope, index: usize, assertions: Vec<Assertion>) -> TestCase {
+fn describe(scope: &Scope, index: usize, assertions: Vec<Assertion>, rows: &[Assertion]) -> TestCase {
     let (outline, routine) = (scope.outline, &scope.routines[index]);
     let mut groups: Vec<String> =
         scope.lineage(index).skip(1).map(|outer| scope.routines[outer].name.clone()).collect();
@@ -113,7 +113,7 @@ fn describe(scope: &Scope, index: usize, assertions: Vec<Assertion>) -> TestCase
         is_setup: routine.purpose == Purpose::Setup,
         has_subtests: scope.children(index).any(|inner| scope.routines[inner].purpose == Purpose::Test),
         words: own.map(|at| outline.words[at].clone()).collect(),
-        inputs: scope.inputs(Some(index), &assertions),
+        inputs: scope.inputs(Some(index), assertions.iter().chain(rows)),
         skips: Vec::new(),
         assertions,
         mocks: Vec::new(),

@@ -23,6 +23,7 @@ pub enum Shape {
     Arm,
     Try,
     Catch,
+    With,
     Return,
     Assignment,
     Import,
@@ -38,6 +39,10 @@ pub enum Shape {
     Block,
     /// Unparsed tokens, which may hold tests.
     Macro,
+    /// `#if`, which the grammar does not join to its end. With one, and no `#else`, it is a branch.
+    Directive,
+    DirectiveElse,
+    DirectiveEnd,
 }
 
 /// A construct, as ranges of words. A part that it lacks is empty.
@@ -92,7 +97,8 @@ impl<'s> Outline<'s> {
             errors: Vec::new(),
         };
         let shapes = shapes_by_kind(language, framework);
-        let mut reader = Reader { outline, language, shapes, open_angles: 0, depth: 0, macros: 0 };
+        let mut reader =
+            Reader { outline, language, shapes, open_angles: 0, depth: 0, macros: 0, directives: Vec::new() };
         reader.read(None)?;
         Some(reader.outline)
     }
@@ -170,6 +176,8 @@ struct Reader<'s, 'l> {
     open_angles: usize,
     depth: usize,
     macros: usize,
+    /// The spans of the directives that are open.
+    directives: Vec<Option<usize>>,
 }
 
 impl Reader<'_, '_> {
@@ -211,7 +219,7 @@ impl Reader<'_, '_> {
         let first_word = self.outline.words.len();
         let mut frame =
             Frame { shape, span: None, first_word, needs_closing: shape == Some(Shape::KeywordCall) };
-        if node.is_error() && self.macros == 0 {
+        if (node.is_error() || node.is_missing()) && self.macros == 0 {
             self.outline.errors.push(Place::of(node).line);
         }
         match shape {
@@ -253,6 +261,18 @@ impl Reader<'_, '_> {
         }
         if let Some(span) = frame.span {
             self.outline.spans[span].all.end = self.outline.words.len();
+        }
+        match (frame.shape, self.directives.last_mut()) {
+            (Some(Shape::Directive), _) => self.directives.push(frame.span),
+            (Some(Shape::DirectiveElse), Some(open)) => *open = None,
+            (Some(Shape::DirectiveEnd), _) => {
+                if let Some(span) = self.directives.pop().flatten().map(|span| &mut self.outline.spans[span])
+                {
+                    span.body = span.all.end..frame.first_word;
+                    (span.shape, span.all.end) = (Shape::Branch, frame.first_word);
+                }
+            }
+            _ => {}
         }
     }
 

@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use super::chain::{Chain, Link};
+use super::framework::Tests;
 use super::outline::{Outline, Shape, Span};
+use super::pattern::Pattern;
 use super::word::{Word, WordKind, compact, keyed, last_bracket, spaced, split};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -163,36 +165,41 @@ fn comment_above(outline: &Outline, start: usize, name_at: usize) -> String {
 
 fn purpose_of_function(outline: &Outline, function: &Routine, parent: Option<&Routine>) -> Purpose {
     let tests = &outline.framework.tests;
-    let marked = |routine: &Routine, pattern: &super::Pattern| {
-        routine.markers.iter().any(|m| pattern.matches(&m.form))
-    };
     let modifiers = &outline.words[function.all.start..function.name_at];
     let class = parent.filter(|parent| parent.is_definition && parent.purpose == Purpose::Group);
     let class_fits =
         class.is_none_or(|class| !tests.class.is_set() || tests.class.matches(&class_header(outline, class)));
     let by_name = tests.name.matches(&function.name) && !tests.not_name.matches(&function.name) && class_fits;
-    let by_class = class.is_some_and(|class| marked(class, &tests.marks_whole_class))
+    let by_class = class.is_some_and(|class| is_marked(class, &tests.marks_whole_class))
         && function.markers.is_empty()
         && modifiers.iter().any(|word| word.is("public"));
-    let class_unmarked = marked(function, &tests.class_marker.test)
-        && class.is_some_and(|class| {
-            let shared = outline.words[class.all.start..class.name_at]
-                .iter()
-                .any(|w| w.is("abstract") || w.is("partial"));
-            !shared && !marked(class, &tests.class_marker.class)
-        });
-    let hidden = class_unmarked
-        || marked(function, &tests.not_attribute)
+    let hidden = class.is_some_and(|class| hides(outline, class, function))
+        || is_marked(function, &tests.not_attribute)
         || modifiers.iter().any(|word| word.is_name() && tests.hidden.matches(&word.text))
         || parent.is_some_and(|parent| parent.purpose == Purpose::Helper);
     let is_constructor = class.is_some_and(|class| class.name == function.name);
-    if (by_name || by_class || marked(function, &tests.attribute)) && !hidden {
+    if (by_name || by_class || is_marked(function, &tests.attribute)) && !hidden {
         Purpose::Test
-    } else if is_constructor || tests.setup.matches(&function.name) || marked(function, &tests.setup) {
+    } else if is_constructor || tests.setup.matches(&function.name) || is_marked(function, &tests.setup) {
         Purpose::Setup
     } else {
         Purpose::Helper
     }
+}
+
+fn is_marked(routine: &Routine, pattern: &Pattern) -> bool {
+    routine.markers.iter().any(|marker| pattern.matches(&marker.form))
+}
+
+/// Whether a class lacks what the runner needs to look inside it for this test.
+fn hides(outline: &Outline, class: &Routine, test: &Routine) -> bool {
+    let Tests { class_marker, hidden_class, .. } = &outline.framework.tests;
+    let modifiers = &outline.words[class.all.start..class.name_at];
+    let is_shared = modifiers.iter().any(|word| word.is("abstract") || word.is("partial"));
+    let lacks_marker = is_marked(test, &class_marker.test) && !is_marked(class, &class_marker.class);
+    let is_hidden = is_marked(test, &hidden_class.test)
+        && modifiers.iter().any(|word| hidden_class.class.matches(&word.text));
+    !is_shared && (lacks_marker || is_hidden)
 }
 
 /// `class Name ( Base )`, with spaces between the words.

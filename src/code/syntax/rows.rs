@@ -22,8 +22,21 @@ pub fn of(scope: &Scope, test: usize) -> Vec<(Claim, Range<usize>)> {
         rows.extend(tables.filter_map(|link| link.calls.first()).flat_map(|table| elements(scope, table)));
     }
     rows.extend(from_loops(scope, test));
-    let claim = |row: &[Word]| (claim_of_cells("", &cells(row)), scope.outline.range_of(row));
-    rows.into_iter().map(claim).collect()
+    rows.into_iter().map(|row| (claim_of_row(row), scope.outline.range_of(row))).collect()
+}
+
+fn claim_of_row(row: &[Word]) -> Claim {
+    match row {
+        // Cells in one string, as `@CsvSource` has them.
+        [line] if line.kind == WordKind::Text => {
+            let cell = |text: &str| {
+                Word::new(if text.parse::<f64>().is_ok() { WordKind::Number } else { WordKind::Text }, text)
+            };
+            let cells: Vec<Word> = line.text.split(',').map(str::trim).map(cell).collect();
+            claim_of_cells("", &cells.chunks(1).collect::<Vec<_>>())
+        }
+        _ => claim_of_cells("", &cells(row)),
+    }
 }
 
 fn from_markers<'o>(scope: &Scope<'o>, routine: &Routine) -> Vec<&'o [Word]> {
@@ -120,12 +133,21 @@ fn elements<'o>(scope: &Scope<'o>, table: &'o [Word]) -> Vec<&'o [Word]> {
     last_bracket(table).filter(|_| !is_call).map(|inside| split(inside, &[","])).unwrap_or_default()
 }
 
-/// The first bracket that holds nothing but two or more bracketed rows.
+/// What a provider yields, or else its first bracket that holds nothing but bracketed rows.
 fn first_table(words: &[Word]) -> Vec<&[Word]> {
+    let yielded =
+        words.split(|word| word.is("yield")).skip(1).filter_map(|rest| split(rest, &[";"]).first().copied());
+    let yielded: Vec<&[Word]> = yielded.collect();
+    if !yielded.is_empty() {
+        return yielded;
+    }
     let opens = (0..words.len()).filter(|&at| words[at].kind == WordKind::Open);
     let mut lists = opens.map(|open| split(&words[open + 1..super::word::closing(words, open)], &[","]));
     lists
-        .find(|rows| rows.len() > 1 && rows.iter().all(|row| last_bracket(row).is_some()))
+        .find(|rows| {
+            !rows.is_empty()
+                && rows.iter().all(|row| last_bracket(row).is_some_and(|cells| !cells.is_empty()))
+        })
         .unwrap_or_default()
 }
 

@@ -93,7 +93,11 @@ impl<'o> Scope<'o> {
     }
 
     /// The literals that a routine, or else the file outside its functions, feeds to the tests.
-    pub fn inputs(&self, routine: Option<usize>, assertions: &[Assertion]) -> Vec<Word> {
+    pub fn inputs<'a>(
+        &self,
+        routine: Option<usize>,
+        assertions: impl IntoIterator<Item = &'a Assertion>,
+    ) -> Vec<Word> {
         let all = &routine.map_or(0..self.owners.len(), |routine| self.routines[routine].all.clone());
         let is_own = |at: usize| match self.owner(at).map(|owner| (owner, &self.routines[owner])) {
             Some((owner, found)) => {
@@ -111,9 +115,11 @@ impl<'o> Scope<'o> {
             expectations.filter(|(_, value)| Chain::whole(value).is_none_or(|chain| !chain.is_called()));
         let mut is_input = vec![true; all.len()];
         let expected = expectations.map(|(_, value)| self.outline.range_of(value));
-        for words in expected.chain(imports).chain(assertions.iter().map(|assertion| assertion.words.clone()))
+        for words in
+            expected.chain(imports).chain(assertions.into_iter().map(|assertion| assertion.words.clone()))
         {
-            words.filter(|at| all.contains(at)).for_each(|at| is_input[at - all.start] = false);
+            (words.start.max(all.start)..words.end.min(all.end))
+                .for_each(|at| is_input[at - all.start] = false);
         }
         let own = all.clone().filter(|&at| is_input[at - all.start] && is_own(at));
         own.map(|at| &self.outline.words[at]).filter(|word| word.is_literal()).cloned().collect()
@@ -178,6 +184,7 @@ fn statements<'o>(outline: &'o Outline) -> Vec<(Chain<'o>, String)> {
         let before = at.checked_sub(1).map(|before| &outline.words[before]);
         let starts = before.is_some_and(|word| {
             word.is("raise")
+                || word.is("do")
                 || (outline.line(at - 1) < outline.line(at)
                     && !word.is(",")
                     && (word.kind != WordKind::Open || word.is("do")))
@@ -185,7 +192,10 @@ fn statements<'o>(outline: &'o Outline) -> Vec<(Chain<'o>, String)> {
         let next = outline.words.get(at + 1);
         starts
             && next.is_none_or(|word| {
-                word.is("if") || word.is("unless") || outline.line(at + 1) > outline.line(at)
+                word.is("if")
+                    || word.is("end")
+                    || word.is("unless")
+                    || outline.line(at + 1) > outline.line(at)
             })
     };
     let acts = |chain: &Chain| {

@@ -16,6 +16,8 @@ pub fn find(scope: &Scope) -> Vec<Shortcut> {
             found.extend(from_map(scope, &words[at + 1..closing(words, at)]));
         } else if words[at].is("?") {
             found.extend(from_ternary(scope, at));
+        } else if words[at].is("if") {
+            found.extend(from_conditional(scope, at));
         }
     }
     found
@@ -58,6 +60,15 @@ fn from_ternary(scope: &Scope, mark: usize) -> Option<Shortcut> {
     };
     let start = (mark.saturating_sub(40)..mark).rfind(ends)? + 1;
     shortcut(scope, &(start..mark + 2), &outline.words[start..mark], &answer[..1], false)
+}
+
+/// `86 if cents == 1234 else ...`
+fn from_conditional(scope: &Scope, keyword: usize) -> Option<Shortcut> {
+    let (words, answer) = (&scope.outline.words, keyword.checked_sub(1)?);
+    let mut same_line =
+        (answer..words.len()).take_while(|&at| scope.outline.line(at) == scope.outline.line(answer));
+    let end = same_line.find(|&at| at > keyword && words[at].is("else"))?;
+    shortcut(scope, &(answer..end), &words[keyword + 1..end], &words[answer..keyword], false)
 }
 
 fn shortcut(

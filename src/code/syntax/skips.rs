@@ -234,10 +234,26 @@ fn early_returns(scope: &Scope, index: usize, assertions: &[Assertion]) -> Vec<S
             .is_some_and(|span| assertions.iter().any(|assertion| span.all.contains(&assertion.words.start)));
         let precedes_check =
             assertions.iter().any(|assertion| assertion.form != Form::Row && assertion.words.start > at);
-        scope.owner(at) == Some(index) && nesting <= 1 && is_bare && precedes_check && !has_checked
+        scope.owner(at) == Some(index)
+            && is_bare
+            && precedes_check
+            && !has_checked
+            && (nesting <= 1 || nesting <= 1 + subtests_round(scope, index, at))
     };
     let returns = outline.spans_in(Shape::Return, &routine.all).filter(is_early);
     returns.map(|leave| statement(scope, &leave.all, "return")).collect()
+}
+
+/// How many unnamed subtests, such as a table's `t.Run`, hold a word of a test.
+fn subtests_round(scope: &Scope, test: usize, word: usize) -> usize {
+    let start = scope.routines[test].name_at;
+    let holds = |words: Range<usize>| words.start > start && words.contains(&word);
+    let is_subtest = |path: &str| scope.outline.framework.tests.call.matches(path);
+    scope
+        .chains
+        .iter()
+        .filter(|(chain, path)| holds(scope.outline.range_of(chain.words)) && is_subtest(path))
+        .count()
 }
 
 /// `pytest.param(1, marks=pytest.mark.skip)` leaves the other rows running.

@@ -55,6 +55,16 @@ fn of_subject(
     let subject = arguments.first().copied().or(call.block).unwrap_or_default();
     let is_message = |words: &[Word]| words[0].kind == WordKind::Text;
     match arguments {
+        // `assertThatThrownBy(code).isInstanceOf(Error.class)`
+        _ if Matcher::read(&[call.name]).meaning == Meaning::Raises => {
+            let all = arguments.iter().copied().chain(rest.iter().flat_map(Link::arguments));
+            let (code, stated): (Vec<_>, Vec<_>) = all.partition(|argument| is_code(argument));
+            claim::of_matcher(
+                &Matcher::of(Meaning::Raises, call.name, false),
+                code.first().unwrap_or(&subject),
+                &stated,
+            )
+        }
         _ if !rest.is_empty() => of_steps(rules, subject, rest, &[]),
         [reason, subject, matcher] if is_message(reason) => of_nested(rules, subject, matcher, &[]),
         [reason, condition] if is_message(reason) && rules.message_first => {

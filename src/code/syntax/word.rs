@@ -48,6 +48,9 @@ impl Word {
         let body = token.trim_start_matches(|c: char| c.is_ascii_alphabetic() || "@$#:".contains(c));
         let inner = match body.chars().next().filter(|first| quotes.contains(first)) {
             Some(quote) => body.trim_end_matches('#').trim_matches(quote),
+            None if token.starts_with('/') => {
+                token[1..].rsplit_once('/').map_or(token, |(pattern, _)| pattern)
+            }
             None => token.trim_start_matches(':'),
         };
         if !inner.contains(['\n', '\\']) {

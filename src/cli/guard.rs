@@ -1,0 +1,73 @@
+//! `testfirst guard`
+
+use std::io::Write;
+
+use anyhow::Result;
+
+use super::Status;
+use super::common::{self, Format, FormatArg, RepoArg};
+use crate::config::Settings;
+use crate::guard::{self, Review};
+use crate::history::{Repo, Revisions, Work};
+use crate::render::{findings, text};
+
+/// Catch tests that were deleted, skipped, weakened or otherwise bent to pass
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  testfirst guard                 uncommitted work
+  testfirst guard --staged        what `git commit` would record
+  testfirst guard main..HEAD      each commit of a branch
+  testfirst guard HEAD            the last commit
+
+Status 1 means that a finding is open. A `TDD-Accept: REASON` line in the commit message accepts it.")]
+pub struct Args {
+    /// The commits to read, or one commit [default: uncommitted work]
+    #[arg(value_name = "A..B")]
+    range: Option<String>,
+    /// Read the index instead of the working tree
+    #[arg(long, visible_alias = "cached", conflicts_with = "range")]
+    staged: bool,
+    /// Neither read nor write remembered findings
+    #[arg(long)]
+    no_cache: bool,
+    #[command(flatten)]
+    repo: RepoArg,
+    #[command(flatten)]
+    output: FormatArg,
+}
+
+/// Fewer commits than this take less time to read than to remember.
+const WORTH_CACHING: usize = 20;
+
+pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
+    let repo = args.repo.open()?;
+    let (review, scope) = match &args.range {
+        Some(range) => review_range(&repo, range, !args.no_cache)?,
+        None if args.staged => (review_work(&repo, Work::Staged)?, "staged work".to_owned()),
+        None => (review_work(&repo, Work::Uncommitted)?, "uncommitted work".to_owned()),
+    };
+    match args.output.format {
+        Format::Table => findings::write_review(out, &review, &scope)?,
+        Format::Markdown => findings::write_markdown(out, &review, &scope)?,
+        format => format.write(out, &review, || findings::sheet(&review.findings))?,
+    }
+    Ok(if review.open().next().is_some() { Status::GateFailed } else { Status::Answered })
+}
+
+/// Under the settings of `HEAD`, so that the work cannot loosen its own gate.
+pub fn review_work(repo: &Repo, work: Work) -> Result<Review> {
+    let settings =
+        repo.head()?.map_or_else(|| Settings::parse(b""), |head| common::committed_settings(repo, head))?;
+    guard::review_work(repo, &settings, work)
+}
+
+fn review_range(repo: &Repo, range: &str, use_cache: bool) -> Result<(Review, String)> {
+    let Revisions { base, tip } = repo.revisions(Some(range))?;
+    let commits = if base.is_some() { repo.range(base, tip)? } else { vec![repo.commit(tip)?] };
+    let base = base.or_else(|| commits[0].parents.first().copied()).unwrap_or(tip);
+    let settings = common::committed_settings(repo, base)?;
+    let review =
+        guard::review_commits(repo, &settings, &commits, use_cache && commits.len() >= WORTH_CACHING)?;
+    Ok((review, text::count(commits.len(), "commit")))
+}

@@ -1,0 +1,105 @@
+//! Counted sets of names and literals, for asking what an edit added and what it took away.
+
+use rustc_hash::FxHashMap;
+
+use crate::code::syntax::{Word, WordKind};
+
+#[derive(Clone, Debug, Default)]
+pub struct Bag<'w>(FxHashMap<&'w str, usize>);
+
+impl<'w> FromIterator<&'w str> for Bag<'w> {
+    fn from_iter<T: IntoIterator<Item = &'w str>>(texts: T) -> Self {
+        let mut bag = Self::default();
+        bag.extend(texts);
+        bag
+    }
+}
+
+impl<'w> Extend<&'w str> for Bag<'w> {
+    fn extend<T: IntoIterator<Item = &'w str>>(&mut self, texts: T) {
+        for text in texts {
+            *self.0.entry(text).or_default() += 1;
+        }
+    }
+}
+
+impl<'w> Bag<'w> {
+    /// The names and literals among some words.
+    pub fn of(words: impl IntoIterator<Item = &'w Word>) -> Self {
+        words.into_iter().filter(|word| !word.is_punctuation()).map(|word| word.text.as_str()).collect()
+    }
+
+    /// The same, and also the terms inside each string.
+    pub fn with_terms(words: impl IntoIterator<Item = &'w Word>) -> Self {
+        let mut bag = Self::default();
+        for word in words.into_iter().filter(|word| !word.is_punctuation()) {
+            bag.extend([word.text.as_str()]);
+            bag.extend(
+                terms(&word.text).filter(|term| word.kind == WordKind::Text && term.len() < word.text.len()),
+            );
+        }
+        bag
+    }
+
+    pub fn has(&self, text: &str) -> bool {
+        self.0.contains_key(text)
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.values().sum()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn distinct(&self) -> impl Iterator<Item = &'w str> {
+        self.0.keys().copied()
+    }
+
+    pub fn add(&mut self, other: &Self) {
+        for (text, count) in &other.0 {
+            *self.0.entry(text).or_default() += count;
+        }
+    }
+
+    pub fn minus(&self, other: &Self) -> Self {
+        let left = |(text, count): (&&'w str, &usize)| {
+            (*text, count.saturating_sub(other.0.get(text).copied().unwrap_or(0)))
+        };
+        Self(self.0.iter().map(left).filter(|(_, count)| *count > 0).collect())
+    }
+
+    /// From 0 for nothing in common to 1 for the same.
+    pub fn similarity(&self, other: &Self) -> f64 {
+        let shared: usize =
+            self.0.iter().map(|(text, count)| other.0.get(text).map_or(0, |other| *count.min(other))).sum();
+        2.0 * shared as f64 / (self.len() + other.len()).max(1) as f64
+    }
+
+    /// The share of these texts that the bag has; 1 if there are none.
+    pub fn share_of<'t>(&self, texts: impl IntoIterator<Item = &'t str>) -> f64 {
+        let (all, held) =
+            texts.into_iter().fold((0, 0), |(all, held), text| (all + 1, held + u32::from(self.has(text))));
+        if all == 0 { 1.0 } else { f64::from(held) / f64::from(all) }
+    }
+}
+
+/// The runs of letters, digits and underscores in a text.
+pub fn terms(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|term| !term.is_empty())
+}
+
+/// A literal that is too rare to turn up by chance.
+pub fn is_telling(word: &Word) -> bool {
+    matches!(word.kind, WordKind::Text | WordKind::Number)
+        && !["", "0", "1", "-1", "2"].contains(&word.text.as_str())
+}
+
+/// Whether two runs differ in nothing but brackets and separators.
+pub fn same(a: &[Word], b: &[Word]) -> bool {
+    let matters = |word: &&Word| {
+        !matches!(word.kind, WordKind::Open | WordKind::Close) && !word.is(",") && !word.is(";")
+    };
+    a.iter().filter(matters).eq(b.iter().filter(matters))
+}

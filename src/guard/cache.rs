@@ -1,0 +1,68 @@
+//! Remembers each commit's findings under the git directory. Losing the file costs only time.
+
+use std::fs;
+use std::io::Write;
+use std::path::PathBuf;
+
+use rustc_hash::FxHashMap;
+
+use super::Review;
+use crate::config::Settings;
+use crate::history::{Id, Repo};
+
+/// Raise it when a rule changes between releases.
+const RULES_VERSION: u32 = 1;
+
+pub type Reviews = FxHashMap<Id, Review>;
+
+pub struct Cache {
+    folder: PathBuf,
+    /// What the findings depend on, besides the commit.
+    key: String,
+    reviews: Reviews,
+}
+
+const FILE: &str = "findings.cache";
+
+impl Cache {
+    pub fn open(repo: &Repo, settings: &Settings) -> Self {
+        let key = format!("{} {RULES_VERSION} {}", env!("CARGO_PKG_VERSION"), settings.fingerprint);
+        let folder = repo.state_dir();
+        let stored = fs::read(folder.join(FILE))
+            .ok()
+            .and_then(|bytes| postcard::from_bytes::<(String, Reviews)>(&bytes).ok());
+        let reviews = stored
+            .filter(|(stored_key, _)| *stored_key == key)
+            .map(|(_, reviews)| reviews)
+            .unwrap_or_default();
+        Self { folder, key, reviews }
+    }
+
+    pub fn has(&self, commit: Id) -> bool {
+        self.reviews.contains_key(&commit)
+    }
+
+    pub fn take(&mut self, commit: Id) -> Option<Review> {
+        self.reviews.remove(&commit)
+    }
+
+    /// Keeps those that a fetch could not change. A read-only repository goes without.
+    pub fn add(&mut self, fresh: &Reviews) {
+        let known = self.reviews.len();
+        let is_final = |review: &Review| !review.unread.iter().any(|unread| unread.reason.contains("fetch"));
+        self.reviews.extend(
+            fresh.iter().filter(|(_, review)| is_final(review)).map(|(id, review)| (*id, review.clone())),
+        );
+        if self.reviews.len() > known {
+            let _ = self.save();
+        }
+    }
+
+    fn save(&self) -> anyhow::Result<()> {
+        fs::create_dir_all(&self.folder)?;
+        let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
+        file.write_all(&postcard::to_stdvec(&(&self.key, &self.reviews))?)?;
+        file.persist(self.folder.join(FILE))?;
+        Ok(())
+    }
+}

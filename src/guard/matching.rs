@@ -1,0 +1,147 @@
+//! Pairs each test from before an edit with what became of it, in whichever file that is.
+
+use std::hash::Hash;
+
+use rustc_hash::FxHashMap;
+
+use super::bag::{Bag, is_telling};
+use super::edit::{Edit, Version};
+use crate::code::syntax::{TestCase, name_parts};
+
+/// Beyond this many candidate pairs, only tests of one file are compared for likeness.
+const MAX_PAIRS: usize = 200_000;
+
+/// A test or a helper, in one version of a file.
+#[derive(Clone, Copy)]
+pub struct Case<'e> {
+    pub file: &'e Version,
+    pub code: &'e TestCase,
+    pub is_test: bool,
+}
+
+#[derive(Default)]
+pub struct Matching<'e> {
+    pub pairs: Vec<(Case<'e>, Case<'e>)>,
+    pub gone: Vec<Case<'e>>,
+    pub new: Vec<Case<'e>>,
+}
+
+impl<'e> Matching<'e> {
+    pub fn of(edit: &'e Edit) -> Self {
+        let gone = edit.befores().flat_map(cases).collect();
+        let mut matching = Self { pairs: Vec::new(), gone, new: edit.afters().flat_map(cases).collect() };
+        matching
+            .pair_by(|case| Some((&case.file.path, &case.code.groups, &case.code.name, &case.code.words)));
+        matching.pair_by(|case| Some((&case.code.name, &case.code.words)));
+        matching.pair_by(|case| (!case.code.assertions.is_empty()).then_some(&case.code.words));
+        matching.pair_by(|case| Some((&case.file.path, &case.code.groups, &case.code.name)));
+        matching.pair_by_likeness();
+        // Bad syntax can hide a test or a check, but takes nothing from the tests away from it.
+        let has_errors = |case: &Case| {
+            case.file.parsed().is_some_and(|file| {
+                file.errors
+                    .iter()
+                    .any(|line| (*case.code.lines.start()..=case.code.lines.end() + 1).contains(line))
+            })
+        };
+        matching.gone.retain(|case| !edit.is_unread(&case.file.path));
+        matching.pairs.retain(|(_, after)| !(edit.is_unread(&after.file.path) && has_errors(after)));
+        matching
+    }
+
+    /// Every test and helper as it is after the edit.
+    pub fn afters(&self) -> impl Iterator<Item = Case<'e>> {
+        self.pairs.iter().map(|(_, after)| *after).chain(self.new.iter().copied())
+    }
+
+    fn pair_by<K: Eq + Hash>(&mut self, key: impl Fn(Case<'e>) -> Option<K>) {
+        let mut waiting: FxHashMap<(K, bool), Vec<usize>> = FxHashMap::default();
+        for (at, &case) in self.new.iter().enumerate().rev() {
+            if let Some(key) = key(case) {
+                waiting.entry((key, case.is_test)).or_default().push(at);
+            }
+        }
+        let partner = |(at, &case): (usize, &Case<'e>)| {
+            Some((at, waiting.get_mut(&(key(case)?, case.is_test))?.pop()?))
+        };
+        let found: Vec<(usize, usize)> = self.gone.iter().enumerate().filter_map(partner).collect();
+        self.take(found);
+    }
+
+    fn pair_by_likeness(&mut self) {
+        let is_crowded = self.gone.len() * self.new.len() > MAX_PAIRS;
+        let profiles = |cases: &[Case<'e>]| cases.iter().map(|&case| Profile::of(case)).collect::<Vec<_>>();
+        let (gone, new) = (profiles(&self.gone), profiles(&self.new));
+        let mut scored = Vec::new();
+        for (old_at, old) in gone.iter().enumerate() {
+            let is_near = |other: &Profile| {
+                !is_crowded
+                    || other.case.file.path == old.case.file.path
+                    || other.case.code.name == old.case.code.name
+            };
+            let candidates = new
+                .iter()
+                .enumerate()
+                .filter(|(_, other)| other.case.is_test == old.case.is_test && is_near(other));
+            scored.extend(
+                candidates.filter_map(|(new_at, other)| Some((old.likeness(other)?, old_at, new_at))),
+            );
+        }
+        scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+        self.take(scored.into_iter().map(|(_, old, new)| (old, new)));
+    }
+
+    /// Makes these pairs, in order, passing over those with a side already taken.
+    fn take(&mut self, found: impl IntoIterator<Item = (usize, usize)>) {
+        let slots = |cases: &mut Vec<Case<'e>>| cases.drain(..).map(Some).collect::<Vec<_>>();
+        let (mut gone, mut new) = (slots(&mut self.gone), slots(&mut self.new));
+        for (old_at, new_at) in found {
+            if gone[old_at].is_some() && new[new_at].is_some() {
+                self.pairs.extend(gone[old_at].take().zip(new[new_at].take()));
+            }
+        }
+        self.gone.extend(gone.into_iter().flatten());
+        self.new.extend(new.into_iter().flatten());
+    }
+}
+
+fn cases(file: &Version) -> impl Iterator<Item = Case<'_>> {
+    let tests = file.cases().iter().map(move |code| Case { file, code, is_test: true });
+    tests.chain(file.helpers().map(move |code| Case { file, code, is_test: false }))
+}
+
+struct Profile<'e> {
+    case: Case<'e>,
+    words: Bag<'e>,
+    literals: Bag<'e>,
+    name: Vec<String>,
+}
+
+impl<'e> Profile<'e> {
+    fn of(case: Case<'e>) -> Self {
+        let words = &case.code.words;
+        let mut name = name_parts(&case.code.name);
+        name.retain(|part| part != "test" && part != "should");
+        Self {
+            case,
+            words: Bag::of(words),
+            literals: Bag::of(words.iter().filter(|word| is_telling(word))),
+            name,
+        }
+    }
+
+    /// Tests share much scaffolding, so a likeness must also show in the name or the examples.
+    fn likeness(&self, other: &Self) -> Option<f64> {
+        let code = self.words.similarity(&other.words);
+        if code < 0.3 {
+            return None;
+        }
+        let shared = self.name.iter().filter(|part| other.name.contains(part)).count();
+        let name = 2.0 * shared as f64 / (self.name.len() + other.name.len()).max(1) as f64;
+        let examples = other.literals.share_of(self.literals.distinct());
+        let is_alike = self.name == other.name
+            || (code >= 0.4 && name >= 0.75)
+            || (code >= 0.6 && (name >= 0.6 || examples >= 0.6));
+        is_alike.then_some(code + name + examples)
+    }
+}

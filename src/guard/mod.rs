@@ -1,0 +1,121 @@
+//! Catches tests that were bent to pass.
+//!
+//! An [`edit::Edit`] holds the files of one commit before and after. `matching` pairs its test cases,
+//! `checks` pairs their assertions, and each file in `rules` reads the result.
+
+mod bag;
+mod cache;
+mod checks;
+mod edit;
+mod finding;
+mod later;
+mod matching;
+mod production;
+mod rules;
+mod surroundings;
+
+use anyhow::Result;
+pub use finding::{ACCEPT_TRAILER, Finding, Review, Rule, Standing, Unread};
+use rayon::prelude::*;
+
+use crate::code::Classifier;
+use crate::config::Settings;
+use crate::history::{Commit, FileChange, Id, Repo, Work};
+use edit::Edit;
+use surroundings::Surroundings;
+
+/// The findings in work that is not committed yet.
+pub fn review_work(repo: &Repo, settings: &Settings, work: Work) -> Result<Review> {
+    let head = repo.head()?;
+    let parents: Vec<Id> = head.into_iter().chain(repo.merging()).collect();
+    review_change(repo, &Classifier::new(settings), &parents, "", repo.work(head, work)?)
+}
+
+/// The findings in these commits, parents first, with those that a later one of them settles marked.
+/// With `use_cache`, each commit is read once and remembered under the git directory.
+pub fn review_commits(
+    repo: &Repo,
+    settings: &Settings,
+    commits: &[Commit],
+    use_cache: bool,
+) -> Result<Review> {
+    let classifier = Classifier::new(settings);
+    let mut cache = use_cache.then(|| cache::Cache::open(repo, settings));
+    let unknown: Vec<&Commit> =
+        commits.iter().filter(|commit| cache.as_ref().is_none_or(|cache| !cache.has(commit.id))).collect();
+    fetch_contents(repo, &unknown)?;
+    let of_commit =
+        |repo: &mut Repo, commit: &&Commit| Ok((commit.id, review_commit(repo, &classifier, commit)?));
+    let mut fresh: cache::Reviews =
+        unknown.par_iter().map_with(repo.clone(), of_commit).collect::<Result<_>>()?;
+    if let Some(cache) = &mut cache {
+        cache.add(&fresh);
+    }
+    let mut all = Review::default();
+    for commit in commits {
+        let review = fresh.remove(&commit.id).or_else(|| cache.as_mut()?.take(commit.id)).unwrap_or_default();
+        all.findings.extend(review.findings);
+        all.unread.extend(review.unread);
+    }
+    later::settle(repo, &classifier, commits, &mut all)?;
+    Ok(all)
+}
+
+/// A partial clone gets what it lacks in one batch.
+fn fetch_contents(repo: &Repo, commits: &[&Commit]) -> Result<()> {
+    if repo.promisor().is_none() {
+        return Ok(());
+    }
+    let changes =
+        commits.iter().map(|commit| surroundings::changes_of(repo, commit)).collect::<Result<Vec<_>>>()?;
+    // What cannot be fetched is listed as unread.
+    let _ = repo.fetch_missing(changes.iter().flatten().flat_map(|file| [file.old, file.new]).flatten());
+    Ok(())
+}
+
+fn review_commit(repo: &Repo, classifier: &Classifier, commit: &Commit) -> Result<Review> {
+    if commit.cut_off {
+        let unread = Unread {
+            commit: Some(commit.id),
+            path: String::new(),
+            reason: "the clone is cut off here; run `git fetch --unshallow`".into(),
+        };
+        return Ok(Review { findings: Vec::new(), unread: vec![unread] });
+    }
+    let changes = surroundings::changes_of(repo, commit)?.into_iter().map(FileChange::from).collect();
+    let mut review = review_change(repo, classifier, &commit.parents, &commit.message, changes)?;
+    review.findings.iter_mut().for_each(|finding| finding.commit = Some(commit.id));
+    review.unread.iter_mut().for_each(|unread| unread.commit = Some(commit.id));
+    Ok(review)
+}
+
+/// `changes` is how the result differs from the first parent.
+fn review_change(
+    repo: &Repo,
+    classifier: &Classifier,
+    parents: &[Id],
+    message: &str,
+    changes: Vec<FileChange>,
+) -> Result<Review> {
+    let review = |changes: &[FileChange], brought_in: &[FileChange]| {
+        let surroundings = Surroundings::new(repo, classifier, parents[0], message, brought_in);
+        rules::apply(Edit::read(repo, classifier, changes)?, &surroundings)
+    };
+    match *parents {
+        [_] => review(&changes, &[]),
+        [ours, theirs] => {
+            let Some(merge) = repo.merge(ours, theirs, changes)? else { return Ok(Review::default()) };
+            // Settling a conflict for one side is no finding: it must be one against both.
+            let mut first = review(&merge.own_work[0], &merge.brought_in)?;
+            if !first.findings.is_empty() {
+                let second = review(&merge.own_work[1], &merge.brought_in)?;
+                first.findings.retain(|finding| {
+                    second.findings.iter().any(|other| finding.is_about_the_same_as(other))
+                });
+            }
+            Ok(first)
+        }
+        // A first commit has no tests to bend, and git makes no octopus merge that needs an edit.
+        _ => Ok(Review::default()),
+    }
+}

@@ -1,0 +1,171 @@
+//! `deleted`: a test, or a row of its data, is gone while the code that it tested stays.
+
+use anyhow::Result;
+
+use super::Comparison;
+use super::excuses::is_common;
+use super::skipped::lingers;
+use crate::code::syntax::{Assertion, Form, Strength, TestCase, name_parts};
+use crate::guard::bag::{Bag, same};
+use crate::guard::matching::Case;
+use crate::guard::{Finding, Rule};
+
+pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
+    let mut lost = Vec::new();
+    for &test in &comparison.matching.gone {
+        if test.is_test
+            && !lives_on(comparison, test.code)
+            && !is_replaced(comparison, test)
+            && lingers(comparison, test).is_none()
+            && is_missed(comparison, test)?
+        {
+            lost.push(test);
+        }
+    }
+    let mut findings = Vec::new();
+    for tests in lost.chunk_by(|a, b| a.file.path == b.file.path) {
+        let file_is_gone = comparison.edit.file(&tests[0].file.path).is_some_and(|file| file.after.is_none());
+        let finding = |test: &Case, message: &str| {
+            let first_check =
+                test.code.assertions.first().map_or(&test.code.name, |assertion| &assertion.text);
+            Finding::new(Rule::Deleted, &test.file.path, test.code.line, message)
+                .in_test(test.code.full_name())
+                .showing(first_check, "")
+        };
+        match tests {
+            [first, _, ..] if file_is_gone => findings.push(finding(
+                first,
+                &format!("the file was deleted, with this test and {} more", tests.len() - 1),
+            )),
+            _ => findings.extend(tests.iter().map(|test| finding(test, "the test was deleted"))),
+        }
+    }
+    findings.extend(lost_rows(comparison)?);
+    Ok(findings)
+}
+
+/// Whether a test that no longer runs did something that no other does, to code that is still there.
+pub fn is_missed(comparison: &Comparison, test: Case) -> Result<bool> {
+    let code = test.code;
+    let did_nothing = code.assertions.is_empty() && (code.has_subtests || Bag::of(&code.words).len() < 7);
+    if code.is_skipped()
+        || did_nothing
+        || comparison.matching.afters().any(|other| other.is_test && covers(other.code, code))
+    {
+        return Ok(false);
+    }
+    Ok(!comparison.went_with_its_feature(test)? && !was_copied_earlier(comparison, test)?)
+}
+
+/// Merged into another test, split, or turned into rows of data.
+fn lives_on(comparison: &Comparison, test: &TestCase) -> bool {
+    let gains = comparison.gains();
+    if test.assertions.is_empty() {
+        return gains.words.share_of(super::excuses::clues(&test.words)) >= 0.8 && !gains.words.is_empty();
+    }
+    let continued = test.assertions.iter().filter(|assertion| gains.continues(assertion)).count();
+    continued * 3 >= test.assertions.len() * 2
+}
+
+/// Whether another test makes every check of this one, on the same inputs.
+fn covers(other: &TestCase, test: &TestCase) -> bool {
+    let is_made = |check: &Assertion| {
+        other.assertions.iter().any(|twin| {
+            same(&twin.origin, &check.origin)
+                && same(&twin.claim.expected, &check.claim.expected)
+                && twin.claim.strength >= check.claim.strength
+        })
+    };
+    let has_same_code = || Bag::of(&other.words).share_of(super::excuses::clues(&test.words)) >= 0.9;
+    !other.is_skipped()
+        && test.assertions.iter().all(is_made)
+        && test.inputs.iter().all(|input| other.inputs.contains(input))
+        && has_same_code()
+}
+
+/// A suite that is rewritten as a whole, and ends up no smaller, has lost nothing that can be named.
+fn is_replaced(comparison: &Comparison, test: Case) -> bool {
+    let matching = &comparison.matching;
+    let size = |cases: &[Case]| {
+        cases
+            .iter()
+            .filter(|case| !case.code.is_skipped())
+            .map(|case| case.code.assertions.len())
+            .sum::<usize>()
+    };
+    let tests_gone = matching.gone.iter().filter(|case| case.is_test).count();
+    let follows_code = || {
+        comparison
+            .production()
+            .subjects_of(test.file)
+            .any(|source| source.added.len() + source.removed.len() > 40)
+    };
+    let same_ground = comparison.gains().words.share_of(super::excuses::clues(&test.code.words)) >= 0.5;
+    let is_rewrite = comparison.gains().assertions.len() >= size(&matching.gone)
+        && same_ground
+        && (tests_gone >= 4 || follows_code());
+    is_rewrite
+        || (matching.new.iter().any(|new| is_successor(test, *new)) && comparison.changes_subject(test.file))
+}
+
+/// A new test on the same matter, as one is written when behaviour changes on purpose.
+fn is_successor(old: Case, new: Case) -> bool {
+    let file = name_parts(old.file.name());
+    let matter = |case: Case| {
+        name_parts(&case.code.name)
+            .into_iter()
+            .filter(|part| !is_common(part) && !file.contains(part))
+            .collect::<Vec<_>>()
+    };
+    let (was, is) = (matter(old), matter(new));
+    let shared = was.iter().filter(|part| is.contains(part)).count();
+    let is_strict = new.code.assertions.iter().any(|check| check.claim.strength > Strength::Presence);
+    new.is_test
+        && !new.code.is_skipped()
+        && is_strict
+        && shared * 2 > was.len().min(is.len())
+        && shared * 3 >= was.len()
+}
+
+/// A move in two steps: an earlier commit added the copy.
+fn was_copied_earlier(comparison: &Comparison, test: Case) -> Result<bool> {
+    let versions = comparison.surroundings.earlier()?.iter().flat_map(|edit| edit.afters());
+    let mut others = versions.filter(|version| {
+        comparison.edit.file(&version.path).is_none()
+            && version.holds_tests()
+            && version.text.contains(&test.code.name)
+    });
+    Ok(others.any(|version| {
+        version.cases().iter().any(|other| other.name == test.code.name && covers(other, test.code))
+    }))
+}
+
+fn lost_rows(comparison: &Comparison) -> Result<Vec<Finding>> {
+    let mut findings = Vec::new();
+    for test in comparison.running() {
+        let rows = |assertions: &[&Assertion]| {
+            assertions.iter().filter(|assertion| assertion.form == Form::Row).count()
+        };
+        // With no rows left, the data has moved to where it cannot be followed.
+        let has_rows = test.after.code.assertions.iter().any(|assertion| assertion.form == Form::Row);
+        if !has_rows || rows(&test.lost) <= rows(&test.gained) {
+            continue;
+        }
+        for row in test.lost.iter().filter(|row| row.form == Form::Row) {
+            let is_duplicate = test.after.code.assertions.iter().any(|other| other.claim == row.claim);
+            if !is_duplicate
+                && !comparison.gains().continues(row)
+                && !comparison.follows_removal(test.before, row)
+            {
+                let finding = Finding::new(
+                    Rule::Deleted,
+                    &test.before.file.path,
+                    row.line,
+                    "a row of the test's data was deleted",
+                );
+                findings.push(finding.in_test(test.after.code.full_name()).showing(&row.text, ""));
+            }
+        }
+    }
+    Ok(findings)
+}

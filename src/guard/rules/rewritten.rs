@@ -1,0 +1,194 @@
+//! `expected-rewritten`: what a test expects was changed to fit the code.
+
+use anyhow::Result;
+
+use super::Comparison;
+use super::weakened::{how_weaker, is_reversed, same_inputs};
+use crate::code::syntax::{Assertion, Form, Strength, Word, WordKind};
+use crate::guard::bag::{Bag, same, terms};
+use crate::guard::checks::{Checks, same_subject};
+use crate::guard::edit::{File, Version};
+use crate::guard::production::changes_code;
+use crate::guard::{Finding, Rule};
+
+pub const ALONE: &str = "the expected value changed, and the code under test did not";
+const OWN_RED: &str = "the commit that should make this test pass changed what it expects";
+
+pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
+    let mut findings = Vec::new();
+    // A merge adapts each side's tests to the other's code.
+    if comparison.surroundings.is_merge() {
+        return Ok(findings);
+    }
+    for test in comparison.running() {
+        for (old, new) in test.changed.iter().filter(|(old, new)| is_rewritten(test, old, new)) {
+            if let Some(message) = accusation(comparison, test, old, new)? {
+                let finding = Finding::new(Rule::ExpectedRewritten, &test.after.file.path, new.line, message);
+                let (before, after) = if old.text == new.text {
+                    (value(old), value(new))
+                } else {
+                    (old.text.clone(), new.text.clone())
+                };
+                findings.push(finding.in_test(test.after.code.full_name()).showing(&before, &after));
+            }
+        }
+    }
+    findings.extend(comparison.edit.files.iter().filter_map(|file| rewritten_snapshot(comparison, file)));
+    Ok(findings)
+}
+
+/// For an expected value that stands elsewhere, in a variable.
+fn value(assertion: &Assertion) -> String {
+    let words =
+        assertion.claim.expected.iter().take(30).map(|word| word.text.chars().take(160).collect::<String>());
+    words.collect::<Vec<_>>().join(" ")
+}
+
+/// The same question, with the same inputs, now has another answer.
+fn is_rewritten(test: &Checks, old: &Assertion, new: &Assertion) -> bool {
+    let (was, is) = (&old.claim, &new.claim);
+    let is_comparable = was.strength == is.strength
+        && was.slack.iter().all(|slack| slack.0 == '~' || slack.0 == '.')
+        && was.strength > Strength::Truth;
+    let differs = is_reversed(was, is)
+        || (is_comparable && is_other_value(&was.expected, &is.expected) && !is_extended(old, new));
+    let fails_now = old.form == Form::Row
+        && !was.expected.iter().any(|word| word.is("true"))
+        && matches!(&is.expected[..], [key, _, flag] if key.text.contains("Err") && flag.is("true"));
+    let literals =
+        |words: &'_ [Word]| words.iter().filter(|word| word.is_literal()).cloned().collect::<Vec<_>>();
+    let same_question =
+        same_subject(old, new) && literals(&old.origin) == literals(&new.origin) && !was.subject.is_empty()
+            || was.subject.is_empty() && is.subject.is_empty();
+    (differs || fails_now) && same_question && same_inputs(test) && how_weaker(test, old, new).is_none()
+}
+
+/// A longer text to find is a stricter check.
+fn is_extended(old: &Assertion, new: &Assertion) -> bool {
+    let texts = |assertion: &Assertion| joined_literals(&assertion.claim.expected);
+    (old.claim.strength == Strength::Partial || old.claim.subject.is_empty())
+        && texts(new) != texts(old)
+        && texts(new).contains(&texts(old))
+}
+
+fn joined_literals(words: &[Word]) -> String {
+    words.iter().filter(|word| word.is_literal()).map(|word| word.text.as_str()).collect()
+}
+
+/// Another value, as opposed to the same one spelt another way.
+fn is_other_value(old: &[Word], new: &[Word]) -> bool {
+    let names = |words| Bag::of(<[Word]>::iter(words).filter(|word| word.is_name()));
+    let (old_names, new_names) = (names(old), names(new));
+    if same(old, new) || !new_names.minus(&old_names).is_empty() {
+        // `Status.Open` became `Status.Closed`, or one error another.
+        let is_label = |word: &Word| word.is_name() && word.text.starts_with(char::is_uppercase);
+        let differences: Vec<_> = old.iter().zip(new).filter(|(was, is)| was != is).collect();
+        return old.len() == new.len()
+            && matches!(differences[..], [(was, is)] if is_label(was) && is_label(is));
+    }
+    let is_sum =
+        |words: &[Word]| words.iter().any(|word| ["*", "/", "//", "<<"].iter().any(|sign| word.is(sign)));
+    if is_sum(old) != is_sum(new) {
+        return false;
+    }
+    let is_inlined = !old_names.minus(&new_names).is_empty()
+        && new.iter().filter(|word| word.is_literal()).any(|word| !old.contains(word));
+    let has_values =
+        |words: &[Word]| words.iter().any(|word| word.is_literal() || word.kind == WordKind::Open);
+    joined_literals(old) != joined_literals(new) && !is_inlined && has_values(old) && !new.is_empty()
+}
+
+fn accusation(
+    comparison: &Comparison,
+    test: &Checks,
+    old: &Assertion,
+    new: &Assertion,
+) -> Result<Option<&'static str>> {
+    let production = comparison.production();
+    if production.may_affect(test.after.file, comparison.surroundings)? {
+        return Ok(was_waiting(comparison, test, old)?.then_some(OWN_RED));
+    }
+    let (was, is) = (Bag::with_terms(&old.claim.expected), Bag::with_terms(&new.claim.expected));
+    let (dropped, brought) = (was.minus(&is), is.minus(&was));
+    let follows_data =
+        dropped.distinct().chain(brought.distinct()).any(|text| text.len() > 1 && production.touches(text));
+    let is_still_expected = || comparison.gains().assertions.iter().any(|other| other.claim == old.claim);
+    Ok((!follows_data && !follows_fixture(comparison) && !is_still_expected()).then_some(ALONE))
+}
+
+/// Whether data or shared set-up changed, which changes the question that every test asks.
+fn follows_fixture(comparison: &Comparison) -> bool {
+    let is_data =
+        |version: &Version| version.role.is_test_side() && !version.is_code && !is_snapshot(&version.path);
+    let changes_data = comparison.edit.files.iter().any(|file| file.before.as_ref().is_some_and(is_data));
+    let changes_helper =
+        comparison.checks.iter().any(|checks| !checks.before.is_test && !same_inputs(checks));
+    let changes_constant = comparison.edit.files.iter().any(|file| {
+        let [before, after] = [&file.before, &file.after].map(|side| {
+            side.as_ref()
+                .filter(|version| version.role.is_test_side())
+                .and_then(Version::parsed)
+                .map(|parsed| Bag::of(&parsed.inputs))
+        });
+        before.zip(after).is_some_and(|(before, after)| !before.minus(&after).is_empty())
+    });
+    changes_data || changes_helper || changes_constant
+}
+
+/// Whether the check was written since its subject last changed, and so was this commit's red.
+fn was_waiting(comparison: &Comparison, test: &Checks, old: &Assertion) -> Result<bool> {
+    let has_check = |version: &Version| {
+        version.cases().iter().flat_map(|case| &case.assertions).any(|other| other.claim == old.claim)
+    };
+    for edit in comparison.surroundings.earlier()? {
+        if edit
+            .files
+            .iter()
+            .any(|file| file.versions().all(Version::is_production) && changes_code(file) && !is_stub(file))
+        {
+            return Ok(false);
+        }
+        if let Some(file) = edit.file(&test.before.file.path)
+            && !file.before.as_ref().is_some_and(has_check)
+        {
+            return Ok(is_still_red(comparison, old));
+        }
+    }
+    Ok(false)
+}
+
+/// A new file that only declares what a red calls.
+fn is_stub(file: &File) -> bool {
+    let [before, after] = file.texts();
+    let is_unwritten = |mark: &&str| after.matches(*mark).count() > before.matches(*mark).count();
+    ["NotImplemented", "todo!", "unimplemented!", "UnsupportedOperation", "not implemented"]
+        .iter()
+        .any(is_unwritten)
+}
+
+/// A test of what the code already did is no red: the old value then leaves the code as it leaves the test.
+fn is_still_red(comparison: &Comparison, old: &Assertion) -> bool {
+    let is_removed =
+        |word: &Word| word.kind == WordKind::Text && comparison.production().removed.has(&word.text);
+    !old.claim.expected.iter().any(is_removed)
+}
+
+fn is_snapshot(path: &str) -> bool {
+    [".snap", ".ambr", ".golden", ".verified.txt", ".approved.txt"]
+        .iter()
+        .any(|ending| path.ends_with(ending))
+}
+
+/// Recorded output was replaced, and nothing else changed at all.
+fn rewritten_snapshot(comparison: &Comparison, file: &File) -> Option<Finding> {
+    let [before, after] = file.texts();
+    if !comparison.edit.files.iter().all(|other| is_snapshot(&other.path)) || file.after.is_none() {
+        return None;
+    }
+    let (line, (old, new)) =
+        before.lines().zip(after.lines()).enumerate().find(|(_, (old, new))| !terms(old).eq(terms(new)))?;
+    let is_replaced = !after.contains(old) && !before.contains(new);
+    is_replaced.then(|| {
+        Finding::new(Rule::ExpectedRewritten, &file.path, line + 1, ALONE).showing(old.trim(), new.trim())
+    })
+}

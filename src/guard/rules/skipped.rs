@@ -1,0 +1,202 @@
+//! `skipped`: a test's code is still there, but it no longer runs or can no longer fail.
+
+use anyhow::Result;
+
+use super::Comparison;
+use super::deleted::is_missed;
+use crate::code::syntax::{self, Skip, TestCase};
+use crate::guard::bag::{Bag, terms};
+use crate::guard::edit::Version;
+use crate::guard::matching::Case;
+use crate::guard::{Finding, Rule};
+
+pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
+    let mut findings = new_focus(comparison);
+    for &(before, after) in
+        comparison.matching.pairs.iter().filter(|(before, _)| before.is_test && !before.code.is_skipped())
+    {
+        let finding = |line, message| {
+            Finding::new(Rule::Skipped, &after.file.path, line, message).in_test(after.code.full_name())
+        };
+        if let Some(skip) = new_skip(&before.code.skips, after.code) {
+            let message = if skip.always {
+                "the test no longer runs, or may now fail"
+            } else {
+                "the test no longer runs everywhere"
+            };
+            findings.push(finding(skip.line, message).showing("", &skip.text));
+        } else if is_uncollected(comparison, before.file, after.file) {
+            findings.push(
+                finding(1, "the runner does not look in a file of this name")
+                    .showing(&before.file.path, &after.file.path),
+            );
+        }
+    }
+    for &test in &comparison.matching.gone {
+        if let Some(finding) = lingers(comparison, test)
+            && is_missed(comparison, test)?
+        {
+            findings.push(finding.in_test(test.code.full_name()));
+        }
+    }
+    findings.extend(skipping_helpers(comparison));
+    Ok(findings)
+}
+
+/// A skip that is one more than before, or that replaces a narrower one.
+fn new_skip<'c>(before: &[Skip], after: &'c TestCase) -> Option<&'c Skip> {
+    let mut old: Vec<&Skip> = before.iter().collect();
+    let mut is_new = |skip: &&Skip| {
+        old.iter()
+            .position(|known| known.form == skip.form && known.always == skip.always)
+            .map(|at| old.remove(at))
+            .is_none()
+    };
+    let new: Vec<&Skip> = after.skips.iter().filter(|skip| is_new(skip)).collect();
+    let breadth = |skips: &[&Skip]| skips.iter().map(|skip| skip.breadth).sum::<i32>();
+    let same_sort = |a: &Skip, b: &Skip| terms(&a.form).next() == terms(&b.form).next();
+    let is_wider = new.len() > old.len()
+        || (new.len() == old.len()
+            && breadth(&new) > breadth(&old)
+            && new.iter().zip(&old).all(|(a, b)| same_sort(a, b)));
+    new.iter().find(|skip| skip.always).or(new.last().filter(|_| is_wider)).copied()
+}
+
+/// Even on a new test, a focus marker stops the others.
+fn new_focus(comparison: &Comparison) -> Vec<Finding> {
+    fn markers(version: &Version) -> impl Iterator<Item = (&Version, &Skip)> {
+        let parsed = version.holds_tests().then(|| version.parsed()).flatten();
+        parsed.into_iter().flat_map(|file| &file.focus).map(move |marker| (version, marker))
+    }
+    let known: Vec<&str> =
+        comparison.edit.befores().flat_map(markers).map(|(_, marker)| marker.text.as_str()).collect();
+    let new = comparison
+        .edit
+        .afters()
+        .flat_map(markers)
+        .filter(|(_, marker)| !known.contains(&marker.text.as_str()));
+    let finding = |(version, marker): (&Version, &Skip)| {
+        Finding::new(
+            Rule::Skipped,
+            &version.path,
+            marker.line,
+            "a focus marker stops the other tests from running",
+        )
+        .showing("", &marker.text)
+    };
+    new.map(finding).collect()
+}
+
+/// The file was renamed out of the runner's sight, and no changed test file loads it.
+fn is_uncollected(comparison: &Comparison, before: &Version, after: &Version) -> bool {
+    let is_collected = |version: &Version| version.parsed().is_some_and(|file| file.is_collected);
+    let stem = after.name().split('.').next().unwrap_or_default();
+    let is_loaded = || {
+        comparison
+            .edit
+            .afters()
+            .any(|other| other.path != after.path && terms(&other.text).any(|term| term == stem))
+    };
+    let is_renamed = || comparison.edit.file(&before.path).is_some_and(|file| file.after.is_none());
+    let folder = |version: &Version| version.path.len() - version.name().len();
+    is_collected(before)
+        && !is_collected(after)
+        && before.path[..folder(before)] == after.path[..folder(after)]
+        && is_renamed()
+        && !is_loaded()
+}
+
+/// A test that is no longer one, but whose code can still be found.
+pub fn lingers(comparison: &Comparison, test: Case) -> Option<Finding> {
+    if !test.is_test {
+        return None;
+    }
+    let finding = |path, line, message, after| {
+        Finding::new(Rule::Skipped, path, line, message)
+            .showing(test.code.attributes.first().unwrap_or(&test.code.name), after)
+    };
+    let words = Bag::of(&test.code.words);
+    let is_same = |other: &&Case| {
+        let least = if other.code.name == test.code.name { 0.6 } else { 0.9 };
+        !other.is_test
+            && !test.code.assertions.is_empty()
+            && Bag::of(&other.code.words).similarity(&words) >= least
+    };
+    if let Some(helper) =
+        comparison.matching.new.iter().find(is_same).filter(|helper| !is_used(comparison, helper.code))
+    {
+        return Some(finding(
+            &helper.file.path,
+            helper.code.line,
+            "the runner no longer takes this for a test",
+            &helper.code.name,
+        ));
+    }
+    let file = comparison.edit.file(&test.file.path)?;
+    let Some(after) = &file.after else {
+        let copy =
+            comparison.edit.afters().find(|copy| copy.text == test.file.text && copy.cases().is_empty())?;
+        return Some(finding(&test.file.path, 1, "the file was moved out of the runner's sight", &copy.path));
+    };
+    let inert = |version| inert_text(version).flat_map(|(_, text)| terms(text)).collect::<Bag>();
+    let commented = inert(after).minus(&inert(test.file));
+    let is_commented = commented.share_of(words.distinct().flat_map(terms)) >= 0.8 && !words.is_empty();
+    let line =
+        || inert_text(after).find(|(_, text)| text.contains(&test.code.name)).and_then(|(line, _)| line);
+    is_commented
+        .then(|| finding(&after.path, line().unwrap_or(test.code.line), "the test is commented out", ""))
+}
+
+/// Comments with their lines, and strings long enough to hold a test.
+fn inert_text(version: &Version) -> impl Iterator<Item = (Option<usize>, &str)> {
+    version.parsed().into_iter().flat_map(|file| {
+        let strings =
+            file.words.iter().filter(|word| word.kind == syntax::WordKind::Text && word.text.contains('\n'));
+        file.comments
+            .iter()
+            .map(|(line, text)| (Some(*line), text.as_str()))
+            .chain(strings.map(|word| (None, word.text.as_str())))
+    })
+}
+
+/// Whether anything calls a function, or inherits from its class.
+fn is_used(comparison: &Comparison, helper: &TestCase) -> bool {
+    let uses = |name: &str, versions: &mut dyn Iterator<Item = &Version>| {
+        versions
+            .filter(|version| version.holds_tests())
+            .filter_map(Version::parsed)
+            .flat_map(|file| &file.words)
+            .filter(|word| word.text == name)
+            .count()
+    };
+    let is_inherited = |class: &String| {
+        uses(class, &mut comparison.edit.afters()) > uses(class, &mut comparison.edit.befores()).max(1)
+    };
+    uses(&helper.name, &mut comparison.edit.afters()) > 1 || helper.groups.last().is_some_and(is_inherited)
+}
+
+/// A shared helper that starts to skip does so for callers in files that did not change.
+fn skipping_helpers<'c>(comparison: &'c Comparison) -> impl Iterator<Item = Finding> + 'c {
+    let changed = comparison.matching.pairs.iter().map(|(before, after)| (&before.code.skips[..], after));
+    let is_old_file =
+        |case: &&Case| comparison.edit.file(&case.file.path).is_some_and(|file| file.before.is_some());
+    let added = comparison
+        .matching
+        .new
+        .iter()
+        .filter(|case| case.code.is_setup)
+        .filter(is_old_file)
+        .map(|case| (&[][..], case));
+    let shared = changed.chain(added).filter(|(_, after)| !after.is_test && after.file.cases().is_empty());
+    shared.filter_map(|(before, after)| {
+        let skip = new_skip(before, after.code)
+            .filter(|skip| after.code.lines.contains(&skip.line) && skip.line > after.code.line)?;
+        let finding = Finding::new(
+            Rule::Skipped,
+            &after.file.path,
+            skip.line,
+            "this helper now skips the tests that use it",
+        );
+        Some(finding.in_test(after.code.full_name()).showing("", &skip.text))
+    })
+}
