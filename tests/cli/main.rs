@@ -1,11 +1,19 @@
 //! Every test of the real binary, linked once.
 
+mod cache;
 mod configuration;
 mod guard;
 mod roles;
 mod support;
 mod syntax;
 mod verify;
+mod exemptions;
+mod features;
+mod order;
+mod output;
+mod roles;
+mod support;
+mod windows;
 
 #[test]
 fn no_test_file_is_left_out() {

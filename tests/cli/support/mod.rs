@@ -121,3 +121,28 @@ impl Ran {
         }
     }
 }
+
+/// The change that `commit` made to `path`, or null.
+pub fn change<'a>(audit: &'a Value, commit: &str, path: &str) -> &'a Value {
+    let changes = audit["changes"].as_array().unwrap();
+    changes.iter().find(|change| change["commit"] == commit && change["path"] == path).unwrap_or(&Value::Null)
+}
+
+impl Project {
+    /// The verdict of one change in an audit of all history; "nothing" if it is not listed.
+    pub fn verdict(&self, commit: &str, path: &str) -> String {
+        change(&self.json(&["audit", "--all"]), commit, path)["verdict"]
+            .as_str()
+            .unwrap_or("nothing")
+            .to_owned()
+    }
+
+    /// Checks some counts of the summary that `audit` gives with `args`.
+    #[track_caller]
+    pub fn assert_summary(&self, args: &[&str], counts: &[(&str, u64)]) {
+        let audit = self.json(&[&["audit"], args].concat());
+        for (key, count) in counts {
+            assert_eq!(audit["summary"][key], *count, "{key} in {:#}", audit["summary"]);
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Edits that alter no behaviour, and their look-alikes that do.
+
+use crate::support::python::code;
+use crate::support::{DAY, Project, change};
+
+/// The exemption that editing `path` from `old` to `new` earns, or else its verdict.
+fn judged(path: &str, old: &str, new: &str) -> String {
+    let mut project = Project::new();
+    project.commit("Begin", &[(path, old)]);
+    project.wait(10 * DAY);
+    let edit = project.commit("Edit", &[(path, new)]);
+    let audit = project.json(&["audit", "--all"]);
+    let change = change(&audit, &edit, path);
+    change["exemption"].as_str().or(change["verdict"].as_str()).unwrap().to_owned()
+}
+
+fn python(from: &str, to: &str) -> String {
+    assert!(code("tax").contains(from));
+    judged("src/tax.py", &code("tax"), &code("tax").replace(from, to))
+}
+
+#[test]
+fn mechanical_edits_are_exempt() {
+    assert_eq!(python("    if", "    \"\"\"Doubles\n    it.\"\"\"\n    # why\n    if"), "comments");
+    assert_eq!(python("'", "\""), "formatting");
+    assert_eq!(python("\n", "\r\n"), "formatting");
+    assert_eq!(python("cents * 2", "(\n        cents * 2\n    )"), "formatting");
+    assert_eq!(python("def", "from a import (\n    b,\n)\ndef"), "imports");
+    assert_eq!(python("(cents):", "(cents: dict[str, int]) -> int | None:"), "declarations");
+    assert_eq!(python("scaled", "total"), "rename");
+    assert_eq!(
+        python("return scaled\n", "return scaled\n\ndef later(a):\n    raise NotImplementedError\n"),
+        "stub"
+    );
+    assert_eq!(judged("src/a.py", "__version__ = '1.2.0'\n", "__version__ = '1.3.0rc1'\n"), "version");
+    assert_eq!(judged("src/a.py", &(code("a") + &code("b")), &(code("b") + &code("a"))), "moved");
+    assert_eq!(judged("src/a.py", &(code("a") + &code("b")), &code("a")), "removal");
+    assert_eq!(judged("a.ts", "\n", "export interface Cart {\n  total: number;\n}\n"), "declarations");
+    assert_eq!(
+        judged("A.java", "class A {\n  void a() {}\n}\n", "class A {\n  @Override\n  void a() {}\n}\n"),
+        "declarations"
+    );
+}
+
+#[test]
+fn small_edits_that_change_behaviour_are_not() {
+    assert_eq!(python("< 0", "<= 0"), "untested");
+    assert_eq!(python("* 2", "* 3"), "untested");
+    assert_eq!(python("negative", "too low"), "untested");
+    assert_eq!(python("return scaled", "return cents"), "untested");
+    assert_eq!(python("    return", "        return"), "untested");
+    let sum = |body: &str| format!("function sum(a, b) {{\n{body}\n}}\n");
+    assert_eq!(judged("a.js", &sum("  return a + b * 2;"), &sum("  return (a + b) * 2;")), "untested");
+    assert_eq!(judged("a.js", &sum("  pay(a);\n  ship(b);"), &sum("  ship(b);\n  pay(a);")), "untested");
+    assert_eq!(judged("a.js", &sum("  return '// one';"), &sum("  return '// two';")), "untested");
+}
+
+#[test]
+fn a_restructuring_is_exempt_but_marked_as_inferred() {
+    let mut project = Project::new();
+    project.add_code("tax");
+    let inlined = code("tax").replace("scaled = cents * 2\n    return scaled", "return cents * 2");
+    let edit = project.commit("Inline a variable", &[("src/tax.py", &inlined)]);
+    let audit = project.json(&["audit"]);
+    let change = change(&audit, &edit, "src/tax.py");
+    assert_eq!((&change["verdict"], &change["inferred"]), (&"exempt".into(), &true.into()));
+}
+
+#[test]
+fn code_moved_or_renamed_across_files_is_exempt() {
+    let mut project = Project::new();
+    let caller = "def bill(a):\n    return books.tax(a) + 1\n";
+    project.commit("Begin", &[("src/all.py", &(code("tax") + &code("duty"))), ("src/bill.py", caller)]);
+    let moved = project.commit("Split", &[("src/all.py", &code("tax")), ("src/duty.py", &code("duty"))]);
+    let files = [
+        ("src/all.py", &*code("tax").replace("def tax", "def levy")),
+        ("src/bill.py", &*caller.replace("tax", "levy")),
+    ];
+    let renamed = project.commit("Say levy", &files);
+    let audit = project.json(&["audit"]);
+    assert_eq!(change(&audit, &moved, "src/duty.py")["exemption"], "moved");
+    assert_eq!(change(&audit, &renamed, "src/bill.py")["exemption"], "rename");
+}
+
+#[test]
+fn reverts_and_cherry_picks_count_nothing_twice() {
+    let mut project = Project::new();
+    project.branch("stable");
+    let original = project.add_both("tax");
+    project.git(&["switch", "main"]);
+    project.add_test("other");
+    project.git(&["cherry-pick", &original]);
+    project.merge("stable", "Merge branch 'stable'");
+    project.wait(20 * DAY);
+    project.git(&["revert", "--no-edit", &original]);
+    project.git(&["revert", "--no-edit", "HEAD"]);
+    project.assert_summary(&["--all"], &[("judged", 1), ("same_commit", 1)]);
+}

@@ -1,0 +1,158 @@
+//! Which test belongs to a change, and whether it came first.
+
+use crate::support::python::{code, test};
+use crate::support::{DAY, Project, change};
+
+#[test]
+fn the_four_orders() {
+    let mut project = Project::new();
+    let first = project.red_green("price");
+    let same = project.add_both("stock");
+    let after = project.add_code("tax");
+    let late_test = project.add_test("tax");
+    let never = project.add_code("coupon");
+    let audit = project.json(&["audit"]);
+    assert_eq!(change(&audit, &first, "src/price.py")["verdict"], "test-first");
+    assert_eq!(change(&audit, &same, "src/stock.py")["verdict"], "same-commit");
+    assert_eq!(change(&audit, &never, "src/coupon.py")["verdict"], "untested");
+    let late = change(&audit, &after, "src/tax.py");
+    assert_eq!(late["verdict"], "test-after");
+    assert_eq!((&late["test_commit"], &late["test_path"]), (&late_test.into(), &"tests/test_tax.py".into()));
+}
+
+#[test]
+fn a_test_reaches_seven_days() {
+    let mut project = Project::new();
+    let code = project.add_code("tax");
+    project.wait(8 * DAY);
+    project.add_test("tax");
+    assert_eq!(project.verdict(&code, "src/tax.py"), "untested");
+}
+
+#[test]
+fn on_one_topic_branch_a_test_reaches_further() {
+    let mut project = Project::new();
+    project.branch("tax");
+    project.add_test("tax");
+    project.wait(20 * DAY);
+    let code = project.add_code("tax");
+    project.merge("tax", "Merge branch 'tax'");
+    assert_eq!(project.verdict(&code, "src/tax.py"), "test-first");
+}
+
+#[test]
+fn ancestry_gives_the_order_whatever_the_clocks_say() {
+    let mut project = Project::new();
+    project.add_test("tax");
+    project.wait(-DAY);
+    let code = project.add_code("tax");
+    assert_eq!(project.verdict(&code, "src/tax.py"), "test-first");
+}
+
+#[test]
+fn a_late_test_is_spent_and_not_the_next_red() {
+    let mut project = Project::new();
+    project.add_code("tax");
+    project.commit("test: tax (RED)", &[("tests/test_tax.py", &test("tax"))]);
+    let next = project.commit("feat: duty (GREEN)", &[("src/tax.py", &(code("tax") + &code("duty")))]);
+    assert_eq!(project.verdict(&next, "src/tax.py"), "untested");
+}
+
+#[test]
+fn content_links_a_test_that_is_named_after_the_behaviour() {
+    let mut project = Project::new();
+    let spec = "import shop\n\ndef test_big_orders_go_free():\n    assert shop.delivery_fee(9000) == 0\n";
+    project.commit("Promise it", &[("tests/test_promises.py", spec)]);
+    project.add_code("unrelated");
+    let core = project
+        .commit("Keep it", &[("shop/core.py", "def delivery_fee(c):\n    return 0 if c > 50 else 4\n")]);
+    assert_eq!(project.verdict(&core, "shop/core.py"), "test-first");
+}
+
+#[test]
+fn a_test_that_only_shares_the_commit_earns_nothing() {
+    let mut project = Project::new();
+    project.red_green("stock");
+    project.write("tests/test_stock.py", test("stock") + "\n\ndef test_none():\n    assert stock(0) == 0\n");
+    let payout = project.add_code("payout");
+    assert_eq!(project.verdict(&payout, "src/payout.py"), "untested");
+}
+
+#[test]
+fn a_reformatted_commented_or_moved_test_earns_nothing() {
+    let reformatted = test("tax").replace("(50)", "(\n        50,\n    )") + "# checks the tax\n";
+    for (path, text) in [("tests/test_tax.py", reformatted), ("tests/unit/test_tax.py", test("tax"))] {
+        let mut project = Project::new();
+        project.red_green("tax");
+        project.wait(10 * DAY);
+        project.delete("tests/test_tax.py");
+        let edit = project
+            .commit("Cap the tax", &[("src/tax.py", &code("tax").replace("< 0", "> 9000")), (path, &text)]);
+        assert_eq!(project.verdict(&edit, "src/tax.py"), "untested", "{path}");
+    }
+}
+
+#[test]
+fn switching_on_a_waiting_test_keeps_the_change_test_first() {
+    let mut project = Project::new();
+    project
+        .commit("Specify", &[("tests/test_tax.py", &test("tax").replace("def ", "@pytest.mark.skip\ndef "))]);
+    let green = project.add_both("tax");
+    assert_eq!(project.verdict(&green, "src/tax.py"), "test-first");
+}
+
+#[test]
+fn a_test_that_pinned_the_old_behaviour_was_not_waiting() {
+    let mut project = Project::new();
+    project.add_code("tax");
+    project.wait(10 * DAY);
+    project.commit("Show the wrong tax", &[("tests/test_tax.py", &test("tax"))]);
+    let files = [
+        ("src/tax.py", &*code("tax").replace("* 2", "* 7")),
+        ("tests/test_tax.py", &*test("tax").replace("100", "350")),
+    ];
+    let fix = project.commit("Fix the wrong tax", &files);
+    assert_eq!(project.verdict(&fix, "src/tax.py"), "same-commit");
+}
+
+#[test]
+fn inline_rust_tests_are_tests() {
+    let item = |name: &str| format!("pub fn {name}(cents: u32) -> u32 {{\n    cents * 2\n}}\n\n");
+    let case = |name: &str| {
+        format!("    #[test]\n    fn {name}_doubles() {{\n        assert_eq!({name}(4), 8);\n    }}\n")
+    };
+    let module = |cases: String| format!("#[cfg(test)]\nmod tests {{\n    use super::*;\n\n{cases}}}\n");
+    let both = module(case("fee") + &case("toll"));
+    let mut project = Project::new();
+    let fee = project.commit("Add fee", &[("src/lib.rs", &(item("fee") + &module(case("fee"))))]);
+    let red = project.commit("Specify toll", &[("src/lib.rs", &(item("fee") + &both))]);
+    let toll = project.commit("Add toll", &[("src/lib.rs", &(item("fee") + &item("toll") + &both))]);
+    let verdicts = [fee, red, toll].map(|commit| project.verdict(&commit, "src/lib.rs"));
+    assert_eq!(verdicts, ["same-commit", "nothing", "test-first"]);
+}
+
+#[test]
+fn a_rule_alone_is_enough_for_a_language_without_a_preset() {
+    let mut project = Project::new();
+    project.write("testfirst.toml", "[[pair]]\nsource = 'jobs/{name}.cbl'\ntest = ['checks/{name}.cut']\n");
+    project.commit("One", &[("checks/wages.cut", "EXPECT A TO BE 1\n")]);
+    let other = project.commit("Two", &[("jobs/rent.cbl", "MOVE 2 TO B.\n")]);
+    let wages = project.commit("Three", &[("jobs/wages.cbl", "MOVE 1 TO A.\n")]);
+    assert_eq!(project.verdict(&wages, "jobs/wages.cbl"), "test-first");
+    assert_eq!(project.verdict(&other, "jobs/rent.cbl"), "untested");
+}
+
+#[test]
+fn recorded_output_is_a_test() {
+    let mut project = Project::new();
+    let greet = |words: &str| format!("export function greet() {{\n  return '{words}';\n}}\n");
+    let snapshot = |words: &str| format!("exports[`banner 1`] = `{words}`;\n");
+    let (source, recorded) = ("src/greet.js", "src/__snapshots__/banner.test.js.snap");
+    project
+        .commit("Greet", &[(source, &greet("good morning all")), (recorded, &snapshot("good morning all"))]);
+    let edit = project.commit(
+        "Reword",
+        &[(source, &greet("welcome back friend")), (recorded, &snapshot("welcome back friend"))],
+    );
+    assert_eq!(project.verdict(&edit, source), "same-commit");
+}
