@@ -2,11 +2,14 @@
 //!
 //! Data flows one way through the modules; `docs/architecture.md` has the map.
 
+pub mod audit;
 pub mod cli;
 pub mod code;
 pub mod config;
 pub mod guard;
 pub mod history;
+pub mod link;
+pub mod mine;
 pub mod render;
 pub mod replay;
 pub mod runner;

@@ -1,8 +1,11 @@
 //! The command line: a file per command, arguments in and output out.
 
+mod audit;
 mod common;
+mod explain;
 mod guard;
 mod pairs;
+mod scope;
 mod verify;
 
 use std::io::{self, BufWriter, Write};
@@ -15,14 +18,18 @@ use crate::render::text;
 
 /// Reads git history and answers, with evidence: did the tests come first?
 #[derive(Parser)]
-#[command(version, max_term_width = 100)]
+#[command(version, max_term_width = 100, args_conflicts_with_subcommands = true, after_help = audit::EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
+    #[command(flatten)]
+    audit: audit::Args,
 }
 
 #[derive(Subcommand)]
 enum Command {
+    Audit(audit::Args),
+    Explain(explain::Args),
     Pairs(pairs::Args),
     Verify(verify::Args),
     Guard(guard::Args),
@@ -37,6 +44,8 @@ pub enum Status {
 
 fn run(command: Command, out: &mut dyn Write) -> Result<Status> {
     match command {
+        Command::Audit(args) => audit::run(&args, out),
+        Command::Explain(args) => explain::run(&args, out),
         Command::Pairs(args) => pairs::run(&args, out),
         Command::Verify(args) => verify::run(&args, out),
         Command::Guard(args) => guard::run(&args, out),
@@ -46,7 +55,9 @@ fn run(command: Command, out: &mut dyn Write) -> Result<Status> {
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let mut out = BufWriter::new(QuietPipe(io::stdout()));
-    match run(cli.command, &mut out).and_then(|status| Ok(out.flush().map(|()| status)?)) {
+    match run(cli.command.unwrap_or(Command::Audit(cli.audit)), &mut out)
+        .and_then(|status| Ok(out.flush().map(|()| status)?))
+    {
         Ok(status) => ExitCode::from(status as u8),
         Err(error) => {
             eprintln!("testfirst: {}", text::plain_lines(&format!("{error:#}")));

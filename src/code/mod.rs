@@ -1,8 +1,18 @@
 //! What a file is, and what an edit to it means.
 
+mod bag;
+mod edit;
+mod file_name;
 mod folders;
 mod header;
+mod intent;
+mod lex;
 mod role;
 pub mod syntax;
+pub mod words;
 
+pub use bag::Bag;
+pub use edit::*;
+pub use file_name::FileName;
+pub use intent::Intent;
 pub use role::{Classifier, Place, Role};

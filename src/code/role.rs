@@ -1,11 +1,14 @@
 //! A file's role: from the user's settings, then its path, then a look at its contents.
 
+use std::sync::LazyLock;
+
 use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::folders::{Folders, Zone};
 use super::header;
+use super::lex::{Dialect, begins};
 use crate::config::{LAYOUT, Language, Settings};
 use crate::history::Linguist;
 
@@ -76,21 +79,33 @@ impl Place<'_> {
     }
 }
 
+static NO_LANGUAGE: LazyLock<Language> = LazyLock::new(Language::default);
+
 pub struct Classifier<'a> {
     pub settings: &'a Settings,
-    by_extension: FxHashMap<&'a str, &'a Language>,
+    by_extension: FxHashMap<&'a str, Dialect<'a>>,
+    plain: Dialect<'a>,
 }
 
 impl<'a> Classifier<'a> {
     pub fn new(settings: &'a Settings) -> Self {
         let extensions = |language: &'a Language| {
-            language.extensions.iter().map(move |ending| (ending.as_str(), language))
+            language.extensions.iter().map(move |ending| (ending.as_str(), Dialect::new(language)))
         };
-        Self { settings, by_extension: settings.language.values().flat_map(extensions).collect() }
+        Self {
+            settings,
+            by_extension: settings.language.values().flat_map(extensions).collect(),
+            plain: Dialect::new(&NO_LANGUAGE),
+        }
     }
 
     pub fn language(&self, path: &str) -> Option<&'a Language> {
-        self.by_extension.get(path.rsplit_once('.')?.1).copied()
+        Some(self.by_extension.get(path.rsplit_once('.')?.1)?.language)
+    }
+
+    /// How to lex the file. Without a preset it is read as plain words and symbols.
+    pub fn dialect(&self, path: &str) -> &Dialect<'a> {
+        path.rsplit_once('.').and_then(|(_, ending)| self.by_extension.get(ending)).unwrap_or(&self.plain)
     }
 
     pub fn place(&self, path: &str, linguist: Linguist) -> Place<'a> {
@@ -172,7 +187,6 @@ fn declares_tests(language: &Language, text: &[u8]) -> bool {
 
 /// Whether some line begins with one of `starts` and none of `unless`.
 fn has_line(text: &[u8], starts: &[String], unless: &[String]) -> bool {
-    let begins = |line: &[u8], marks: &[String]| marks.iter().any(|mark| line.starts_with(mark.as_bytes()));
     !starts.is_empty()
         && text
             .lines()

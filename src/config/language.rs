@@ -86,25 +86,3 @@ pub struct Quote {
     #[serde(default)]
     pub raw: bool,
 }
-
-/// Folder names are compared in lower case. `layout.toml` says what each list means.
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Layout {
-    pub source_roots: NamePatterns,
-    pub vendored_anywhere: NamePatterns,
-    pub vendored_near_root: NamePatterns,
-    pub asset_folders: NamePatterns,
-    pub generated_folders: NamePatterns,
-    pub unshipped_folders: NamePatterns,
-    pub tooling_folders: NamePatterns,
-    pub test_folders: NamePatterns,
-    pub test_projects: NamePatterns,
-    pub doubtful_test_folders: NamePatterns,
-    pub top_test_folders: NamePatterns,
-    pub fixture_folders: NamePatterns,
-    pub expected_output: NamePatterns,
-    pub not_test_data: NamePatterns,
-    pub generated_marks: Vec<String>,
-    pub vendored_marks: Vec<String>,
-}

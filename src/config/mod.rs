@@ -1,5 +1,7 @@
 //! Settings: the user's `testfirst.toml` on top of the embedded language presets.
 
+mod area;
+mod builtin;
 mod language;
 mod parse;
 mod pattern;
@@ -9,9 +11,10 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use anyhow::Result;
+pub use builtin::{AGENTS, LAYOUT, VOCABULARY};
 use include_dir::{Dir, include_dir};
-pub use language::{Language, Layout, Quote};
-pub use pattern::{Globs, NamePatterns, PairPattern, Pattern};
+pub use language::{Language, Quote};
+pub use pattern::{Captured, Globs, NamePatterns, PairPattern, Pattern};
 pub use settings::*;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -23,10 +26,6 @@ static PRESETS: LazyLock<BTreeMap<String, Language>> = LazyLock::new(|| {
     let read = |file: &include_dir::File| parse::settings(&String::from_utf8_lossy(file.contents()));
     PRESET_FILES.files().flat_map(|file| read(file).expect("presets are valid").language).collect()
 });
-
-/// Folder and file names that mean the same in every language.
-pub static LAYOUT: LazyLock<Layout> =
-    LazyLock::new(|| toml::from_str(include_str!("layout.toml")).expect("the layout is valid"));
 
 impl Settings {
     /// Reads the text of a `testfirst.toml`. No file is the same as an empty one.

@@ -115,6 +115,13 @@ pub struct PairRule {
     pub test: Vec<PairPattern>,
 }
 
+impl PairRule {
+    pub fn pairs(&self, source: &str, test: &str) -> bool {
+        let Some(source) = self.source.capture(source) else { return false };
+        self.test.iter().filter_map(|pattern| pattern.capture(test)).any(|test| test.agrees_with(&source))
+    }
+}
+
 /// Commands that only `verify` and `hook` run.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]

@@ -1,5 +1,7 @@
 //! Turns answers into text and pictures. Repository text always stays text.
 
+pub mod audit;
+pub mod explain;
 pub mod findings;
 pub mod replays;
 pub mod sheet;

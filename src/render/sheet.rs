@@ -40,12 +40,18 @@ impl<T: Into<String>> From<T> for Cell {
 
 pub struct Sheet {
     header: Vec<String>,
+    unbroken: &'static [usize],
     pub rows: Vec<Vec<Cell>>,
 }
 
 impl Sheet {
     pub fn new(header: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { header: header.into_iter().map(Into::into).collect(), rows: Vec::new() }
+        Self { header: header.into_iter().map(Into::into).collect(), rows: Vec::new(), unbroken: &[] }
+    }
+
+    /// Columns that a narrow terminal must not wrap.
+    pub fn unbroken(self, columns: &'static [usize]) -> Self {
+        Self { unbroken: columns, ..self }
     }
 
     pub fn row(&mut self, cells: impl IntoIterator<Item = Cell>) {
@@ -62,6 +68,9 @@ impl Sheet {
         let bold = |title: &String| comfy_table::Cell::new(text::plain(title)).add_attribute(Attribute::Bold);
         table.set_header(self.header.iter().map(bold));
         table.add_rows(self.rows.iter().map(|row| row.iter().map(terminal_cell)));
+        for (_, column) in table.column_iter_mut().enumerate().filter(|(at, _)| self.unbroken.contains(at)) {
+            column.set_constraint(comfy_table::ColumnConstraint::ContentWidth);
+        }
         writeln!(out, "{table}")
     }
 

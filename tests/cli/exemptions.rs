@@ -48,7 +48,7 @@ fn small_edits_that_change_behaviour_are_not() {
     assert_eq!(python("* 2", "* 3"), "untested");
     assert_eq!(python("negative", "too low"), "untested");
     assert_eq!(python("return scaled", "return cents"), "untested");
-    assert_eq!(python("    return", "        return"), "untested");
+    assert_eq!(python("    scaled =", "        scaled ="), "untested");
     let sum = |body: &str| format!("function sum(a, b) {{\n{body}\n}}\n");
     assert_eq!(judged("a.js", &sum("  return a + b * 2;"), &sum("  return (a + b) * 2;")), "untested");
     assert_eq!(judged("a.js", &sum("  pay(a);\n  ship(b);"), &sum("  ship(b);\n  pay(a);")), "untested");

@@ -2,17 +2,15 @@
 
 mod cache;
 mod configuration;
-mod guard;
-mod roles;
-mod support;
-mod syntax;
-mod verify;
 mod exemptions;
 mod features;
+mod guard;
 mod order;
 mod output;
 mod roles;
 mod support;
+mod syntax;
+mod verify;
 mod windows;
 
 #[test]

@@ -1,0 +1,172 @@
+//! Groups commits into pieces of work, by the strongest evidence first.
+
+use rustc_hash::FxHashMap;
+
+use super::Grouping;
+use super::change::WEEK;
+use crate::link::{At, Bond, Links};
+use crate::mine::{REACH, Squash, Step, Ticket};
+
+/// The closeness at which two commits join, and the mean that two groups must keep.
+const JOINS: f32 = 1.3;
+const MEAN: f32 = 1.0;
+/// What a pair of commits with no recorded bond adds to that mean.
+const UNRECORDED: f32 = 0.3;
+
+pub(super) struct Group {
+    pub steps: Vec<usize>,
+    pub joined_by: Grouping,
+}
+
+struct Groups<'a> {
+    steps: &'a [Step],
+    /// For each step, the index of its group.
+    home: Vec<usize>,
+    groups: Vec<Group>,
+}
+
+pub(super) fn groups(steps: &[Step], links: &Links) -> Vec<Group> {
+    let alone = |(at, step): (usize, &Step)| {
+        let joined_by = match (step.squash, &step.topic) {
+            (Squash::No, None) => Grouping::Alone,
+            (Squash::No, Some(_)) => Grouping::Merge,
+            _ => Grouping::Squash,
+        };
+        Group { steps: vec![at], joined_by }
+    };
+    let mut all = Groups {
+        steps,
+        home: (0..steps.len()).collect(),
+        groups: steps.iter().enumerate().map(alone).collect(),
+    };
+    all.join_branches_and_tickets();
+    all.join_tests_to_their_code(links);
+    all.join_close_commits(&links.bonds);
+    let mut groups: Vec<Group> = all.groups.into_iter().filter(|group| !group.steps.is_empty()).collect();
+    groups.iter_mut().for_each(|group| group.steps.sort_unstable());
+    groups.sort_by_key(|group| group.steps.iter().rfind(|&&at| !steps[at].facts.sources.is_empty()).copied());
+    groups
+}
+
+impl Groups<'_> {
+    fn join(&mut self, one: usize, other: usize, by: Grouping) {
+        let (mut kept, mut emptied) = (self.home[one], self.home[other]);
+        if kept == emptied {
+            return;
+        }
+        if self.groups[kept].steps.len() < self.groups[emptied].steps.len() {
+            (kept, emptied) = (emptied, kept);
+        }
+        let moved = std::mem::take(&mut self.groups[emptied].steps);
+        moved.iter().for_each(|&step| self.home[step] = kept);
+        self.groups[kept].steps.extend(moved);
+        self.groups[kept].joined_by = by.min(self.groups[kept].joined_by).min(self.groups[emptied].joined_by);
+    }
+
+    fn members(&self, step: usize) -> &[usize] {
+        &self.groups[self.home[step]].steps
+    }
+
+    fn join_branches_and_tickets(&mut self) {
+        let (mut topics, mut tickets) = (FxHashMap::default(), FxHashMap::<&Ticket, usize>::default());
+        for (at, step) in
+            self.steps.iter().enumerate().filter(|(_, step)| step.in_range && !step.commit.is_merge())
+        {
+            if let Some(earlier) = step.topic.as_ref().and_then(|topic| topics.insert(topic.id, at)) {
+                self.join(earlier, at, Grouping::Alone);
+            }
+            let Some((ticket, earlier)) =
+                step.facts.ticket.as_ref().and_then(|ticket| Some((ticket, tickets.insert(ticket, at)?)))
+            else {
+                continue;
+            };
+            let (reach, patience) =
+                if matches!(ticket, Ticket::Phase(_)) { (10, WEEK / 7) } else { (REACH, WEEK) };
+            let are_two_pull_requests = step.is_in_pull_request() && self.steps[earlier].is_in_pull_request();
+            if at - earlier <= reach
+                && (step.commit.authored - self.steps[earlier].commit.authored).abs() <= patience
+                && !are_two_pull_requests
+            {
+                self.join(earlier, at, Grouping::Ticket);
+            }
+        }
+    }
+
+    /// Work that changes no behaviour itself goes with the change that its test fits best.
+    fn join_tests_to_their_code(&mut self, links: &Links) {
+        let mut between_commits: Vec<_> =
+            links.deciding.iter().filter(|link| link.test.step != link.change.step).collect();
+        between_commits.sort_by(|one, other| {
+            other.evidence.total().total_cmp(&one.evidence.total()).then(one.change.cmp(&other.change))
+        });
+        let is_judged = |step: usize| {
+            let facts = &self.steps[step].facts;
+            facts.changes_behaviour()
+                || (0..facts.sources.len()).any(|file| links.of(At { step, file }).is_some())
+        };
+        let judged: Vec<bool> = (0..self.steps.len()).map(is_judged).collect();
+        for link in between_commits {
+            let (test, change) = (link.test.step, link.change.step);
+            let crosses_the_range = !self.steps[test].in_range && !self.steps[test].facts.sources.is_empty();
+            if self.steps[change].in_range
+                && !crosses_the_range
+                && !self.members(test).iter().any(|&member| judged[member])
+            {
+                self.join(test, change, Grouping::Closeness);
+            }
+        }
+    }
+
+    /// Strongest first, and only while the groups stay close as a whole, or chains swallow a day's work.
+    fn join_close_commits(&mut self, bonds: &[Bond]) {
+        let mut strong: Vec<&Bond> = bonds
+            .iter()
+            .filter(|bond| {
+                self.steps[bond.earlier].in_range && self.steps[bond.later].in_range && bond.strength >= MEAN
+            })
+            .collect();
+        strong.sort_by(|one, other| {
+            other
+                .strength
+                .total_cmp(&one.strength)
+                .then((one.later, one.earlier).cmp(&(other.later, other.earlier)))
+        });
+        for bond in strong.iter().filter(|bond| bond.shares_content && bond.strength >= JOINS) {
+            if self.home[bond.earlier] != self.home[bond.later] && self.may_join(bond, bonds) {
+                self.join(bond.earlier, bond.later, Grouping::Closeness);
+            }
+        }
+        let has_code = |all: &Self, step: usize| {
+            all.members(step).iter().any(|&member| !all.steps[member].facts.sources.is_empty())
+        };
+        for bond in strong {
+            if has_code(self, bond.earlier) != has_code(self, bond.later) {
+                self.join(bond.earlier, bond.later, Grouping::Closeness);
+            }
+        }
+    }
+
+    fn may_join(&self, bond: &Bond, bonds: &[Bond]) -> bool {
+        let (ones, others) = (self.members(bond.earlier), self.members(bond.later));
+        let has_pull_request =
+            |members: &[usize]| members.iter().any(|&member| self.steps[member].is_in_pull_request());
+        if (has_pull_request(ones) && has_pull_request(others)) || ones.len() * others.len() > 2500 {
+            return false;
+        }
+        // Bonds are sorted by their later step, and then by falling earlier step.
+        let strength = |one: usize, other: usize| {
+            let wanted = (one.max(other), std::cmp::Reverse(one.min(other)));
+            bonds
+                .binary_search_by_key(&wanted, |bond| (bond.later, std::cmp::Reverse(bond.earlier)))
+                .map_or(UNRECORDED, |found| bonds[found].strength)
+        };
+        let mut sorted = [ones.to_vec(), others.to_vec()];
+        sorted.iter_mut().for_each(|members| members.sort_unstable());
+        let total: f32 = sorted[0]
+            .iter()
+            .flat_map(|&one| sorted[1].iter().map(move |&other| (one, other)))
+            .map(|(one, other)| strength(one, other))
+            .sum();
+        total >= MEAN * (ones.len() * others.len()) as f32
+    }
+}

@@ -1,0 +1,179 @@
+//! An audit's answer. Everything shown to users is rendered from this, and it is the JSON too.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+
+use super::{Summary, Verdict, Window};
+use crate::code::Exemption;
+use crate::config::Policy;
+use crate::history::Id;
+use crate::link::Rules;
+use crate::mine::Step;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Audit {
+    pub schema: u32,
+    pub version: &'static str,
+    pub repository: String,
+    /// What was asked for, such as `HEAD` or `main..topic`.
+    pub revision: String,
+    pub tip: Id,
+    pub window: Window,
+    pub policy: Policy,
+    /// Whether this is a rough estimate from names alone.
+    pub paths_only: bool,
+    pub summary: Summary,
+    /// The command that would reveal the order inside squashed features.
+    pub reveal_squashes: Option<String>,
+    #[serde(flatten)]
+    pub findings: Findings,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Findings {
+    pub features: Vec<Feature>,
+    /// Grouped by feature, in the features' order.
+    pub changes: Vec<Change>,
+    #[serde(skip)]
+    pub commits: Vec<CommitRow>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Feature {
+    /// The start of the id of its first commit that changes production code.
+    pub id: String,
+    pub title: String,
+    pub verdict: Verdict,
+    pub judged: bool,
+    pub compliant: bool,
+    pub bypassed: bool,
+    pub bypass_reason: Option<String>,
+    pub evidence: Option<SelfReport>,
+    pub gap_seconds: Option<i64>,
+    pub first_test: Option<DateTime<Utc>>,
+    pub first_code: DateTime<Utc>,
+    pub landed: DateTime<Utc>,
+    /// Whether a test that is yet to be written could still change the verdict.
+    pub provisional: bool,
+    pub is_fix: bool,
+    pub grouped_by: Grouping,
+    pub author: String,
+    pub agent: Option<String>,
+    /// These five describe its largest change that has the feature's own verdict.
+    pub source_path: Arc<str>,
+    pub source_commit: Id,
+    pub test_path: Option<Arc<str>>,
+    pub test_commit: Option<Id>,
+    pub area: String,
+    pub language: String,
+    /// Changed lines of production code, by verdict.
+    pub lines: BTreeMap<Verdict, u32>,
+    pub commits: Vec<Id>,
+    #[serde(skip)]
+    pub steps: Vec<usize>,
+}
+
+/// The strongest evidence that made several commits one feature.
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Grouping {
+    Merge,
+    Squash,
+    Ticket,
+    Closeness,
+    Alone,
+}
+
+/// What a `TDD-Evidence:` trailer claims.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum SelfReport {
+    Witnessed,
+    SavedFirst,
+}
+
+impl SelfReport {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Witnessed => "witnessed",
+            Self::SavedFirst => "saved-first",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Change {
+    pub commit: Id,
+    pub path: Arc<str>,
+    pub feature: String,
+    pub verdict: Verdict,
+    pub test_commit: Option<Id>,
+    pub test_path: Option<Arc<str>>,
+    /// Why the test belongs.
+    pub rules: Rules,
+    pub exemption: Option<Exemption>,
+    /// Whether the exemption is a judgement and not a certainty.
+    pub inferred: bool,
+    pub evidence: Option<SelfReport>,
+    pub gap_seconds: Option<i64>,
+    /// The first changed line, and how many lines of code changed.
+    pub line: u32,
+    pub lines: u32,
+    /// The hashed name behind the strongest rule, for `explain`.
+    #[serde(skip)]
+    pub name: Option<u32>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct CommitRow {
+    pub commit: Id,
+    pub feature: Option<String>,
+    pub subject: String,
+    pub author: String,
+    pub email: String,
+    /// `human`, `agent` or `bot`.
+    pub maker: &'static str,
+    pub agent: Option<String>,
+    pub authored: DateTime<Utc>,
+    pub landed: DateTime<Utc>,
+    pub is_merge: bool,
+    pub source_files: usize,
+    pub test_files: usize,
+    /// The merge or squash commit that brought its topic branch in.
+    pub landed_with: Option<Id>,
+}
+
+pub fn instant(seconds: i64) -> DateTime<Utc> {
+    DateTime::from_timestamp(seconds.clamp(0, 253_402_300_799), 0).unwrap_or_default()
+}
+
+impl CommitRow {
+    pub(super) fn new(step: &Step, feature: Option<String>) -> Self {
+        let (commit, maker) = (&step.commit, step.maker());
+        Self {
+            commit: commit.id,
+            feature,
+            subject: commit.subject().into(),
+            author: commit.author.name.clone(),
+            email: commit.author.email.clone(),
+            maker: maker.name(),
+            agent: maker.agent(),
+            authored: instant(commit.authored),
+            landed: instant(step.landed),
+            is_merge: commit.is_merge(),
+            source_files: step.facts.sources.len(),
+            test_files: step.facts.tests.len(),
+            landed_with: step.topic.as_ref().map(|merge| merge.id),
+        }
+    }
+}
+
+impl Findings {
+    /// Each feature with its changes.
+    pub fn by_feature(&self) -> impl Iterator<Item = (&Feature, &[Change])> {
+        self.features.iter().zip(self.changes.chunk_by(|one, other| one.feature == other.feature))
+    }
+}

@@ -1,0 +1,161 @@
+//! The stretch of time that an audit covers, and the ways people type dates.
+
+use anyhow::{Result, bail};
+use chrono::{DateTime, Datelike, Days, Months, NaiveDate, NaiveDateTime, TimeZone, Utc};
+use chrono_tz::Tz;
+use serde::Serialize;
+
+use super::instant;
+use crate::mine::Span;
+
+const DEFAULT_DAYS: i64 = 30;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Window {
+    /// `2026-03`, `2026-03-12 to 2026-04-11` or `all history`.
+    pub label: String,
+    pub start: Option<DateTime<Utc>>,
+    /// The first instant after the window.
+    pub end: Option<DateTime<Utc>>,
+    #[serde(serialize_with = "zone_name")]
+    pub timezone: Tz,
+}
+
+fn zone_name<S: serde::Serializer>(zone: &Tz, out: S) -> Result<S::Ok, S::Error> {
+    out.serialize_str(zone.name())
+}
+
+impl Window {
+    pub fn all(timezone: Tz) -> Self {
+        Self::between(None, None, timezone)
+    }
+
+    pub fn between(start: Option<DateTime<Utc>>, end: Option<DateTime<Utc>>, timezone: Tz) -> Self {
+        let day = |time: DateTime<Utc>| time.with_timezone(&timezone).date_naive();
+        let label = match (start.map(day), end.map(|end| day(end - chrono::Duration::seconds(1)))) {
+            (Some(first), Some(last)) => format!("{first} to {last}"),
+            (Some(first), None) => format!("since {first}"),
+            (None, Some(last)) => format!("until {last}"),
+            (None, None) => "all history".into(),
+        };
+        Self { label, start, end, timezone }
+    }
+
+    /// The 30 days that end at a commit made at `tip`.
+    pub fn ending_at(tip: i64, timezone: Tz) -> Self {
+        Self::between(Some(instant(tip - DEFAULT_DAYS * 86_400)), Some(instant(tip + 1)), timezone)
+    }
+
+    /// The month that holds `day`.
+    pub fn month(day: NaiveDate, timezone: Tz) -> Self {
+        let first = day - Days::new(day.day0().into());
+        let (start, end) = (midnight(first, timezone), midnight(first + Months::new(1), timezone));
+        Self { label: first.format("%Y-%m").to_string(), start: Some(start), end: Some(end), timezone }
+    }
+
+    /// From the start of the day `since` to the end of the day `until`; either may give a time.
+    pub fn typed(since: Option<&str>, until: Option<&str>, timezone: Tz) -> Result<Self> {
+        let start = since.map(|text| parse_bound(text, 0, timezone)).transpose()?;
+        let end = until.map(|text| parse_bound(text, 1, timezone)).transpose()?;
+        if start.zip(end).is_some_and(|(start, end)| start >= end) {
+            bail!("the window starts after it ends; swap the two dates");
+        }
+        Ok(Self::between(start, end, timezone))
+    }
+
+    pub fn span(&self) -> Span {
+        Span { start: self.start.map(|time| time.timestamp()), end: self.end.map(|time| time.timestamp()) }
+    }
+}
+
+/// When `day` begins. Where clocks skip midnight, that is an hour later.
+pub fn midnight(day: NaiveDate, zone: Tz) -> DateTime<Utc> {
+    let hours = (0..24).filter_map(|hour| zone.from_local_datetime(&day.and_hms_opt(hour, 0, 0)?).earliest());
+    hours.map(|time| time.to_utc()).next().unwrap_or_else(|| midnight(day + Days::new(1), zone))
+}
+
+fn today(zone: Tz) -> NaiveDate {
+    Utc::now().with_timezone(&zone).date_naive()
+}
+
+/// A bare day means its start, plus `days_later`.
+fn parse_bound(text: &str, days_later: u64, zone: Tz) -> Result<DateTime<Utc>> {
+    let text = text.trim();
+    let with_offset =
+        DateTime::parse_from_rfc3339(text).or_else(|_| DateTime::parse_from_str(text, "%F %T %z")).ok();
+    let local = ["%F %T", "%FT%T", "%F %R", "%FT%R"]
+        .iter()
+        .find_map(|format| NaiveDateTime::parse_from_str(text, format).ok());
+    let exact = with_offset
+        .map(|time| time.to_utc())
+        .or_else(|| Some(zone.from_local_datetime(&local?).earliest()?.to_utc()));
+    if let Some(time) = exact {
+        return Ok(time + chrono::Duration::seconds(days_later as i64));
+    }
+    match (parse_day(text, zone), parse_month(text, zone)) {
+        (Ok(day), _) => Ok(midnight(day + Days::new(days_later), zone)),
+        (_, Ok(month)) => Ok(midnight(month + Months::new(days_later as u32), zone)),
+        (Err(error), _) => Err(error),
+    }
+}
+
+fn words(text: &str) -> String {
+    let lower = text.to_lowercase();
+    let parts = lower.split(|c: char| !c.is_alphanumeric()).filter(|part| !part.is_empty());
+    let without_ordinal = |part: &'_ str| {
+        part.trim_end_matches(|c: char| c.is_alphabetic() && part.starts_with(|c: char| c.is_ascii_digit()))
+            .to_owned()
+    };
+    parts.map(without_ordinal).collect::<Vec<_>>().join(" ")
+}
+
+fn first_reading(text: &str, formats: &[&str]) -> Option<NaiveDate> {
+    let readings = formats.iter().filter_map(|format| NaiveDate::parse_from_str(text, format).ok());
+    readings.into_iter().find(|day| (1900..=9998).contains(&day.year()))
+}
+
+fn parse_day(text: &str, zone: Tz) -> Result<NaiveDate> {
+    let typed = words(text);
+    let ago = |count: &str, unit: &str| match (count.parse::<u16>().ok()?, unit.trim_end_matches('s')) {
+        (days, "day") => today(zone).checked_sub_days(Days::new(days.into())),
+        (weeks, "week") => today(zone).checked_sub_days(Days::new(7 * u64::from(weeks))),
+        (months, "month") => today(zone).checked_sub_months(Months::new(months.into())),
+        (years, "year") => today(zone).checked_sub_months(Months::new(12 * u32::from(years))),
+        _ => None,
+    };
+    let found = match typed.split(' ').collect::<Vec<_>>()[..] {
+        ["today" | "now"] => Some(today(zone)),
+        ["yesterday"] => ago("1", "day"),
+        [count, unit, "ago"] => ago(count, unit),
+        [compact] if compact.len() == 8 => first_reading(compact, &["%Y%m%d"]),
+        [_, _, _] => first_reading(&typed, &["%Y %m %d", "%d %B %Y", "%B %d %Y", "%Y %B %d"]),
+        _ => None,
+    };
+    match (found, first_reading(&typed, &["%d %m %Y"]), first_reading(&typed, &["%m %d %Y"])) {
+        (None, Some(one), Some(other)) if one != other => {
+            bail!("`{text}` is ambiguous: it could be {one} or {other}; write it as YYYY-MM-DD")
+        }
+        (Some(day), ..) | (_, Some(day), _) | (.., Some(day)) => Ok(day),
+        _ => bail!("`{text}` is not a date; write it as YYYY-MM-DD"),
+    }
+}
+
+/// The first day of a month. `last` is the one before today's.
+pub fn parse_month(text: &str, zone: Tz) -> Result<NaiveDate> {
+    let this_month = today(zone) - Days::new(today(zone).day0().into());
+    match words(text).as_str() {
+        "last" | "previous" => Ok(this_month - Months::new(1)),
+        "this" | "current" => Ok(this_month),
+        typed => match first_reading(
+            &format!("{typed} 1"),
+            if typed.contains(' ') {
+                &["%Y %m %d", "%m %Y %d", "%B %Y %d", "%Y %B %d"]
+            } else {
+                &["%Y%m %d"]
+            },
+        ) {
+            Some(month) => Ok(month),
+            None => bail!("`{text}` is not a month; write it as YYYY-MM, or `last`"),
+        },
+    }
+}

@@ -1,0 +1,120 @@
+//! `testfirst explain`
+
+use std::io::Write;
+
+use anyhow::{Result, bail};
+
+use super::Status;
+use super::common::{Format, FormatArg, RepoArg, write_json};
+use super::scope::{MethodArgs, Target, WindowArgs};
+use crate::audit::{Audit, Change, Explanation, Window};
+use crate::code::words;
+use crate::history::{Id, Repo};
+use crate::mine::Focus;
+use crate::render::explain;
+
+/// Without a window, a file's story goes back this many features.
+const LATEST_FEATURES: usize = 5;
+
+const EXAMPLES: &str = "Examples:
+  testfirst explain HEAD             the feature that holds a commit
+  testfirst explain 3f2a9c1e         a feature, by its id in the audit
+  testfirst explain src/cart.py      the latest work on a file";
+
+/// Show the timeline and the evidence behind a verdict
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A commit, a feature's id, or a file
+    #[arg(value_name = "COMMIT|FEATURE|PATH")]
+    subject: String,
+    /// The branch or range that was audited [default: HEAD, or the commit if HEAD lacks it]
+    revision: Option<String>,
+    #[command(flatten)]
+    repo: RepoArg,
+    #[command(flatten)]
+    output: FormatArg,
+    #[command(flatten)]
+    window: WindowArgs,
+    #[command(flatten)]
+    method: MethodArgs,
+}
+
+pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
+    let target = Target::new(args.repo.open()?, args.revision.as_deref())?;
+    let mut stories = match target.repo.resolve(&args.subject) {
+        Ok(commit) => of_commit(args, &target, commit)?,
+        Err(_) => of_path(args, &target)?,
+    };
+    for story in &mut stories {
+        story.reasons = story
+            .changes
+            .iter()
+            .map(|change| change.rules.in_words(deciding_name(&target.repo, change).as_deref()))
+            .collect();
+    }
+    match args.output.format {
+        Format::Json => write_json(out, &serde_json::json!({ "features": stories }))?,
+        _ if stories.is_empty() => {
+            writeln!(out, "That commit changes no production code, and is part of no feature.")?
+        }
+        Format::Csv => explain::sheet(&stories).write_csv(out)?,
+        Format::Markdown => explain::sheet(&stories).write_markdown(out)?,
+        Format::Table => {
+            stories.iter().try_for_each(|story| explain::write(story, target.settings.timezone.0, out))?
+        }
+    }
+    Ok(Status::Answered)
+}
+
+fn audit_around(args: &Args, target: &Target, commits: Vec<Id>) -> Result<Audit> {
+    let steps = target.steps(&Focus::Commits(commits), &args.method)?;
+    Ok(target.judge(&steps, Window::all(target.settings.timezone.0), &args.method))
+}
+
+fn of_commit(args: &Args, target: &Target, commit: Id) -> Result<Vec<Explanation>> {
+    let is_it = |row: &&crate::audit::CommitRow| row.commit == commit || row.landed_with == Some(commit);
+    let mut audit = audit_around(args, target, vec![commit])?;
+    if !audit.findings.commits.iter().any(|row| is_it(&row)) {
+        let own_line = Target::new(target.repo.clone(), Some(&commit.to_string()))?;
+        audit = audit_around(args, &own_line, vec![commit])?;
+    }
+    let homes: Vec<&String> =
+        audit.findings.commits.iter().filter(is_it).filter_map(|row| row.feature.as_ref()).collect();
+    Ok(audit
+        .findings
+        .explain(|change| homes.contains(&&change.feature) || change.test_commit == Some(commit)))
+}
+
+fn of_path(args: &Args, target: &Target) -> Result<Vec<Explanation>> {
+    let path = target.repo.repository_path(&args.subject);
+    let audit = if args.window.is_given() {
+        target.audit(args.window.window(target)?, &args.method)?
+    } else {
+        let latest = target.repo.commits_touching(target.revisions.tip, &path, LATEST_FEATURES)?;
+        audit_around(args, target, latest)?
+    };
+    let mut stories =
+        audit.findings.explain(|change| *change.path == path || change.test_path.as_deref() == Some(&path));
+    if stories.is_empty() {
+        bail!(
+            "`{}` is no commit, feature id or audited file here; `testfirst pairs` shows each file's role",
+            args.subject
+        );
+    }
+    if !args.window.is_given() {
+        stories.drain(..stories.len().saturating_sub(LATEST_FEATURES));
+    }
+    Ok(stories)
+}
+
+/// Facts keep only hashes, so the name is looked up again in the test, or else its old version.
+fn deciding_name(repo: &Repo, change: &Change) -> Option<String> {
+    let (key, commit) = (change.name?, repo.commit(change.test_commit?).ok()?);
+    let trees =
+        [Some(commit.tree), commit.parents.first().and_then(|parent| Some(repo.commit(*parent).ok()?.tree))];
+    trees
+        .into_iter()
+        .flatten()
+        .find_map(|tree| words::find_name(&repo.file(tree, change.test_path.as_ref()?).ok()??, key))
+}

@@ -1,0 +1,144 @@
+//! The arguments that say what to audit, and the audit that they ask for.
+
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use super::common;
+use crate::audit::{Audit, Case, SCHEMA, Summary, Window, parse_month};
+use crate::config::{Policy, Settings};
+use crate::history::{Repo, Revisions};
+use crate::mine::{self, Focus, Step};
+
+const QUIET_FOR: Duration = Duration::from_millis(500);
+
+#[derive(clap::Args, Clone, Default)]
+#[command(next_help_heading = "Window")]
+pub struct WindowArgs {
+    /// All history [default: the 30 days that end at the tip commit, or all of a range]
+    #[arg(long, conflicts_with_all = ["month", "since", "until"])]
+    pub all: bool,
+    /// One calendar month; `last` is the one before today's
+    #[arg(long, value_name = "YYYY-MM|last", conflicts_with_all = ["since", "until"])]
+    pub month: Option<String>,
+    /// From the start of this day
+    #[arg(long, value_name = "DATE")]
+    pub since: Option<String>,
+    /// To the end of this day
+    #[arg(long, value_name = "DATE")]
+    pub until: Option<String>,
+}
+
+#[derive(clap::Args, Clone, Default)]
+#[command(next_help_heading = "Judging")]
+pub struct MethodArgs {
+    /// What complies [default: same-commit, or what testfirst.toml says]
+    #[arg(long, value_name = "same-commit|test-first")]
+    pub policy: Option<Policy>,
+    /// Do not open squashes through their pull-request refs
+    #[arg(long)]
+    pub no_pr_refs: bool,
+    /// A rough estimate from file names alone
+    #[arg(long)]
+    pub paths_only: bool,
+    /// Neither read nor write the cache under the git directory
+    #[arg(long)]
+    pub no_cache: bool,
+}
+
+/// A repository, and the commits and settings to read it with.
+pub struct Target {
+    pub repo: Repo,
+    /// As the user typed it.
+    pub revision: String,
+    pub revisions: Revisions,
+    pub settings: Settings,
+    /// When the tip was committed.
+    pub tip_time: i64,
+}
+
+impl WindowArgs {
+    pub fn is_given(&self) -> bool {
+        self.all || self.month.is_some() || self.since.is_some() || self.until.is_some()
+    }
+
+    pub fn window(&self, target: &Target) -> Result<Window> {
+        let zone = target.settings.timezone.0;
+        match &self.month {
+            Some(month) => Ok(Window::month(parse_month(month, zone)?, zone)),
+            None if self.is_given() || target.revisions.base.is_some() => {
+                Window::typed(self.since.as_deref(), self.until.as_deref(), zone)
+            }
+            None => Ok(Window::ending_at(target.tip_time, zone)),
+        }
+    }
+}
+
+impl Target {
+    pub fn new(repo: Repo, revision: Option<&str>) -> Result<Self> {
+        Self::with_settings(repo, revision, |repo, revisions| common::settings(repo, Some(revisions.tip)))
+    }
+
+    pub fn with_settings(
+        repo: Repo,
+        revision: Option<&str>,
+        read: impl Fn(&Repo, Revisions) -> Result<Settings>,
+    ) -> Result<Self> {
+        let revisions = repo.revisions(revision)?;
+        let (settings, tip_time) = (read(&repo, revisions)?, repo.commit(revisions.tip)?.committed);
+        Ok(Self { repo, revision: revision.unwrap_or("HEAD").into(), revisions, settings, tip_time })
+    }
+
+    pub fn audit(&self, window: Window, method: &MethodArgs) -> Result<Audit> {
+        let steps = self.steps(&Focus::Landed(window.span()), method)?;
+        let audit = self.judge(&steps, window, method);
+        // The process is about to end, and freeing millions of small facts takes a tenth of the run.
+        std::mem::forget(steps);
+        Ok(audit)
+    }
+
+    pub fn steps(&self, focus: &Focus, method: &MethodArgs) -> Result<Vec<Step>> {
+        let (began, bar) = (Instant::now(), OnceLock::new());
+        let progress = |done: usize, total: usize| {
+            if done.is_multiple_of(64) && began.elapsed() > QUIET_FOR {
+                bar.get_or_init(|| progress_bar("Reading commits", total)).set_position(done as u64);
+            }
+        };
+        let options = mine::Options {
+            pull_refs: !method.no_pr_refs,
+            paths_only: method.paths_only,
+            cache: !method.no_cache,
+            progress: &progress,
+        };
+        mine::steps(&self.repo, &self.settings, self.revisions, focus, &options)
+    }
+
+    pub fn judge(&self, steps: &[Step], window: Window, method: &MethodArgs) -> Audit {
+        let policy = method.policy.unwrap_or(self.settings.policy);
+        let findings = Case::new(steps, &self.settings).judge(window.span(), policy, self.tip_time);
+        let summary = Summary::of(&findings.features);
+        Audit {
+            schema: SCHEMA,
+            version: env!("CARGO_PKG_VERSION"),
+            repository: self.repo.name(),
+            revision: self.revision.clone(),
+            tip: self.revisions.tip,
+            window,
+            policy,
+            paths_only: method.paths_only,
+            summary,
+            reveal_squashes: (summary.squashed > 0 && !method.no_pr_refs)
+                .then(|| self.repo.pull_ref_fetch_line()),
+            findings,
+        }
+    }
+}
+
+/// On standard error, and only if that is a terminal.
+pub fn progress_bar(doing: &'static str, total: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {human_pos}/{human_len}")
+        .expect("the template is valid");
+    ProgressBar::new(total as u64).with_style(style).with_message(doing).with_finish(ProgressFinish::AndClear)
+}

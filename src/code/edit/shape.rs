@@ -1,0 +1,218 @@
+//! Decides from the diff whether an edit to production code can change behaviour.
+
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
+
+use super::draft::{Draft, Elsewhere, Side, mentions};
+use super::restructuring;
+use crate::code::lex::{Class, Kind, Line, Token};
+use crate::code::{Intent, words};
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Exemption {
+    Comments,
+    Formatting,
+    Imports,
+    Declarations,
+    Rename,
+    Moved,
+    Version,
+    Stub,
+    Revert,
+    /// A cherry-pick, or any other copy of an earlier change.
+    Repeat,
+    Removal,
+    Fields,
+    Refactor,
+}
+
+impl Exemption {
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::Comments => "only comments or documentation change",
+            Self::Formatting => "only layout, quotes or modifiers change",
+            Self::Imports => "only imports change",
+            Self::Declarations => "only types or annotations change",
+            Self::Rename => "things are only renamed",
+            Self::Moved => "code only moves",
+            Self::Version => "only a version number changes",
+            Self::Stub => "it only adds signatures or empty stubs",
+            Self::Revert => "it undoes an earlier commit",
+            Self::Repeat => "it repeats an earlier commit, which is the one judged",
+            Self::Removal => "it only removes code, and no test belongs to that",
+            Self::Fields => "it only declares fields, and no test belongs to them",
+            Self::Refactor => "it looks like a restructuring, and no test belongs to it",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
+pub enum Shape {
+    /// Certainly no change of behaviour.
+    Exempt(Exemption),
+    /// Exempt unless a test shows otherwise. The higher the doubt, the weaker that test may be.
+    Likely {
+        exemption: Exemption,
+        doubt: bool,
+    },
+    Behaviour,
+    /// Its contents are missing.
+    Unknown,
+}
+
+pub(super) fn of(draft: &Draft, path: &str, elsewhere: &Elsewhere, intent: Intent) -> Shape {
+    let (all_removed, all_added) = draft.sides(false);
+    let (removed, added) = (all_removed.code(), all_added.code());
+    if removed.reads_like(&added) {
+        return if regrouped(&all_removed, &all_added) {
+            Shape::Behaviour
+        } else {
+            Shape::Exempt(cosmetic(draft, &all_removed, &all_added))
+        };
+    }
+    let (gone, came) = (removed.minus(&added), added.minus(&removed));
+    if gone.lines.is_empty() && came.lines.is_empty() {
+        return if reorders_statements(&removed, &added) && !intent.refactors {
+            Shape::Behaviour
+        } else {
+            Shape::Exempt(Exemption::Moved)
+        };
+    }
+    let likely = |exemption| Shape::Likely { exemption, doubt: !intent.refactors };
+    if gone.reads_like(&came) {
+        return Shape::Exempt(Exemption::Moved);
+    }
+    if is_version(path, &gone, &came) {
+        return Shape::Exempt(Exemption::Version);
+    }
+    if is_rename(&removed, &added, elsewhere) || is_rename(&gone, &came, elsewhere) {
+        return Shape::Exempt(Exemption::Rename);
+    }
+    if came.lines.is_empty() {
+        return likely(Exemption::Removal);
+    }
+    let own: FxHashSet<u32> = gone.lines.iter().map(|line| line.hash).collect();
+    let unmoved = came.only(|line| !elsewhere.source_lines.contains(&line.hash) || own.contains(&line.hash));
+    let holds_no_logic = |line: &&Line| matches!(line.class, Class::Heading | Class::Field);
+    if unmoved.lines.len() * 2 < came.lines.len()
+        && came.lines.len() > 2
+        && unmoved.lines.iter().all(holds_no_logic)
+    {
+        return Shape::Exempt(Exemption::Moved);
+    }
+    if gone.lines.is_empty() && is_stub(&came) {
+        return Shape::Exempt(Exemption::Stub);
+    }
+    if came.lines.iter().chain(&gone.lines).all(holds_no_logic) && !came.tokens().any(Token::is_literal) {
+        return likely(Exemption::Fields);
+    }
+    restructuring::shape(&gone, &came, &unmoved, elsewhere, intent)
+}
+
+/// Why an edit that leaves every significant token of the code alone is exempt.
+fn cosmetic(draft: &Draft, removed: &Side, added: &Side) -> Exemption {
+    let differs =
+        |class| !removed.only(|line| line.class == class).reads_like(&added.only(|line| line.class == class));
+    let hints = |side: &Side| side.lines.iter().filter(|line| line.has_type_hint).count();
+    if differs(Class::Declaration) || hints(removed) != hints(added) {
+        Exemption::Declarations
+    } else if differs(Class::Import) {
+        Exemption::Imports
+    } else if removed.lines.is_empty()
+        && added.lines.is_empty()
+        && (draft.removed.has_comments || draft.added.has_comments)
+    {
+        Exemption::Comments
+    } else {
+        Exemption::Formatting
+    }
+}
+
+/// The same tokens, but a bracket has moved or a line has changed its block.
+fn regrouped(removed: &Side, added: &Side) -> bool {
+    let brackets = |side: &Side| {
+        let (mut found, mut tokens_before) = (Vec::new(), 0);
+        for line in side.lines.iter().filter(|line| line.class == Class::Code && !line.has_type_hint) {
+            found.extend(side.all.brackets(line).iter().map(|(bracket, at)| (*bracket, tokens_before + at)));
+            tokens_before += side.all.tokens(line).len() as u32;
+        }
+        (found, tokens_before)
+    };
+    let ((before, old_length), (after, new_length)) = (brackets(removed), brackets(added));
+    let same_brackets =
+        before.iter().map(|(bracket, _)| bracket).eq(after.iter().map(|(bracket, _)| bracket));
+    let (removed, added) = (removed.code(), added.code());
+    let pairs = || removed.lines.iter().zip(&added.lines);
+    let reindented = pairs().all(|(old, new)| old.hash == new.hash)
+        && pairs().any(|(old, new)| {
+            old.scope.nesting != new.scope.nesting
+                && old.scope.function.is_some()
+                && !old.is_item
+                && !new.is_item
+        });
+    // In a sweep of formatting, the diff itself may pair brackets wrongly.
+    removed.lines.len() <= 10
+        && (reindented || (same_brackets && old_length == new_length && before != after))
+}
+
+/// With the same lines on both sides: whether some function now runs its statements in another order.
+fn reorders_statements(removed: &Side, added: &Side) -> bool {
+    let is_statement = |line: &&Line| !line.is_item && line.scope.function.is_some();
+    let moves_definitions = added.lines.iter().any(|line| line.class == Class::Heading);
+    !moves_definitions && added.lines.iter().chain(&removed.lines).any(is_statement)
+}
+
+fn is_version(path: &str, gone: &Side, came: &Side) -> bool {
+    let says_version = |text: &[u8]| words::parts(text).any(|part| part.eq_ignore_ascii_case(b"version"));
+    let file_name = path.rsplit('/').next().unwrap_or(path);
+    let is_numbered =
+        |token: &Token| token.is_literal() && token.text(came.text).iter().take(2).any(u8::is_ascii_digit);
+    let is_setting = |line: &&Line| {
+        (says_version(came.text_of(line)) || says_version(file_name.as_bytes()))
+            && came
+                .all
+                .tokens(line)
+                .iter()
+                .all(|token| token.kind != Kind::Branch && !token.is_any(["<", ">", "<=", ">=", "=="]))
+    };
+    let shape = |side: &Side| {
+        side.tokens().filter(|token| !token.is_literal()).map(|token| token.hash).collect::<Vec<_>>()
+    };
+    came.lines.len() <= 4
+        && came.lines.iter().all(is_setting)
+        && came.tokens().any(is_numbered)
+        && shape(gone) == shape(came)
+}
+
+fn is_rename(removed: &Side, added: &Side, elsewhere: &Elsewhere) -> bool {
+    let is_local = |old: &Token, new: &Token| {
+        let is_member = |token: &Token| {
+            let before = &added.text[..token.start as usize];
+            let own = [&b"self."[..], b"this.", b"this->"].iter().any(|owner| before.ends_with(owner));
+            !own && (before.ends_with(b".") || before.ends_with(b"->") || before.ends_with(b"::"))
+        };
+        // A name that is bound here stands at least twice; one that stands once is a swap.
+        let uses = added.tokens().filter(|token| token.hash == new.hash).count();
+        let was_there =
+            mentions(removed.text, new.text(added.text)) && mentions(added.text, old.text(removed.text));
+        uses > 1 && !is_member(new) && !was_there && !added.text[new.end as usize..].starts_with(b"(")
+    };
+    removed.swapped_names(added).is_some_and(|swaps| {
+        swaps.len() < 200 && swaps.iter().all(|(old, new)| elsewhere.renames(old, new) || is_local(old, new))
+    })
+}
+
+/// New signatures, with bodies that only say that there is none yet.
+fn is_stub(came: &Side) -> bool {
+    let is_new = |function: Token| {
+        came.lines.iter().any(|line| line.defines.is_some_and(|(_, name)| name.hash == function.hash))
+    };
+    let has_stub = came.lines.iter().any(|line| line.class == Class::Stub);
+    came.lines.len() < 400
+        && came.lines.iter().all(|line| match line.class {
+            Class::Heading | Class::Stub => line.scope.function.is_none_or(is_new),
+            Class::Field => has_stub,
+            _ => false,
+        })
+}

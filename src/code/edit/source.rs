@@ -1,0 +1,99 @@
+//! The facts about an edit to production code.
+
+use serde::{Deserialize, Serialize};
+
+use super::draft::{Draft, Elsewhere, Side};
+use super::{Content, Exemption, Shape, shape};
+use crate::code::lex::{Class, Defines, Token};
+use crate::code::{Bag, Intent, words};
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct SourceEdit {
+    pub shape: Shape,
+    /// Lines of code added and removed.
+    pub lines: u32,
+    /// The first changed line of code, counted from 1.
+    pub line: u32,
+    /// Hashes of what was removed and what was added, which a cherry-pick keeps and a revert swaps.
+    pub patch: (u32, u32),
+    /// None for an edit that is certainly exempt.
+    pub about: Option<Box<SourceTopic>>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub struct SourceTopic {
+    pub content: Content,
+    /// Functions, types and constants that did not exist, or only as stubs.
+    pub defined: Bag,
+    /// Functions whose lines change.
+    pub functions: Bag,
+    /// The words of their names.
+    pub function_words: Bag,
+}
+
+impl SourceEdit {
+    /// An edit whose contents were not read.
+    pub fn unread(shape: Shape) -> Self {
+        Self { shape, lines: 1, line: 1, patch: (0, 0), about: None }
+    }
+}
+
+impl Draft<'_> {
+    /// None if the edit touches only inline tests.
+    pub fn source_edit(&self, path: &str, elsewhere: &Elsewhere, intent: Intent) -> Option<SourceEdit> {
+        let (removed, added) = self.sides(false);
+        let has_test_lines =
+            removed.lines.len() + added.lines.len() < self.removed.lines.len() + self.added.lines.len();
+        let (removed, added) = (removed.code(), added.code());
+        if has_test_lines && removed.lines.is_empty() && added.lines.is_empty() {
+            return None;
+        }
+        let shape = match self.old == self.new && !self.old.is_empty() {
+            true => Shape::Exempt(Exemption::Moved),
+            false => shape::of(self, path, elsewhere, intent),
+        };
+        let start = added.lines.first().map_or(self.start, |line| line.bytes.start as usize);
+        let patch = |side: &Side| side.lines.iter().fold(0, |sum: u32, line| sum.wrapping_add(line.hash));
+        Some(SourceEdit {
+            shape,
+            lines: (removed.lines.len() + added.lines.len()).max(1) as u32,
+            line: memchr::memchr_iter(b'\n', &self.new[..start]).count() as u32 + 1,
+            patch: (patch(&removed), patch(&added)),
+            about: (!matches!(shape, Shape::Exempt(_)))
+                .then(|| Box::new(self.topic(&removed, &added, elsewhere))),
+        })
+    }
+
+    fn topic(&self, removed: &Side, added: &Side, elsewhere: &Elsewhere) -> SourceTopic {
+        let (gone, came) = (removed.minus(added), added.minus(removed));
+        let (gone, came) = if gone.lines.is_empty() && came.lines.is_empty() {
+            (removed.clone(), added.clone())
+        } else {
+            (gone, came)
+        };
+        let content = Content::of(self.dialect, &gone, &came);
+        let key = |token: Token, side: &Side| words::name_key(token.text(side.text));
+        let definitions = came.lines.iter().filter_map(|line| line.defines);
+        let new = definitions
+            .filter(|(_, name)| !elsewhere.undefined.contains(&name.hash))
+            .filter(|(kind, name)| *kind != Defines::Value || name.text(came.text).len() > 5);
+        let filled_stubs = gone.lines.iter().filter(|line| {
+            line.class == Class::Stub && !gone.text_of(line).trim_ascii().starts_with(b"return")
+        });
+        let defined = new
+            .map(|(_, name)| key(name, &came))
+            .filter(|&key| content.fresh.has(key) || self.old.is_empty())
+            .chain(filled_stubs.filter_map(|line| Some(key(line.scope.function?, &gone))));
+        let mut functions: Vec<&[u8]> = [&gone, &came]
+            .into_iter()
+            .flat_map(|side| side.lines.iter().filter_map(|line| Some(line.scope.function?.text(side.text))))
+            .collect();
+        functions.dedup();
+        SourceTopic {
+            defined: defined.collect(),
+            functions: functions.iter().map(|name| words::name_key(name)).collect(),
+            function_words: functions.iter().flat_map(|name| words::telling(name)).collect(),
+            content,
+        }
+    }
+}

@@ -1,0 +1,210 @@
+//! The facts about an edit to a test.
+
+use std::sync::LazyLock;
+
+use bstr::ByteSlice;
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
+
+use super::Content;
+use super::draft::{Draft, Elsewhere, Side};
+use crate::code::lex::{Kind, Line, begins};
+use crate::code::{Bag, words};
+use crate::config::VOCABULARY;
+
+/// How much of a test case before and after a changed line is read for the names that it uses.
+const BYTES_BEFORE: usize = 1000;
+const BYTES_AFTER: usize = 400;
+
+static CHECK_WORDS: LazyLock<Bag> = LazyLock::new(|| words::stems(&VOCABULARY.checks));
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub struct TestEdit {
+    pub content: Content,
+    /// Names in the changed test cases, changed lines or not.
+    pub used: Bag,
+    /// The words of those cases' names.
+    pub title_words: Bag,
+    /// Modules that the file replaces with mocks.
+    pub mocked: Bag,
+    pub added_lines: Bag,
+    pub removed_lines: Bag,
+    pub adds_cases: bool,
+    /// It adds assertions or rows of data.
+    pub adds_checks: bool,
+    /// It replaces an expected value.
+    pub changes_values: bool,
+    /// It lifts a mark of skipping or expected failure.
+    pub switches_on: bool,
+    /// It adds such a mark.
+    pub marks_waiting: bool,
+    pub only_removes: bool,
+    /// Its contents were not read, so nothing else here is known.
+    pub is_unread: bool,
+}
+
+impl TestEdit {
+    /// Whether the test now demands something that it did not.
+    pub fn demands_more(&self) -> bool {
+        self.adds_cases || self.adds_checks || self.changes_values
+    }
+}
+
+impl Draft<'_> {
+    /// None if the tests are untouched, or only reformatted, commented on, moved or renamed.
+    pub fn test_edit(&self, elsewhere: &Elsewhere) -> Option<TestEdit> {
+        let (removed, added) = self.sides(true);
+        let (removed, added) = (removed.code(), added.code());
+        if removed.reads_like(&added) {
+            return None;
+        }
+        let (gone, came) = (removed.minus(&added), added.minus(&removed));
+        let moved_in = came.lines.iter().filter(|line| elsewhere.test_lines.contains(&line.hash)).count();
+        let came = if moved_in * 3 > came.lines.len() * 2 {
+            came.only(|line| !elsewhere.test_lines.contains(&line.hash) && line.defines.is_none())
+        } else {
+            came
+        };
+        let follows_rename = gone
+            .swapped_names(&came)
+            .is_some_and(|swaps| swaps.iter().all(|(old, new)| elsewhere.renames(old, new)));
+        if follows_rename {
+            return None;
+        }
+        let skips = |side: &Side| side.lines.iter().filter(|line| self.is_skip(side.text_of(line))).count();
+        let (old_skips, new_skips) = (skips(&gone), skips(&came));
+        let (old, new) = (Tally::of(&gone), Tally::of(&came));
+        let changed = if came.lines.is_empty() { &gone } else { &came };
+        let (used, title_words) = surroundings(changed);
+        Some(TestEdit {
+            content: Content::of(
+                self.dialect,
+                &gone,
+                &came.only(|line| {
+                    !line.is_case || line.defines.is_some() || line.is_item || !has_title(&came, line)
+                }),
+            ),
+            used,
+            title_words,
+            mocked: self.mocked_modules(),
+            added_lines: came.lines.iter().map(|line| line.hash).collect(),
+            removed_lines: gone.lines.iter().map(|line| line.hash).collect(),
+            adds_cases: new.cases > old.cases,
+            adds_checks: new.checks > old.checks || new.values.len() > old.values.len(),
+            changes_values: !old.values.is_subset(&new.values) && !new.values.is_subset(&old.values),
+            switches_on: old_skips > new_skips && gone.lines.len() <= came.lines.len() + 3 * old_skips,
+            marks_waiting: new_skips > old_skips,
+            only_removes: came.lines.is_empty(),
+            is_unread: false,
+        })
+    }
+
+    fn is_skip(&self, line: &[u8]) -> bool {
+        let is_conditional =
+            || line.contains_str("skipif") || line.contains_str("skipIf") || line.contains_str("skipUnless");
+        let stands_alone = |mark: &String| {
+            line.find(mark).is_some_and(|at| !line[..at].last().is_some_and(u8::is_ascii_alphanumeric))
+        };
+        self.dialect.language.skips.iter().any(stands_alone) && !is_conditional()
+    }
+
+    fn mocked_modules(&self) -> Bag {
+        if !self.dialect.language.regex_literals || !self.new.contains_str("ock(") {
+            return Bag::default();
+        }
+        let mocks = self.new.lines().filter(|line| begins(line, &VOCABULARY.module_mocks));
+        let modules = mocks.filter_map(|line| {
+            line.split(|byte| b"'\"".contains(byte)).nth(1)?.rsplit_str("/").next()?.split_str(".").next()
+        });
+        modules.map(words::name_key).collect()
+    }
+}
+
+/// A title is prose about the test, not a string that it expects.
+fn has_title(side: &Side, line: &Line) -> bool {
+    let text = side.text_of(line).trim_ascii();
+    !text.starts_with(b"[") && !text.starts_with(b"#[") && (text.ends_with(b"{") || text.ends_with(b"do"))
+}
+
+struct Tally {
+    cases: usize,
+    checks: usize,
+    values: FxHashSet<u32>,
+}
+
+impl Tally {
+    fn of(side: &Side) -> Self {
+        let is_check = |line: &&&Line| {
+            let names = side.all.tokens(line).iter().filter(|token| token.kind == Kind::Name);
+            names
+                .filter_map(|name| words::parts(name.text(side.text)).next())
+                .any(|word| CHECK_WORDS.has(words::stem(word)))
+        };
+        let is_data = side.all.lines.iter().all(|line| line.scope.case.is_none());
+        let bodies = side.only(|line| !line.is_case || !has_title(side, line));
+        Self {
+            cases: side.lines.iter().filter(|line| line.is_case).count(),
+            checks: side.lines.iter().take(300).filter(is_check).count(),
+            values: bodies
+                .tokens()
+                .filter(|token| token.is_literal() || (is_data && token.kind == Kind::Name))
+                .map(|token| token.hash)
+                .collect(),
+        }
+    }
+}
+
+/// The names used in and near the changed lines, and the words of their test cases' names.
+fn surroundings(side: &Side) -> (Bag, Bag) {
+    let (mut used, mut titles) = (Vec::new(), Vec::new());
+    let (mut read_to, mut last_case) = (0, None);
+    for (index, line) in side.lines.iter().enumerate() {
+        let (start, end) = (line.bytes.start as usize, line.bytes.end as usize);
+        let case = line.scope.case.map(|case| case as usize);
+        if let Some(case) = case.filter(|_| case != last_case) {
+            titles.extend(
+                side.text[case..].lines().next().into_iter().flat_map(title_of).flat_map(words::telling),
+            );
+        }
+        // The name of a row in a table of cases.
+        if let [key, colon, title] = side.all.tokens(line)
+            && key.is_any(["name", "desc", "title"])
+            && colon.is(":")
+        {
+            titles.extend(words::telling(title.text(side.text)));
+        }
+        last_case = case;
+        let ends_run =
+            side.lines.get(index + 1).is_none_or(|next| next.bytes.start as usize > end + BYTES_AFTER);
+        let from = case.unwrap_or(start).max(start.saturating_sub(BYTES_BEFORE)).max(read_to);
+        read_to = read_to.max(if ends_run && case.is_some_and(|case| case < start) {
+            end_of_case(side.text, case, end)
+        } else {
+            end
+        });
+        used.extend(
+            words::names(&side.text[from.min(read_to)..read_to])
+                .filter(|name| name.len() > 2)
+                .map(words::name_key),
+        );
+    }
+    (used.into(), titles.into())
+}
+
+/// A case's name without its parameters: all of `it("adds (twice)", ...)`, but only `test_a` of `def test_a(b):`.
+fn title_of(heading: &[u8]) -> Option<&[u8]> {
+    let mut quoted = heading.split(|byte| b"\"'`".contains(byte));
+    quoted
+        .nth(1)
+        .or_else(|| heading.split_str("(").find(|part| part.trim_ascii() != b"func")?.rsplit_str(" ").next())
+}
+
+fn end_of_case(text: &[u8], case: Option<usize>, from: usize) -> usize {
+    let indent = |line: &[u8]| line.len() - line.trim_ascii_start().len();
+    let heading = indent(&text[case.unwrap_or(from)..]);
+    let rest = text[from..text.len().min(from + BYTES_AFTER)].lines_with_terminator();
+    from + rest
+        .take_while(|line| indent(line) > heading || line.trim_ascii().is_empty())
+        .map(<[u8]>::len)
+        .sum::<usize>()
+}

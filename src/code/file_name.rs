@@ -1,0 +1,107 @@
+//! What a file's path says about its subject.
+
+use serde::{Deserialize, Serialize};
+
+use super::lex::hash;
+use super::{Bag, words};
+use crate::config::{LAYOUT, Language};
+
+/// Files that take their folder's name.
+const ANONYMOUS: [&str; 7] = ["index", "mod", "__init__", "tests", "test", "package", ""];
+/// Folders that say where code lives, not what it is about.
+const PLAIN_FOLDERS: [&str; 14] = [
+    "main",
+    "java",
+    "kotlin",
+    "scala",
+    "com",
+    "org",
+    "io",
+    "unit",
+    "integration",
+    "functional",
+    "packages",
+    "crates",
+    "modules",
+    "shared",
+];
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub struct FileName {
+    /// `cart` for `cart.py`, `test_cart.py`, `CartTests.cs` and `cart/index.ts`.
+    pub subject: u32,
+    pub words: Bag,
+    pub folder: u32,
+    /// The words of the folders above it, and of the nearest that says something.
+    pub folder_words: Bag,
+    pub parent_words: Bag,
+    /// Zero when the language is unknown.
+    pub family: u32,
+    /// A test that lies among the sources, so that its subject is in its own folder.
+    pub is_beside_sources: bool,
+}
+
+impl FileName {
+    pub fn new(path: &str, language: Option<&Language>, is_test: bool) -> Self {
+        let (folder, file) = path.rsplit_once('/').unwrap_or(("", path));
+        let holds_tests = |name: &str| {
+            LAYOUT.test_folders.matches(name)
+                || LAYOUT.doubtful_test_folders.matches(name)
+                || name == "testing"
+        };
+        let telling = |name: &&str| {
+            !PLAIN_FOLDERS.contains(name)
+                && !LAYOUT.source_roots.matches(name)
+                && words::telling(name.as_bytes()).next().is_some()
+        };
+        let mut folders: Vec<&str> = folder.split('/').filter(telling).collect();
+        let mut stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
+        if is_test {
+            stem = stem.split('+').next().unwrap_or(stem);
+            stem = language.and_then(|language| language.test_names.starred_part(stem)).unwrap_or(stem);
+        }
+        if language.is_none() {
+            stem = stem.split('.').next().unwrap_or(stem);
+        }
+        stem = stem.trim_end_matches("-inl");
+        if ANONYMOUS.contains(&stem) {
+            stem = folders.pop().unwrap_or(stem);
+        }
+        let in_test_folder = folder.to_ascii_lowercase().split('/').any(holds_tests);
+        let stems = || words::parts(stem.as_bytes()).map(words::stem);
+        Self {
+            subject: words::name_key(stem.as_bytes()),
+            words: Some(words::telling(stem.as_bytes()).collect::<Bag>())
+                .filter(|words| !words.is_empty())
+                .unwrap_or_else(|| stems().collect()),
+            folder: hash(folder.as_bytes()),
+            folder_words: folders.iter().flat_map(|name| words::telling(name.as_bytes())).collect(),
+            parent_words: folders
+                .last()
+                .into_iter()
+                .flat_map(|name| words::telling(name.as_bytes()))
+                .collect(),
+            family: language.map_or(0, |language| hash(language.family().as_bytes())),
+            is_beside_sources: is_test
+                && language.is_some_and(|language| language.tests_beside_source || !in_test_folder),
+        }
+    }
+
+    /// From 0 to 1: how well this test's folder fits the folder of `source`.
+    pub fn nearness(&self, source: &FileName) -> f32 {
+        if self.folder == source.folder {
+            return 1.0;
+        }
+        if self.is_beside_sources {
+            return 0.3;
+        }
+        let shared = self.folder_words.shared(&source.folder_words).count();
+        let (test_only, source_only) = (self.folder_words.len() - shared, source.folder_words.len() - shared);
+        let nearness = 1.0 - 0.15 * test_only.min(2) as f32 - 0.05 * source_only.min(2) as f32;
+        if test_only > 0 && source_only > 0 { nearness - 0.15 } else { nearness }
+    }
+
+    pub fn can_test(&self, source: &FileName) -> bool {
+        self.family == source.family || self.family == 0 || source.family == 0
+    }
+}

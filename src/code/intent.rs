@@ -1,0 +1,51 @@
+//! What a commit's subject claims. It may support what the diff shows, and never decides alone.
+
+use std::sync::LazyLock;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Bag, words};
+use crate::config::VOCABULARY;
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
+pub struct Intent {
+    pub refactors: bool,
+    pub fixes: bool,
+    pub adds: bool,
+    /// It announces a failing test.
+    pub red: bool,
+}
+
+static LISTS: LazyLock<[Bag; 4]> = LazyLock::new(|| {
+    [
+        &VOCABULARY.refactoring_words,
+        &VOCABULARY.fixing_words,
+        &VOCABULARY.feature_words,
+        &VOCABULARY.red_words,
+    ]
+    .map(|list| words::stems(list))
+});
+
+impl Intent {
+    pub fn of(subject: &str) -> Self {
+        // Whole words only: `addItem` in a subject is a name, not a claim.
+        let stems: Vec<u32> = subject
+            .split(|c: char| !c.is_alphanumeric())
+            .filter(|word| !word.is_empty())
+            .map(|word| words::stem(word.as_bytes()))
+            .collect();
+        let [refactors, fixes, adds, red] =
+            LISTS.each_ref().map(|list| stems.iter().position(|&stem| list.has(stem)));
+        // The earlier word is the verb: "Add a split view", but "Split the code that adds".
+        let leads = |word: Option<usize>, other: Option<usize>| {
+            word.is_some_and(|at| other.is_none_or(|other| at < other))
+        };
+        let tidies = leads(refactors, adds) && (leads(refactors, fixes) || stems.len() <= 5);
+        Self {
+            refactors: tidies,
+            fixes: fixes.is_some() && !tidies,
+            adds: adds.is_some() && !tidies,
+            red: red.is_some() && leads(red, fixes),
+        }
+    }
+}

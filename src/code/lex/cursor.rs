@@ -1,0 +1,153 @@
+//! A position in a file that knows whether it is inside a comment or string.
+
+use bstr::ByteSlice;
+
+use super::dialect::Dialect;
+use super::span::{self, Span, line_end};
+use super::token::{Kind, SPECIAL_WORDS, Token, hash, mix};
+
+#[derive(Clone)]
+pub struct Cursor<'a> {
+    pub dialect: &'a Dialect<'a>,
+    pub text: &'a [u8],
+    pub at: usize,
+    /// The latest comment or string; the cursor is inside it while `at < span.end`.
+    span: Span,
+    heredoc: Option<Span>,
+}
+
+pub fn is_name_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$' || byte >= 0x80
+}
+
+impl<'a> Cursor<'a> {
+    /// `at` must be outside any comment or string.
+    pub fn new(dialect: &'a Dialect<'a>, text: &'a [u8], at: usize) -> Self {
+        Self { dialect, text, at, span: Span::default(), heredoc: None }
+    }
+
+    pub fn in_span(&self) -> bool {
+        self.at < self.span.end
+    }
+
+    /// Moves to the next line that begins outside a comment or string, but not past `limit`,
+    /// which is the start of a line.
+    pub fn skim(&mut self, limit: usize) {
+        let stops = &self.dialect.stops;
+        loop {
+            self.at = self.at.max(self.span.end.min(limit));
+            match self.text[self.at..limit].iter().position(|&byte| stops[byte as usize]) {
+                Some(length) => self.at += length,
+                None => return self.at = limit,
+            }
+            if self.text[self.at] == b'\n' {
+                self.pass_line_end();
+                if !self.in_span() {
+                    return;
+                }
+            } else if !self.open_span() {
+                self.at += 1;
+            }
+        }
+    }
+
+    /// Reads one line into `tokens`, and returns the comment on it, if any.
+    pub fn read_line(&mut self, tokens: &mut Vec<Token>) -> Option<&'a [u8]> {
+        let end = line_end(self.text, self.at);
+        let (first, mut comment) = (tokens.len(), None);
+        while self.at < end {
+            let byte = self.text[self.at];
+            if self.in_span() || (self.dialect.stops[byte as usize] && self.open_span()) {
+                let inside = self.span.inside.start.max(self.at).min(end);
+                let inside = inside..self.span.inside.end.min(end).max(inside);
+                // The letter of `f"..."` or `r"..."` is part of the quote.
+                if tokens[first..].last().is_some_and(|last| {
+                    last.end as usize == self.at && last.end - last.start == 1 && last.kind == Kind::Name
+                }) {
+                    tokens.pop();
+                }
+                if self.span.is_comment {
+                    comment = Some(&self.text[inside]);
+                } else if self.span.inside.is_empty()
+                    || !self.text[inside.clone()].trim_ascii().is_empty()
+                    || self.span.inside == inside
+                {
+                    tokens.push(self.text_token(inside));
+                }
+                self.at = self.span.end.min(end);
+            } else if byte.is_ascii_whitespace() {
+                self.at += 1;
+            } else {
+                tokens.push(self.code_token(end));
+            }
+        }
+        if self.at < self.text.len() {
+            self.pass_line_end();
+        }
+        comment
+    }
+
+    fn pass_line_end(&mut self) {
+        self.at += 1;
+        if !self.in_span()
+            && let Some(body) = self.heredoc.take()
+        {
+            self.span = body;
+        }
+    }
+
+    fn open_span(&mut self) -> bool {
+        if let Some(span) = span::opening_at(self.dialect, self.text, self.at) {
+            self.span = span;
+            return true;
+        }
+        if self.dialect.language.heredoc.is_some() && self.heredoc.is_none() {
+            self.heredoc = span::heredoc_at(self.dialect, self.text, self.at);
+        }
+        false
+    }
+
+    fn text_token(&self, inside: std::ops::Range<usize>) -> Token {
+        let whole = &self.text[inside.clone()];
+        // Indentation and line ends of a longer string, and its quote style, are formatting.
+        let content = if inside == self.span.inside { whole } else { whole.trim_ascii() };
+        let hash = content
+            .iter()
+            .filter(|byte| !b"\\'\"".contains(byte))
+            .fold(1, |state, &byte| mix(state, byte.into()));
+        Token { kind: Kind::Text, hash, start: inside.start as u32, end: inside.end as u32 }
+    }
+
+    fn code_token(&mut self, line_end: usize) -> Token {
+        let rest = &self.text[self.at..line_end];
+        let (length, kind) = match rest {
+            [b'0'..=b'9', ..] => (number_length(rest), Kind::Number),
+            [first, ..] if is_name_byte(*first) => {
+                (rest.iter().take_while(|&&byte| is_name_byte(byte)).count(), Kind::Name)
+            }
+            [b'(' | b'[' | b'{', ..] => (1, Kind::Open),
+            [b')' | b']' | b'}', ..] => (1, Kind::Close),
+            [b',' | b';' | b'\\', ..] => (1, Kind::Separator),
+            [b'=' | b'!', b'=', b'=', ..] => (3, Kind::Symbol),
+            [b'=' | b'!' | b'<' | b'>' | b'+' | b'-' | b':', b'=', ..]
+            | [b'=' | b'-', b'>', ..]
+            | [b'?', b'.', ..] => (2, Kind::Symbol),
+            [first @ (b'&' | b'|' | b':' | b'?'), second, ..] if first == second => (2, Kind::Symbol),
+            _ => (1, Kind::Symbol),
+        };
+        let text = &rest[..length];
+        let hash =
+            if kind == Kind::Number { hash(&text.to_ascii_lowercase().replace("_", "")) } else { hash(text) };
+        let special = matches!(kind, Kind::Name | Kind::Symbol).then(|| SPECIAL_WORDS.get(&hash)).flatten();
+        let start = self.at as u32;
+        self.at += length;
+        Token { kind: special.copied().unwrap_or(kind), hash, start, end: self.at as u32 }
+    }
+}
+
+fn number_length(text: &[u8]) -> usize {
+    let continues = |at: usize| {
+        is_name_byte(text[at]) || (text[at] == b'.' && text.get(at + 1).is_some_and(u8::is_ascii_digit))
+    };
+    (0..text.len()).take_while(|&at| continues(at)).count()
+}

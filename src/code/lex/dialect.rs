@@ -1,0 +1,53 @@
+//! A language's preset, prepared for fast lexing.
+
+use super::token::hash;
+use crate::config::{Language, VOCABULARY};
+
+pub struct Dialect<'a> {
+    pub language: &'a Language,
+    /// Bytes at which skimming must stop: line ends, and whatever may open a string or comment.
+    pub(super) stops: [bool; 256],
+    /// For each kind of string, how far into its opening the quote mark stands: 2 in `r#"`.
+    pub(super) quote_offsets: Vec<usize>,
+    pub(super) functions: Vec<u32>,
+    pub(super) types: Vec<u32>,
+    pub(super) inert_annotations: Vec<u32>,
+    pub(super) interfaces: Vec<u32>,
+}
+
+impl<'a> Dialect<'a> {
+    pub fn new(language: &'a Language) -> Self {
+        let quote_offsets: Vec<_> =
+            language.strings.iter().map(|quote| quote.open.find(['"', '\'', '`']).unwrap_or(0)).collect();
+        let quotes =
+            language.strings.iter().zip(&quote_offsets).map(|(quote, offset)| &quote.open[*offset..]);
+        let blocks = language.block_comments.iter().map(|(open, _)| open);
+        let marks = language.line_comments.iter().chain(blocks).chain(&language.heredoc).map(String::as_str);
+        let mut stops = [false; 256];
+        for first in marks.chain(quotes).chain(["\n"]).filter_map(|mark| mark.bytes().next()) {
+            stops[first as usize] = true;
+        }
+        stops[b'\'' as usize] |= language.characters;
+        stops[b'/' as usize] |= language.regex_literals;
+        let hashes = |words: &[String]| words.iter().map(|word| hash(word.as_bytes())).collect();
+        Self {
+            language,
+            stops,
+            quote_offsets,
+            functions: hashes(&language.functions),
+            types: hashes(&language.types),
+            inert_annotations: hashes(&VOCABULARY.inert_annotations),
+            interfaces: hashes(&VOCABULARY.interfaces),
+        }
+    }
+}
+
+pub fn starts_with(text: &[u8], mark: &str) -> bool {
+    // Comparing one byte first spares nearly every call to `memcmp`.
+    text.first().is_some_and(|first| mark.as_bytes().first() == Some(first))
+        && text.starts_with(mark.as_bytes())
+}
+
+pub fn begins(text: &[u8], marks: &[String]) -> bool {
+    marks.iter().any(|mark| starts_with(text, mark))
+}

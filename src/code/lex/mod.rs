@@ -1,0 +1,18 @@
+//! A quick, forgiving lexer for every language, driven by its preset.
+//!
+//! A file is skimmed from the top only to know what is comment, what is string and what encloses
+//! what. Just the lines asked for become tokens.
+
+mod cursor;
+mod definition;
+mod dialect;
+mod hints;
+mod line;
+mod scope;
+mod span;
+mod token;
+
+pub use definition::Defines;
+pub use dialect::{Dialect, begins};
+pub use line::{Class, Line, Lines, Reader};
+pub use token::{Kind, Token, hash, mix};

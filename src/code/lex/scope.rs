@@ -1,0 +1,182 @@
+//! What a line is, and what that makes of the lines indented under it.
+
+use bstr::ByteSlice;
+
+use super::definition::{self, Defines, depth_change};
+use super::dialect::{Dialect, begins};
+use super::line::Class;
+use super::token::{Kind, Token};
+
+/// What encloses a line.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Scope {
+    pub function: Option<Token>,
+    pub container: Option<Token>,
+    /// Where the enclosing test case's heading starts.
+    pub case: Option<u32>,
+    pub in_inline_test: bool,
+    /// An import or declaration that goes on over several lines.
+    inherited: Option<Class>,
+    in_interface: bool,
+    pub in_signature: bool,
+    /// Among arguments or the items of a list.
+    pub in_brackets: bool,
+    /// Blocks opened by `:` since the function began.
+    pub nesting: u8,
+}
+
+pub struct Reading {
+    pub class: Class,
+    pub defines: Option<(Defines, Token)>,
+    pub is_case: bool,
+    /// The scope of this line's own tokens, and of the lines under it.
+    pub inner: Scope,
+}
+
+impl Scope {
+    /// Reads a line of this scope that starts at `start` and has at least one token.
+    pub fn read(&self, dialect: &Dialect, file: &[u8], start: usize, tokens: &[Token]) -> Reading {
+        let language = dialect.language;
+        let (first, last) = (&tokens[0], &tokens[tokens.len() - 1]);
+        let text = &file[first.start as usize..last.end as usize];
+        let is_code = first.kind != Kind::Text;
+        let is_case = (is_code && begins(text, &language.cases) && !begins(text, &language.not_cases))
+            || language.case_endings.iter().any(|ending| text.ends_with(ending.as_bytes()));
+        let defines = definition::find(dialect, tokens, self.function.is_some() || self.case.is_some())
+            .filter(|_| is_code && self.inherited.is_none() && !self.in_signature);
+        let class = self
+            .inherited
+            .unwrap_or_else(|| self.classify(dialect, file, tokens, defines.map(|found| found.0)));
+
+        let mut inner = *self;
+        let opens_type = matches!(defines, Some((Defines::Type, _)));
+        inner.in_signature &= !last.is_any(["{", ":"]);
+        inner.in_brackets = !opens_type && opens_list(tokens, language.significant_indent, self.in_brackets);
+        inner.nesting += u8::from(language.significant_indent && last.is(":") && self.nesting < u8::MAX);
+        match defines {
+            _ if class == Class::Import && first.is_any(["namespace", "package"]) => {}
+            _ if matches!(class, Class::Import | Class::Declaration) && !self.in_interface => {
+                inner.inherited = Some(class)
+            }
+            Some((Defines::Function, name)) => {
+                inner.function = Some(name);
+                inner.in_signature = depth_change(tokens) > 0 && !last.is_any(["{", "do"]);
+                (inner.in_interface, inner.nesting) = (false, 0);
+            }
+            Some((Defines::Type, name)) => {
+                inner.container = Some(name);
+                inner.in_interface = tokens.iter().any(|token| dialect.interfaces.contains(&token.hash));
+            }
+            _ => {}
+        }
+        let is_function = matches!(defines, Some((Defines::Function, _)));
+        if is_case || (is_function && self.case.is_none() && self.function.is_none()) {
+            inner.case = Some(start as u32);
+        }
+        inner.in_inline_test |= is_code
+            && !language.inline_tests.is_empty()
+            && is_marked(file, start, &language.inline_tests, first.is("#"));
+        Reading { class, defines, is_case, inner }
+    }
+
+    fn classify(&self, dialect: &Dialect, file: &[u8], tokens: &[Token], defines: Option<Defines>) -> Class {
+        let language = dialect.language;
+        let end = (tokens[tokens.len() - 1].end as usize + 1).min(file.len());
+        let unadorned = tokens
+            .iter()
+            .find(|token| !matches!(token.kind, Kind::Modifier | Kind::Open | Kind::Close))
+            .unwrap_or(&tokens[0]);
+        let starts = |marks: &[String]| {
+            tokens[0].kind != Kind::Text
+                && [&tokens[0], unadorned].iter().any(|token| begins(&file[token.start as usize..end], marks))
+        };
+        let in_body = self.function.is_some() || self.case.is_some();
+        let is_statement = tokens
+            .get(1)
+            .is_some_and(|next| next.is_any(["=", "var", ":", "."]) || (in_body && next.is("(")));
+        let requires = !in_body
+            && tokens.windows(3).any(|three| three[0].is("=") && three[1].is("require") && three[2].is("("));
+        if requires
+            || (starts(&language.imports) && (!is_statement || unadorned.text(file).starts_with(b"__")))
+        {
+            Class::Import
+        } else if starts(&language.declarations) && !is_statement {
+            Class::Declaration
+        } else if starts(&language.stubs) || tokens.iter().any(|token| says_unimplemented(token, file)) {
+            Class::Stub
+        } else if starts(&language.annotations) && defines.is_none() && !self.in_brackets {
+            let is_inert = tokens
+                .iter()
+                .take_while(|token| !token.is("("))
+                .any(|token| dialect.inert_annotations.contains(&token.hash));
+            if is_inert { Class::Declaration } else { Class::Code }
+        } else if self.in_signature
+            || (matches!(defines, Some(Defines::Function | Defines::Type))
+                && !has_body(tokens, language.significant_indent))
+        {
+            Class::Heading
+        } else if self.in_interface {
+            Class::Declaration
+        } else if !in_body
+            && self.container.is_some()
+            && !self.in_brackets
+            && tokens.iter().all(|token| !token.is_literal() && !token.is("="))
+        {
+            Class::Field
+        } else {
+            Class::Code
+        }
+    }
+}
+
+fn says_unimplemented(token: &Token, file: &[u8]) -> bool {
+    let text = token.text(file);
+    token.kind == Kind::Text && (13..60).contains(&text.len()) && {
+        let text = text.to_ascii_lowercase();
+        text.starts_with(b"not implemented")
+            || text.ends_with(b"not implemented")
+            || text.contains_str("not yet implemented")
+            || text == b"unimplemented"
+    }
+}
+
+/// Whether a definition's first line holds more than its signature.
+fn has_body(tokens: &[Token], indented: bool) -> bool {
+    let mut depth = 0;
+    for (at, token) in tokens.iter().enumerate() {
+        if depth == 0
+            && (token.is_any(["{", "=>", "do"])
+                || (indented && token.is(":"))
+                || (token.is("=") && !tokens.iter().any(|token| token.is_any(["=>", "function"]))))
+        {
+            return tokens[at + 1..].iter().any(|token| {
+                !matches!(token.kind, Kind::Open | Kind::Close | Kind::Separator)
+                    && !token.is_any(["pass", ".", "get", "set", "end"])
+            });
+        }
+        depth += i32::from(token.kind == Kind::Open) - i32::from(token.kind == Kind::Close);
+    }
+    false
+}
+
+fn opens_list(tokens: &[Token], indented: bool, in_brackets: bool) -> bool {
+    match tokens {
+        [.., before, last] if last.is("{") => {
+            indented
+                || before.is_any(["=", "(", ",", ":", "return", "[", "]", "%"])
+                || tokens
+                    .windows(2)
+                    .any(|two| two[0].is("[") && two[1].is("]") && !tokens.iter().any(|token| token.is("(")))
+        }
+        [last] if last.is("{") => in_brackets,
+        [.., last] => last.is_any(["(", "[", ","]),
+        [] => false,
+    }
+}
+
+/// Whether the line at `start`, or an attribute directly above it, begins with one of `marks`.
+fn is_marked(file: &[u8], start: usize, marks: &[String], is_attribute: bool) -> bool {
+    let above = file[..start].rsplit(|&byte| byte == b'\n').skip(1).take(8).map(<[u8]>::trim_ascii_start);
+    (is_attribute && begins(file[start..].trim_ascii_start(), marks))
+        || above.take_while(|line| line.starts_with(b"#")).any(|line| begins(line, marks))
+}

@@ -1,0 +1,141 @@
+//! Finds where a comment or string that opens at some byte ends.
+
+use std::ops::Range;
+
+use bstr::ByteSlice;
+use memchr::{memchr, memchr3, memrchr};
+
+use super::dialect::{Dialect, begins, starts_with};
+use crate::config::Quote;
+
+/// Heredocs and regular expressions that do not close within this many bytes are something else.
+const HEREDOC_BYTES: usize = 32_000;
+const REGEX_BYTES: usize = 400;
+
+#[derive(Clone, Debug, Default)]
+pub struct Span {
+    pub is_comment: bool,
+    /// Without the quotes.
+    pub inside: Range<usize>,
+    pub end: usize,
+}
+
+pub fn line_end(text: &[u8], from: usize) -> usize {
+    memchr(b'\n', &text[from..]).map_or(text.len(), |length| from + length)
+}
+
+pub fn opening_at(dialect: &Dialect, text: &[u8], at: usize) -> Option<Span> {
+    let (language, rest) = (dialect.language, &text[at..]);
+    let comment = |end| Some(Span { is_comment: true, inside: at..end, end });
+    if begins(rest, &language.line_comments) {
+        return comment(line_end(text, at));
+    }
+    for (open, close) in &language.block_comments {
+        if starts_with(rest, open) && (!open.starts_with('=') || at == 0 || text[at - 1] == b'\n') {
+            return comment(
+                rest[open.len()..]
+                    .find(close)
+                    .map_or(text.len(), |length| at + open.len() + length + close.len()),
+            );
+        }
+    }
+    for (quote, &offset) in language.strings.iter().zip(&dialect.quote_offsets) {
+        if at >= offset && starts_with(&text[at - offset..], &quote.open) {
+            let mut span = string(quote, text, at - offset + quote.open.len())?;
+            span.is_comment = quote.multiline && is_documentation(&language.doc_strings, text, at);
+            return Some(span);
+        }
+    }
+    match rest[0] {
+        b'\'' if language.characters => character(text, at),
+        b'/' if language.regex_literals => regex(text, at),
+        _ => None,
+    }
+}
+
+fn string(quote: &Quote, text: &[u8], start: usize) -> Option<Span> {
+    let close = quote.close.as_ref().unwrap_or(&quote.open);
+    let mark = *close.as_bytes().first()?;
+    let (escape, line_break) =
+        (if quote.raw { mark } else { b'\\' }, if quote.multiline { mark } else { b'\n' });
+    let mut at = start;
+    while let Some(length) = text.get(at..).and_then(|rest| memchr3(mark, escape, line_break, rest)) {
+        at += length;
+        if starts_with(&text[at..], close) {
+            return Some(Span { is_comment: false, inside: start..at, end: at + close.len() });
+        }
+        match text[at] {
+            // A lone apostrophe, as in JSX text, is taken to reach the end of its line.
+            b'\n' => return Some(Span { is_comment: false, inside: start..at, end: at }),
+            b'\\' if !quote.raw => at += 2,
+            _ => at += 1,
+        }
+    }
+    Some(Span { is_comment: false, inside: start..text.len(), end: text.len() })
+}
+
+fn is_documentation(prefixes: &[String], text: &[u8], at: usize) -> bool {
+    if prefixes.is_empty() {
+        return false;
+    }
+    let line_start = memrchr(b'\n', &text[..at]).map_or(0, |end| end + 1);
+    let is_argument = text[..line_start].trim_ascii_end().last().is_some_and(|byte| b"([,=\\".contains(byte));
+    !is_argument && prefixes.iter().any(|prefix| prefix.as_bytes() == text[line_start..at].trim_ascii())
+}
+
+fn character(text: &[u8], at: usize) -> Option<Span> {
+    let rest = &text[at + 1..];
+    let length = match rest.first()? {
+        b'\\' => 2 + rest.get(2..)?.iter().take(10).position(|&byte| byte == b'\'')?,
+        _ => bstr::decode_utf8(rest).1,
+    };
+    (rest.get(length) == Some(&b'\'')).then(|| Span {
+        is_comment: false,
+        inside: at + 1..at + 1 + length,
+        end: at + length + 2,
+    })
+}
+
+/// A slash opens a regular expression only where no value stands before it.
+fn regex(text: &[u8], at: usize) -> Option<Span> {
+    let before = text[..at].trim_ascii_end();
+    let after_word =
+        ["return", "when", "match", "assert_match"].iter().any(|word| before.ends_with(word.as_bytes()));
+    if !after_word && !before.last().is_none_or(|byte| b"(,=:[!&|?{;~".contains(byte)) {
+        return None;
+    }
+    let (mut end, mut in_class) = (at + 1, false);
+    while end < at + REGEX_BYTES {
+        match text.get(end)? {
+            b'\n' => return None,
+            b'\\' => end += 1,
+            b'[' => in_class = true,
+            b']' => in_class = false,
+            b'/' if !in_class => return Some(Span { is_comment: false, inside: at + 1..end, end: end + 1 }),
+            _ => {}
+        }
+        end += 1;
+    }
+    None
+}
+
+/// The body of a heredoc that opens at `at`. It begins on the next line.
+pub fn heredoc_at(dialect: &Dialect, text: &[u8], at: usize) -> Option<Span> {
+    let rest = text[at..].strip_prefix(dialect.language.heredoc.as_ref()?.as_bytes())?;
+    let rest = rest.trim_start_with(|c| "~-'\"".contains(c));
+    let tag = &rest[..rest.iter().take_while(|byte| byte.is_ascii_alphanumeric() || **byte == b'_').count()];
+    tag.first().filter(|first| first.is_ascii_uppercase())?;
+    let start = (line_end(text, at) + 1).min(text.len());
+    let mut end = start;
+    for line in text[start..text.len().min(start + HEREDOC_BYTES)].lines_with_terminator() {
+        if line
+            .trim_ascii_start()
+            .strip_prefix(tag)
+            .is_some_and(|after| !after.first().is_some_and(u8::is_ascii_alphanumeric))
+        {
+            return Some(Span { is_comment: false, inside: start..end, end: line_end(text, end) });
+        }
+        end += line.len();
+    }
+    None
+}

@@ -1,0 +1,64 @@
+//! Embedded lists that hold for every language. Each data file says what its lists mean.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use super::NamePatterns;
+
+pub static LAYOUT: LazyLock<Layout> = LazyLock::new(|| embedded(include_str!("layout.toml")));
+pub static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| embedded(include_str!("vocabulary.toml")));
+pub static AGENTS: LazyLock<Agents> = LazyLock::new(|| embedded(include_str!("agents.toml")));
+
+fn embedded<T: DeserializeOwned>(text: &str) -> T {
+    toml::from_str(text).expect("embedded data is valid")
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Vocabulary {
+    pub branches: Vec<String>,
+    pub operators: Vec<String>,
+    pub constants: Vec<String>,
+    pub modifiers: Vec<String>,
+    pub keywords: Vec<String>,
+    pub checks: Vec<String>,
+    pub module_mocks: Vec<String>,
+    pub inert_annotations: Vec<String>,
+    pub interfaces: Vec<String>,
+    pub stop_words: Vec<String>,
+    pub refactoring_words: Vec<String>,
+    pub fixing_words: Vec<String>,
+    pub feature_words: Vec<String>,
+    pub red_words: Vec<String>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Agents {
+    pub automation: NamePatterns,
+    pub addresses: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Layout {
+    pub source_roots: NamePatterns,
+    pub vendored_anywhere: NamePatterns,
+    pub vendored_near_root: NamePatterns,
+    pub asset_folders: NamePatterns,
+    pub generated_folders: NamePatterns,
+    pub unshipped_folders: NamePatterns,
+    pub tooling_folders: NamePatterns,
+    pub test_folders: NamePatterns,
+    pub test_projects: NamePatterns,
+    pub doubtful_test_folders: NamePatterns,
+    pub top_test_folders: NamePatterns,
+    pub fixture_folders: NamePatterns,
+    pub expected_output: NamePatterns,
+    pub not_test_data: NamePatterns,
+    pub generated_marks: Vec<String>,
+    pub vendored_marks: Vec<String>,
+}

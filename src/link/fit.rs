@@ -1,0 +1,244 @@
+//! Adds up the evidence that one test edit is about one change.
+
+use super::rarity::Rarity;
+use super::{At, Rule, Rules};
+use crate::code::{Bag, SourceTopic, words};
+use crate::config::Settings;
+use crate::mine::{SourceFile, Step, TestFile, TestKind};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Evidence {
+    pub rules: Rules,
+    /// That the test is about this file.
+    pub place: f32,
+    /// That it is about this very change.
+    pub content: f32,
+    /// That the two commits are one piece of work.
+    pub occasion: f32,
+    /// The name behind the strongest rule that needs one.
+    pub name: Option<u32>,
+    /// The test needs something that only this change provides, so before it the test cannot pass.
+    pub is_decisive: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Fit {
+    pub test: At,
+    pub change: At,
+    /// Steps of work between the two commits; 0 for the same commit.
+    pub distance: usize,
+    pub evidence: Evidence,
+}
+
+impl Evidence {
+    pub fn total(&self) -> f32 {
+        self.place + self.content + self.occasion
+    }
+
+    /// Returns `weight`, and names the rule if that is enough to mention.
+    fn weigh(&mut self, rule: Rule, weight: f32) -> f32 {
+        if weight >= 0.3 {
+            self.rules.insert(rule);
+        }
+        weight
+    }
+}
+
+pub(super) struct Context<'a> {
+    pub steps: &'a [Step],
+    pub settings: &'a Settings,
+    pub rarity: &'a Rarity<'a>,
+    pub distance: usize,
+    /// Nearby edits of the file that the test is named after.
+    pub subject: &'a [&'a SourceFile],
+    pub times_together: usize,
+}
+
+impl Context<'_> {
+    pub fn fit(&self, test_at: At, change: At) -> Option<Fit> {
+        let (test_step, change_step) = (&self.steps[test_at.step], &self.steps[change.step]);
+        let (test, source) = (&test_step.facts.tests[test_at.file], &change_step.facts.sources[change.file]);
+        if test.edit.mocked.has(source.name.subject) && test.name.subject != source.name.subject {
+            return None;
+        }
+        let mut evidence = Evidence::default();
+        self.place(test, source, &mut evidence);
+        if let Some(about) = &source.edit.about {
+            self.content(test, source, about, &mut evidence);
+        }
+        self.occasion(test_step, test, change_step, test_at.step < change.step, &mut evidence);
+        (evidence.total() > 0.5).then_some(Fit { test: test_at, change, distance: self.distance, evidence })
+    }
+
+    fn place(&self, test: &TestFile, source: &SourceFile, evidence: &mut Evidence) {
+        let nearness = test.name.nearness(&source.name);
+        let subject = source.name.subject;
+        let shared_words = test.name.words.shared(&source.name.words).count() as f32;
+        let word_count = test.name.words.len().max(source.name.words.len()).max(1) as f32;
+        evidence.place = if self.settings.pair.iter().any(|rule| rule.pairs(&source.path, &test.path)) {
+            evidence.weigh(Rule::PairRule, 3.0)
+        } else if test.kind == TestKind::Inline && test.path == source.path {
+            evidence.weigh(Rule::Inline, 2.0)
+        } else if test.name.subject == subject || shared_words == word_count {
+            evidence.weigh(Rule::SameName, if nearness > 0.5 { 2.0 * nearness } else { 0.2 })
+        } else {
+            let after_folder = !source.name.parent_words.is_empty()
+                && source.name.parent_words.iter().all(|word| test.name.words.has(word));
+            let in_its_folder = !source.name.words.is_empty()
+                && source.name.words.iter().all(|word| test.name.parent_words.has(word));
+            let similar =
+                (1.4 * shared_words / word_count).max(if after_folder || in_its_folder { 0.6 } else { 0.0 });
+            let is_package = test.name.is_beside_sources && test.name.folder == source.name.folder;
+            let imports =
+                test.edit.content.imports.has(subject) || (test.edit.used.has(subject) && subject & 3 > 0);
+            let calls = |caller: &&SourceFile| {
+                let (Some(caller), Some(about)) = (&caller.edit.about, &source.edit.about) else {
+                    return false;
+                };
+                caller.content.imports.has(subject)
+                    || caller.content.names.has(subject)
+                    || caller.content.names.meets(&about.defined)
+            };
+            let reached = if imports {
+                evidence.weigh(Rule::Imports, 0.4 + 0.5 * self.rarity.of(subject))
+            } else {
+                evidence.weigh(
+                    Rule::ImportsCaller,
+                    if self.subject.iter().any(calls) {
+                        0.5
+                    } else if is_package {
+                        0.25
+                    } else {
+                        0.0
+                    },
+                )
+            };
+            let together = evidence.weigh(Rule::ChangesTogether, 0.3 * self.times_together.min(3) as f32);
+            (evidence.weigh(Rule::SimilarName, similar * nearness) + reached + together).min(1.6)
+        };
+    }
+
+    fn content(&self, test: &TestFile, source: &SourceFile, about: &SourceTopic, evidence: &mut Evidence) {
+        let (ours, theirs, rarity) = (&about.content, &test.edit.content, self.rarity);
+        let worth = |name: u32| rarity.of(name) * words::distinctiveness(name);
+        let best = |one: &Bag, other: &Bag| one.shared(other).max_by(|a, b| worth(*a).total_cmp(&worth(*b)));
+
+        let is_placed = evidence.place >= 0.8;
+        let new_name = best(&about.defined, &theirs.fresh)
+            .map(|name| (name, 4.0))
+            .or_else(|| Some((best(&about.defined, &test.edit.used)?, 2.2)));
+        let uses = new_name.map_or(0.0, |(name, weight)| {
+            weight * if is_placed { worth(name).max(0.6) } else { worth(name) }
+        });
+        // All that a new file mentions is new to it, so there it says less.
+        let novelty = if source.is_new { 0.4 } else { 1.0 };
+        let shared = |one: &Bag, other: &Bag| {
+            one.shared(other).filter(|name| !about.defined.has(*name)).map(worth).sum::<f32>()
+        };
+        let brought =
+            1.2 * novelty * shared(&ours.fresh, &theirs.fresh) + 0.4 * shared(&ours.names, &theirs.names);
+        let dropped = 0.8 * shared(&ours.dropped_names, &theirs.dropped_names);
+        let phrases = rarity.of_shared(&ours.phrases, &theirs.phrases)
+            + rarity.of_shared(&ours.dropped_phrases, &theirs.dropped_phrases);
+        let called = about
+            .functions
+            .shared(&test.edit.used)
+            .map(|name| rarity.of(name).sqrt() * words::distinctiveness(name).max(0.5))
+            .fold(0.0, f32::max);
+        let titled = rarity.of_shared(&about.function_words, &test.edit.title_words)
+            / about.function_words.len().clamp(1, 3) as f32;
+        // Two long edits share some words by chance.
+        let spread = ((ours.words.len() * (theirs.words.len() + test.edit.title_words.len())) as f32 / 150.0)
+            .max(1.0)
+            .powf(0.35);
+        let common = ours
+            .words
+            .iter()
+            .filter(|&word| theirs.words.has(word) || test.edit.title_words.has(word))
+            .map(|word| rarity.of(word))
+            .sum::<f32>();
+
+        evidence.content = evidence.weigh(Rule::UsesNewName, uses)
+            + evidence.weigh(Rule::SharesNewName, (brought + dropped).min(2.5))
+            + evidence.weigh(Rule::SharesText, (1.3 * phrases).min(3.0))
+            + evidence.weigh(Rule::CallsChanged, (1.3 * called + 0.7 * titled).min(1.6))
+            + evidence.weigh(Rule::SharesWords, (0.5 * common / spread).min(1.5));
+        evidence.is_decisive = uses >= 2.0 && new_name.is_some_and(|(name, _)| theirs.names.has(name));
+        evidence.name = new_name
+            .filter(|_| uses >= 0.3)
+            .map(|(name, _)| name)
+            .or_else(|| best(&ours.names, &theirs.names))
+            .or_else(|| best(&ours.dropped_names, &theirs.dropped_names));
+    }
+
+    fn occasion(
+        &self,
+        test_step: &Step,
+        test: &TestFile,
+        change_step: &Step,
+        test_is_earlier: bool,
+        evidence: &mut Evidence,
+    ) {
+        let (theirs, ours) = (&test_step.facts, &change_step.facts);
+        let says = |word: u32| {
+            test.edit.title_words.has(word) || (self.distance > 0 && theirs.subject_words.has(word))
+        };
+        let echoes = |word: u32| {
+            if says(word) {
+                0.7
+            } else if test.edit.content.words.has(word) || test.name.words.has(word) {
+                0.3
+            } else {
+                0.0
+            }
+        };
+        let subject: f32 = ours.subject_words.iter().map(|word| echoes(word) * self.rarity.of(word)).sum();
+        evidence.occasion = evidence.weigh(Rule::SharesSubject, subject.min(2.0));
+        if self.distance == 0 {
+            let open = ours.sources.iter().filter(|source| source.is_open()).take(5).count();
+            evidence.occasion += evidence.weigh(Rule::Neighbour, [1.5, 1.5, 1.1, 0.8, 0.6, 0.3][open]);
+            return;
+        }
+        let minutes = (test_step.commit.authored - change_step.commit.authored).abs() / 60;
+        let by_distance = match (self.distance, theirs.changes_behaviour()) {
+            (1, false) => 1.2,
+            (2, false) => 0.5,
+            (3, false) => 0.2,
+            (..=3, _) => -0.5,
+            (..=10, false) => -0.7,
+            _ => -1.5,
+        };
+        let by_time = if minutes <= 30 {
+            0.4
+        } else if minutes <= 180 {
+            0.2
+        } else if minutes <= 1440 {
+            0.0
+        } else {
+            -0.3
+        };
+        let by_author =
+            if test_step.commit.author.name == change_step.commit.author.name { 0.0 } else { -0.3 };
+        let by_branch = if test_step.shares_topic(change_step) {
+            0.5
+        } else if test_step.topic.is_some() && change_step.topic.is_some() {
+            -0.7
+        } else {
+            0.0
+        };
+        evidence.occasion += evidence.weigh(Rule::Neighbour, by_distance + by_time + by_author + by_branch);
+        evidence.occasion += match theirs.ticket.as_ref().zip(ours.ticket.as_ref()) {
+            Some((crate::mine::Ticket::Issue(one), crate::mine::Ticket::Issue(other))) if one == other => {
+                evidence.weigh(Rule::SameTicket, 1.5)
+            }
+            Some((one, other)) if one != other && !test_step.shares_topic(change_step) => -1.0,
+            _ => 0.0,
+        };
+        if test_is_earlier
+            && (theirs.intent.red || test.edit.marks_waiting)
+            && evidence.place + evidence.content + subject >= 0.6
+        {
+            evidence.occasion += evidence.weigh(Rule::MarkedRed, 1.2);
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! Which tests belong to which change, and which commits belong together.
+
+mod candidates;
+mod closeness;
+mod expected;
+mod fit;
+mod order;
+mod rarity;
+mod rule;
+
+pub use closeness::Bond;
+pub use expected::expected_tests;
+pub use order::{Link, Order};
+use rayon::prelude::*;
+pub use rule::{Rule, Rules};
+
+use crate::config::Settings;
+use crate::mine::Step;
+
+const WEEK: i64 = 7 * 86_400;
+/// Steps are swept in runs of this many, each on one thread.
+const RUN: usize = 2048;
+
+/// One file of one step.
+#[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
+pub struct At {
+    pub step: usize,
+    pub file: usize,
+}
+
+pub struct Links {
+    /// The test that decides each change that has one, sorted by change.
+    pub deciding: Vec<Link>,
+    pub bonds: Vec<Bond>,
+}
+
+impl Links {
+    pub fn of(&self, change: At) -> Option<&Link> {
+        self.deciding
+            .binary_search_by_key(&change, |link| link.change)
+            .ok()
+            .map(|found| &self.deciding[found])
+    }
+}
+
+pub fn link(steps: &[Step], settings: &Settings) -> Links {
+    let sweep = |start: usize| {
+        let run = start..steps.len().min(start + RUN);
+        let index = candidates::Index::new(steps, run.clone(), settings);
+        let mut rarity = rarity::Rarity::before(steps, start);
+        let mut closeness = closeness::Sweep::before(steps, start);
+        let (mut fits, mut bonds) = (Vec::new(), Vec::new());
+        for at in run {
+            index.fits(at, &rarity, &mut fits);
+            closeness.bonds(at, &rarity, &mut bonds);
+            rarity.pass(at);
+        }
+        (fits, bonds)
+    };
+    let (fits, bonds): (Vec<_>, Vec<_>) = (0..steps.len()).into_par_iter().step_by(RUN).map(sweep).unzip();
+    Links { deciding: order::decide(steps, fits.concat()), bonds: bonds.concat() }
+}

@@ -1,0 +1,63 @@
+//! Finds the commits of topic branches, and squashes.
+
+use std::sync::Arc;
+
+use super::step::positions;
+use super::{Squash, Step, message};
+use crate::history::Commit;
+
+/// A branch with more commits than this is taken to be long-lived.
+const MAX_TOPIC_COMMITS: usize = 60;
+const LONG_LIVED: [&str; 9] =
+    ["main", "master", "trunk", "develop", "development", "dev", "stable", "next", "release"];
+
+pub(super) fn mark(steps: &mut [Step]) {
+    let position = positions(steps);
+    // What a commit brings in directly precedes it; this is where that run starts.
+    let mut run_starts: Vec<usize> = Vec::with_capacity(steps.len());
+    for at in 0..steps.len() {
+        let commit = &steps[at].commit;
+        let first_parent = commit.parents.first().and_then(|parent| position.get(parent).copied());
+        let mut start = at;
+        for parent in commit.parents.iter().skip(1).rev() {
+            let mut next = position.get(parent).copied();
+            while next.is_some_and(|next| next + 1 == start && Some(next) != first_parent) {
+                let inner = start - 1;
+                start = run_starts[inner];
+                next = steps[inner].commit.parents.first().and_then(|parent| position.get(parent).copied());
+                next = next.filter(|next| first_parent.is_none_or(|first| *next > first));
+            }
+        }
+        run_starts.push(start);
+        if commit.parents.len() == 1 && message::pull_request(commit).is_some() {
+            steps[at].squash = Squash::Closed;
+        } else if is_topic(commit, &steps[start..at]) {
+            let merge = Arc::new(commit.clone());
+            steps[start..at].iter_mut().for_each(|step| step.topic = Some(merge.clone()));
+        }
+    }
+}
+
+fn is_topic(merge: &Commit, brought: &[Step]) -> bool {
+    let holds_pull_requests =
+        brought.len() > 1 && brought.iter().any(|step| message::pull_request(&step.commit).is_some());
+    merge.parents.len() == 2
+        && (1..=MAX_TOPIC_COMMITS).contains(&brought.len())
+        && !holds_pull_requests
+        && !only_syncs(merge)
+}
+
+/// `Merge branch 'main' into topic`, `Merge branch '3.2.x'`, `Merge tag 'v2'`.
+fn only_syncs(merge: &Commit) -> bool {
+    let subject = merge.subject().to_lowercase();
+    let Some(rest) = subject.strip_prefix("merge ") else { return false };
+    let mut words = rest
+        .split_whitespace()
+        .skip_while(|word| ["remote-tracking", "remote", "branch", "branches"].contains(word));
+    let source = words.next().unwrap_or_default().trim_matches(['\'', '"']);
+    let branch = source.trim_start_matches("origin/").trim_start_matches("upstream/");
+    let is_version = branch.trim_start_matches('v').split_once(['.', '-']).is_some_and(|(major, rest)| {
+        major.parse::<u32>().is_ok() && rest.starts_with(|c: char| c.is_ascii_digit() || c == 'x')
+    });
+    source == "tag" || is_version || LONG_LIVED.contains(&branch.split('/').next().unwrap_or_default())
+}

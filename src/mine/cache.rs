@@ -1,0 +1,135 @@
+//! Keeps the facts of commits under the git directory.
+//!
+//! Each run adds one file, written aside and renamed into place, so runs never see each other's
+//! halves. A file is records, then an index sorted by key, then the number of records. Every
+//! record has a checksum; whatever fails it is mined again.
+
+use std::fs::{self, File};
+use std::io::{BufWriter, Write};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+use memmap2::Mmap;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use super::CommitFacts;
+use crate::config::Settings;
+use crate::history::{Commit, Repo};
+
+/// Past this many files, the next run that writes folds the small ones into its own.
+const MAX_FILES: usize = 16;
+const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
+
+/// Key, start, end and checksum of a record.
+type Entry = [[u8; 8]; 4];
+
+pub(super) struct Cache {
+    folder: PathBuf,
+    /// Begins the name of each file made by this build with these settings.
+    flavour: String,
+    files: Vec<(PathBuf, Mmap)>,
+}
+
+fn key(commit: &Commit) -> u64 {
+    // A replace ref can give one id another tree or parent.
+    let parts = [&commit.id, &commit.tree].into_iter().chain(&commit.parents);
+    parts.fold(0, |seed, id| xxh3_64_with_seed(id.bytes(), seed))
+}
+
+fn index(file: &[u8]) -> Option<&[Entry]> {
+    let (rest, count) = file.split_last_chunk()?;
+    let size = usize::try_from(u64::from_be_bytes(*count)).ok()?.checked_mul(size_of::<Entry>())?;
+    Some(rest[rest.len().checked_sub(size)?..].as_chunks().0.as_chunks().0)
+}
+
+fn record<'a>(file: &'a [u8], entry: &Entry) -> Option<(u64, &'a [u8])> {
+    let [key, start, end, checksum] = entry.map(u64::from_be_bytes);
+    file.get(start as usize..end as usize)
+        .filter(|bytes| xxh3_64_with_seed(bytes, key) == checksum)
+        .map(|bytes| (key, bytes))
+}
+
+impl Cache {
+    pub fn open(repo: &Repo, settings: &Settings) -> Self {
+        // Any other build may read commits differently, even at the same version.
+        let build = std::env::current_exe()
+            .and_then(fs::metadata)
+            .map(|binary| (binary.len(), binary.modified().ok()))
+            .ok();
+        let flavour = format!(
+            "{:016x}-",
+            xxh3_64(format!("{} {build:?} {}", env!("CARGO_PKG_VERSION"), settings.fingerprint).as_bytes())
+        );
+        let folder = repo.state_dir().join("facts");
+        let ours = fs::read_dir(&folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter(|entry| entry.file_name().to_string_lossy().starts_with(&flavour));
+        // SAFETY: cache files are never changed once they have their name.
+        let mapped = ours.filter_map(|entry| {
+            Some((entry.path(), unsafe { Mmap::map(&File::open(entry.path()).ok()?) }.ok()?))
+        });
+        let mut files: Vec<_> = mapped.collect();
+        files.sort_by_key(|(_, bytes)| std::cmp::Reverse(bytes.len()));
+        Self { folder, flavour, files }
+    }
+
+    pub fn get(&self, commit: &Commit) -> Option<CommitFacts> {
+        let wanted = key(commit).to_be_bytes();
+        self.files.iter().find_map(|(_, file)| {
+            let index = index(file)?;
+            let found = index
+                .binary_search_by_key(&u64::from_be_bytes(wanted), |entry| u64::from_be_bytes(entry[0]))
+                .ok()?;
+            postcard::from_bytes(record(file, &index[found])?.1).ok()
+        })
+    }
+
+    pub fn store<'a>(&self, mined: impl Iterator<Item = (&'a Commit, &'a CommitFacts)>) -> Result<()> {
+        fs::create_dir_all(&self.folder)?;
+        let folded = if self.files.len() >= MAX_FILES { &self.files[MAX_FILES / 4..] } else { &[] };
+        let mut out = BufWriter::with_capacity(1 << 18, tempfile::NamedTempFile::new_in(&self.folder)?);
+        let (mut entries, mut written) = (Vec::<Entry>::new(), 0);
+        let mut append = |key: u64, bytes: &[u8]| {
+            entries.push(
+                [key, written, written + bytes.len() as u64, xxh3_64_with_seed(bytes, key)]
+                    .map(u64::to_be_bytes),
+            );
+            written += bytes.len() as u64;
+            out.write_all(bytes)
+        };
+        for (commit, facts) in mined {
+            append(key(commit), &postcard::to_stdvec(facts)?)?;
+        }
+        for (_, file) in folded {
+            index(file)
+                .into_iter()
+                .flatten()
+                .filter_map(|entry| record(file, entry))
+                .try_for_each(|(key, bytes)| append(key, bytes))?;
+        }
+        entries.sort_unstable();
+        let index = entries.as_flattened().as_flattened();
+        out.write_all(index)?;
+        out.write_all(&(entries.len() as u64).to_be_bytes())?;
+        let path = self.folder.join(format!("{}{:016x}", self.flavour, xxh3_64(index)));
+        out.into_inner()?.persist(&path)?;
+        folded.iter().filter(|(old, _)| *old != path).try_for_each(|(old, _)| fs::remove_file(old))?;
+        self.remove_stale()
+    }
+
+    /// Removes the files of other builds and settings, and what a killed run left half written.
+    fn remove_stale(&self) -> Result<()> {
+        for entry in fs::read_dir(&self.folder)?.flatten() {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            let being_written =
+                name.starts_with('.') && entry.metadata()?.modified()?.elapsed()? < ABANDONED_AFTER;
+            if !name.starts_with(&self.flavour) && !being_written {
+                fs::remove_file(entry.path())?;
+            }
+        }
+        Ok(())
+    }
+}

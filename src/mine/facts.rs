@@ -1,0 +1,68 @@
+//! What one commit did. Facts never change, so they can be cached.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::Ticket;
+use crate::code::{Bag, FileName, Intent, Shape, SourceEdit, TestEdit};
+
+#[derive(Debug, Default, Deserialize, Serialize)]
+pub struct CommitFacts {
+    pub sources: Vec<SourceFile>,
+    /// Only edits that are more than cosmetic.
+    pub tests: Vec<TestFile>,
+    /// Whether it touches a test file at all.
+    pub touches_tests: bool,
+    /// Whether a test's contents were missing.
+    pub has_unread_test: bool,
+    /// The reason given by a comment that it adds.
+    pub bypass: Option<String>,
+    pub intent: Intent,
+    pub subject_words: Bag,
+    pub ticket: Option<Ticket>,
+}
+
+#[derive(Debug, Deserialize, Serialize)]
+pub struct SourceFile {
+    pub path: Arc<str>,
+    pub name: Arc<FileName>,
+    pub is_new: bool,
+    pub edit: SourceEdit,
+}
+
+#[derive(Debug, Deserialize, Serialize)]
+pub struct TestFile {
+    pub path: Arc<str>,
+    pub name: Arc<FileName>,
+    pub kind: TestKind,
+    pub edit: TestEdit,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
+pub enum TestKind {
+    Cases,
+    /// Tests inside a source file.
+    Inline,
+    /// Helpers and fixtures.
+    Support,
+    /// Input or recorded output.
+    Data,
+}
+
+impl SourceFile {
+    /// Whether a test could decide its verdict.
+    pub fn is_open(&self) -> bool {
+        matches!(self.edit.shape, Shape::Behaviour | Shape::Likely { .. })
+    }
+}
+
+impl CommitFacts {
+    pub fn changes_behaviour(&self) -> bool {
+        self.sources.iter().any(|source| source.edit.shape == Shape::Behaviour)
+    }
+
+    pub fn is_complete(&self) -> bool {
+        !self.has_unread_test && self.sources.iter().all(|source| source.edit.shape != Shape::Unknown)
+    }
+}

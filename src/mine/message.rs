@@ -1,0 +1,86 @@
+//! What a commit message says about pull requests, tickets and reverts.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+
+use crate::config::Settings;
+use crate::history::{Commit, Id};
+
+fn pattern(expression: &str) -> Regex {
+    Regex::new(expression).expect("the pattern is valid")
+}
+
+static TICKET_IN_SUBJECT: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?-u:\b)(?:[A-Z][A-Z0-9]{1,9}|gh)-[0-9]+(?-u:\b)|#[0-9]+"));
+static TICKET_IN_BODY: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?m)^(?:[Ff]ix(?:es)?|[Cc]loses?|[Rr]esolves?|See|Refs?|Issue):? ((?:[A-Z][A-Z0-9]{1,9}|gh)-[0-9]+|#[0-9]+)",
+    )
+});
+/// Standards and the like, which look like ticket ids.
+const NOT_TICKETS: [&str; 14] =
+    ["UTF", "SHA", "ISO", "RFC", "PEP", "PSR", "CVE", "JSR", "JDK", "AES", "HTTP", "TLS", "ES", "UCS"];
+
+#[derive(Clone, Debug, Deserialize, Eq, Hash, PartialEq, Serialize)]
+pub enum Ticket {
+    Issue(String),
+    /// `03` of an agent's `feat(03-02):`. Such numbers are reused, so they join only neighbours.
+    Phase(String),
+}
+
+pub(super) fn ticket(commit: &Commit, settings: &Settings) -> Option<Ticket> {
+    if let Some(pattern) = &settings.ticket {
+        return pattern.0.find(&commit.message).map(|found| Ticket::Issue(found.as_str().into()));
+    }
+    let subject = commit.subject();
+    let scope = subject.split_once("):").and_then(|(head, _)| head.split_once('(')?.1.split_once('-'));
+    if let Some((phase, _)) =
+        scope.filter(|(phase, plan)| [phase, plan].iter().all(|part| part.parse::<f32>().is_ok()))
+    {
+        return Some(Ticket::Phase(phase.into()));
+    }
+    let title = number_in_brackets(subject)
+        .and_then(|_| subject.rsplit_once('('))
+        .map_or(subject, |(title, _)| title);
+    let is_ticket =
+        |id: &&str| !id.split_once('-').is_some_and(|(project, _)| NOT_TICKETS.contains(&project));
+    let in_subject = TICKET_IN_SUBJECT.find_iter(title).map(|found| found.as_str()).find(is_ticket);
+    let in_body = || Some(TICKET_IN_BODY.captures(&commit.message)?.get(1)?.as_str());
+    in_subject.or_else(in_body).map(|id| Ticket::Issue(id.replace("gh-", "#")))
+}
+
+fn leading_number(text: &str) -> Option<u64> {
+    text[..text.bytes().take_while(u8::is_ascii_digit).count()].parse().ok()
+}
+
+/// The 7 of `Title (#7)`, `Title (!7)` or `Merged in topic (pull request #7)`.
+fn number_in_brackets(subject: &str) -> Option<u64> {
+    let inside = subject.trim_end_matches('.').strip_suffix(')')?.rsplit_once('(')?.1;
+    inside.trim_start_matches("pull request ").strip_prefix(['#', '!'])?.parse().ok()
+}
+
+/// The number of the pull request that a forge says this commit landed.
+pub(super) fn pull_request(commit: &Commit) -> Option<u64> {
+    let subject = commit.subject();
+    let opening = || {
+        ["Merge pull request #", "Merged PR ", "Pull request #"]
+            .iter()
+            .find_map(|start| leading_number(subject.strip_prefix(start)?))
+    };
+    let gitlab = || leading_number(commit.message.rsplit_once("See merge request ")?.1.split_once('!')?.1);
+    let gitea = || leading_number(commit.trailers("Reviewed-on").next()?.rsplit_once("/pulls/")?.1);
+    number_in_brackets(subject).or_else(opening).or_else(gitlab).or_else(gitea)
+}
+
+/// The commit that this one claims to undo.
+pub(super) fn reverted(commit: &Commit) -> Option<Id> {
+    let after = commit.message.split_once("This reverts commit ")?.1;
+    after[..after.bytes().take_while(u8::is_ascii_hexdigit).count()].parse().ok()
+}
+
+/// The commit that `git cherry-pick -x` copied.
+pub(super) fn picked_from(commit: &Commit) -> Option<Id> {
+    commit.message.rsplit_once("(cherry picked from commit ")?.1.split_once(')')?.0.parse().ok()
+}

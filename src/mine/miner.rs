@@ -1,0 +1,291 @@
+//! Reads the facts of one commit.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use anyhow::Result;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::renames::{Deleted, file_name};
+use super::{CommitFacts, SourceFile, TestFile, TestKind, message};
+use crate::code::{
+    Classifier, Draft, Elsewhere, Exemption, FileName, Intent, Place, Role, Shape, SourceEdit, TestEdit,
+    words,
+};
+use crate::history::{Blob, Commit, FileDiff, Id, Linguist, Repo};
+
+/// Past this many, a commit's data files are a bulk update and are not read.
+const MAX_DATA_FILES: usize = 12;
+const MAX_DATA_BYTES: usize = 200_000;
+
+/// What is known of a path, worked out once.
+#[derive(Clone)]
+struct Known<'a> {
+    path: Arc<str>,
+    linguist: Linguist,
+    place: Place<'a>,
+    name: Arc<FileName>,
+}
+
+struct Touched<'a> {
+    known: Known<'a>,
+    old: Option<Id>,
+    new: Option<Id>,
+}
+
+pub(super) struct Miner<'a> {
+    pub repo: Repo,
+    classifier: &'a Classifier<'a>,
+    paths_only: bool,
+    paths: RefCell<FxHashMap<String, Option<Known<'a>>>>,
+}
+
+impl<'a> Miner<'a> {
+    pub fn new(repo: Repo, classifier: &'a Classifier<'a>, paths_only: bool) -> Self {
+        Self { repo, classifier, paths_only, paths: RefCell::default() }
+    }
+
+    pub fn mine(&self, commit: &Commit, parent_tree: Option<Id>) -> Result<CommitFacts> {
+        let mut facts = self.own_facts(commit, parent_tree)?;
+        let original =
+            message::reverted(commit).filter(|_| !self.paths_only).and_then(|id| self.repo.commit(id).ok());
+        if let Some(undone) = original.and_then(|original| self.undone_facts(&original).ok()) {
+            let undoes = |source: &SourceFile| {
+                undone.sources.iter().any(|old| (old.edit.patch.1, old.edit.patch.0) == source.edit.patch)
+            };
+            // Undoing a deletion brings a file back, and the deletion was no change of its own.
+            for source in facts
+                .sources
+                .iter_mut()
+                .filter(|source| source.is_open() && (source.is_new || undoes(source)))
+            {
+                source.edit.shape = Shape::Exempt(Exemption::Revert);
+            }
+            facts.tests.clear();
+        }
+        Ok(facts)
+    }
+
+    fn undone_facts(&self, original: &Commit) -> Result<CommitFacts> {
+        let parent = original.parents.first().map(|parent| self.repo.commit(*parent)).transpose()?;
+        self.own_facts(original, parent.map(|parent| parent.tree))
+    }
+
+    /// The blobs that mining this commit reads.
+    pub fn blobs(&self, commit: &Commit, parent_tree: Option<Id>) -> Result<Vec<Id>> {
+        Ok(self
+            .touched(commit, parent_tree)?
+            .iter()
+            .flat_map(|file| [file.old, file.new])
+            .flatten()
+            .collect())
+    }
+
+    fn touched(&self, commit: &Commit, parent_tree: Option<Id>) -> Result<Vec<Touched<'a>>> {
+        let diffs = self.repo.diff(parent_tree, commit.tree)?;
+        let mut files: Vec<_> = diffs
+            .iter()
+            .filter_map(|diff| Some(Touched { known: self.known(diff)?, old: diff.old, new: diff.new }))
+            .collect();
+        if files.iter().filter(|file| file.known.place.is_test_data).count() > MAX_DATA_FILES {
+            let mut kept = 0..MAX_DATA_FILES;
+            files.retain(|file| !file.known.place.is_test_data || kept.next().is_some());
+        }
+        Ok(files)
+    }
+
+    fn known(&self, diff: &FileDiff) -> Option<Known<'a>> {
+        let is_current = |known: &&Option<Known>| {
+            known.as_ref().map_or(Linguist::default(), |known| known.linguist) == diff.linguist
+        };
+        if let Some(known) = self.paths.borrow().get(&diff.path).filter(is_current) {
+            return known.clone();
+        }
+        let place = self.classifier.place(&diff.path, diff.linguist);
+        let is_read = matches!(place.likely, Role::Source | Role::Test)
+            || place.is_test_data
+            || (place.likely == Role::Support && place.language.is_some());
+        let known = is_read.then(|| Known {
+            path: diff.path.as_str().into(),
+            linguist: diff.linguist,
+            place,
+            name: FileName::new(&diff.path, place.language, place.likely.is_test_side()).into(),
+        });
+        if is_read || diff.linguist == Linguist::default() {
+            self.paths.borrow_mut().insert(diff.path.clone(), known.clone());
+        }
+        known
+    }
+
+    fn own_facts(&self, commit: &Commit, parent_tree: Option<Id>) -> Result<CommitFacts> {
+        let mut files = self.touched(commit, parent_tree)?;
+        if files.is_empty() {
+            return Ok(CommitFacts::default());
+        }
+        let mut facts = CommitFacts {
+            touches_tests: files.iter().any(|file| file.known.place.likely.is_test_side()),
+            intent: Intent::of(commit.subject()),
+            subject_words: words::telling(commit.subject().as_bytes()).collect(),
+            ticket: message::ticket(commit, self.classifier.settings),
+            ..CommitFacts::default()
+        };
+        self.take_out_plain_moves(&mut files, &mut facts);
+        if self.paths_only {
+            files
+                .iter()
+                .filter(|file| file.new.is_some())
+                .for_each(|file| add_unread(&mut facts, file, Shape::Behaviour));
+        } else if files.iter().any(|file| file.new.is_some()) {
+            self.read(&files, &mut facts)?;
+        }
+        facts.sources.sort_by(|one, other| one.path.cmp(&other.path));
+        Ok(facts)
+    }
+
+    /// A file that moves unchanged need not be read. Without contents, one that keeps its name counts too.
+    fn take_out_plain_moves(&self, files: &mut Vec<Touched>, facts: &mut CommitFacts) {
+        let deleted = || files.iter().filter(|file| file.new.is_none());
+        let blobs: FxHashSet<Id> = deleted().filter_map(|file| file.old).collect();
+        let names: FxHashSet<String> =
+            deleted().filter(|_| self.paths_only).map(|file| file_name(&file.known.path).into()).collect();
+        let has_moved = |file: &mut Touched| {
+            file.old.is_none()
+                && (file.new.is_some_and(|blob| blobs.contains(&blob))
+                    || names.contains(file_name(&file.known.path)))
+        };
+        let mut moved = FxHashSet::default();
+        for file in files.extract_if(.., has_moved) {
+            moved.extend(file.new);
+            if file.known.place.likely == Role::Source {
+                add_unread(facts, &file, Shape::Exempt(Exemption::Moved));
+            }
+        }
+        files.retain(|file| file.new.is_some() || file.old.is_some_and(|blob| !moved.contains(&blob)));
+    }
+
+    fn read(&self, files: &[Touched<'a>], facts: &mut CommitFacts) -> Result<()> {
+        let (mut deleted, mut elsewhere) = (Deleted::default(), Elsewhere::default());
+        for file in files.iter().filter(|file| file.new.is_none()) {
+            if let Some(text) = file.old.map(|blob| self.repo.blob(blob)).transpose()?.and_then(Blob::bytes) {
+                deleted.add(&file.known.path, text);
+            }
+        }
+        // Files with a past come first, since what they lose explains what the others gain. Brand-new
+        // files are then judged one at a time, so that importing a whole project needs little memory.
+        let (mut edited, mut brand_new) = (Vec::new(), Vec::new());
+        for file in files.iter().filter(|file| file.new.is_some()) {
+            if file.old.is_none() && deleted.is_empty() {
+                brand_new.push(file);
+                continue;
+            }
+            let Some((role, new)) = self.contents(file, facts)? else { continue };
+            let old = match file.old.map(|blob| self.repo.blob(blob)).transpose()? {
+                Some(Blob::Bytes(old)) => Some(old),
+                Some(Blob::TooLarge) => continue,
+                Some(Blob::Missing) => {
+                    add_unread(facts, file, Shape::Unknown);
+                    continue;
+                }
+                None => deleted.take_original(&file.known.path, &new),
+            };
+            match old {
+                Some(old) => edited.push((file, role, self.draft(&file.known.path, role, old, new))),
+                None => brand_new.push(file),
+            }
+        }
+        edited.iter().for_each(|(_, _, draft)| elsewhere.note(draft));
+        let roles: FxHashMap<&str, Role> = files
+            .iter()
+            .filter(|file| file.new.is_none())
+            .map(|file| (&*file.known.path, file.known.place.likely))
+            .collect();
+        deleted
+            .remaining()
+            .for_each(|(path, old)| elsewhere.note(&self.draft(path, roles[path], old, Vec::new())));
+        for (file, role, draft) in edited {
+            add_edits(facts, file, role, &draft, &elsewhere);
+        }
+        for file in brand_new {
+            if let Some((role, new)) = self.contents(file, facts)? {
+                add_edits(
+                    facts,
+                    file,
+                    role,
+                    &self.draft(&file.known.path, role, Vec::new(), new),
+                    &elsewhere,
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// The new contents and the role that they give, unless the file turns out not to be ours.
+    fn contents(&self, file: &Touched, facts: &mut CommitFacts) -> Result<Option<(Role, Vec<u8>)>> {
+        let place = &file.known.place;
+        let text = match file.new.map(|blob| self.repo.blob(blob)).transpose()? {
+            Some(Blob::Bytes(text)) => text,
+            Some(Blob::Missing) if !place.is_test_data => {
+                add_unread(facts, file, Shape::Unknown);
+                return Ok(None);
+            }
+            _ => return Ok(None),
+        };
+        let is_bulk_data =
+            place.is_test_data && (text.len() > MAX_DATA_BYTES || text[..text.len().min(8000)].contains(&0));
+        let role = place.role(&text);
+        Ok(((role == Role::Source || role.is_test_side()) && !is_bulk_data).then_some((role, text)))
+    }
+
+    fn draft(&self, path: &str, role: Role, old: Vec<u8>, new: Vec<u8>) -> Draft<'a> {
+        Draft::new(self.classifier.dialect(path), old, new, role.is_test_side())
+    }
+}
+
+fn add_edits(facts: &mut CommitFacts, file: &Touched, role: Role, draft: &Draft, elsewhere: &Elsewhere) {
+    let Known { path, name, place, .. } = &file.known;
+    if let Some(edit) = draft.test_edit(elsewhere) {
+        facts.touches_tests = true;
+        facts.tests.push(TestFile {
+            path: path.clone(),
+            name: name.clone(),
+            kind: test_kind(role, place),
+            edit,
+        });
+    }
+    if role == Role::Source
+        && let Some(edit) = draft.source_edit(path, elsewhere, facts.intent)
+    {
+        facts.bypass = facts.bypass.take().or_else(|| draft.bypass(elsewhere).cloned());
+        facts.sources.push(SourceFile {
+            path: path.clone(),
+            name: name.clone(),
+            is_new: file.old.is_none(),
+            edit,
+        });
+    }
+}
+
+fn add_unread(facts: &mut CommitFacts, file: &Touched, shape: Shape) {
+    let Known { path, name, place, .. } = file.known.clone();
+    if place.likely == Role::Source {
+        facts.sources.push(SourceFile {
+            path,
+            name,
+            is_new: file.old.is_none(),
+            edit: SourceEdit::unread(shape),
+        });
+    } else {
+        facts.has_unread_test |= shape == Shape::Unknown;
+        let edit = TestEdit { adds_checks: true, is_unread: true, ..TestEdit::default() };
+        facts.tests.push(TestFile { path, name, kind: test_kind(place.likely, &place), edit });
+    }
+}
+
+fn test_kind(role: Role, place: &Place) -> TestKind {
+    match role {
+        Role::Source => TestKind::Inline,
+        Role::Test => TestKind::Cases,
+        _ if place.is_test_data => TestKind::Data,
+        _ => TestKind::Support,
+    }
+}

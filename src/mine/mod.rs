@@ -1,0 +1,51 @@
+//! Turns a stretch of history into a list of steps, each a commit with its facts.
+
+mod author;
+mod branches;
+mod cache;
+mod facts;
+mod message;
+mod miner;
+mod pool;
+mod pulls;
+mod renames;
+mod repeats;
+mod step;
+mod timeline;
+
+use anyhow::Result;
+pub use author::Maker;
+pub use facts::{CommitFacts, SourceFile, TestFile, TestKind};
+pub use message::Ticket;
+pub use pool::{Options, Progress};
+pub use step::{REACH, Squash, Step};
+pub use timeline::{Focus, Span};
+
+use crate::config::Settings;
+use crate::history::{Repo, Revisions};
+
+/// The commits in `focus`, and enough on either side to judge them, parents first.
+pub fn steps(
+    repo: &Repo,
+    settings: &Settings,
+    revisions: Revisions,
+    focus: &Focus,
+    options: &Options,
+) -> Result<Vec<Step>> {
+    let refs = if options.pull_refs { repo.pull_refs()? } else { Vec::new() };
+    let pull_requests = pulls::PullRequests::new(repo, refs);
+    let mut steps = timeline::load(repo, revisions, focus, &pull_requests)?;
+    let mut openings = pull_requests.openings(repo, &steps);
+    let mut unmined: Vec<&mut Step> = Vec::new();
+    for (step, inside) in steps.iter_mut().zip(&mut openings) {
+        unmined.extend(inside.iter_mut().chain([step]));
+    }
+    pool::mine_all(repo, settings, unmined, options)?;
+    branches::mark(&mut steps);
+    let mut steps = pulls::open(steps, openings);
+    step::trace_ancestry(&mut steps);
+    repeats::exempt(&mut steps);
+    let mailmap = repo.mailmap();
+    steps.iter_mut().for_each(|step| mailmap.apply(&mut step.commit.author));
+    Ok(steps)
+}

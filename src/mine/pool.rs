@@ -1,0 +1,84 @@
+//! Mines many commits on all cores, through the cache.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use anyhow::{Context, Result};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::cache::Cache;
+use super::miner::Miner;
+use super::{Maker, Step};
+use crate::code::Classifier;
+use crate::config::Settings;
+use crate::history::{Id, Repo};
+
+/// Told how many commits are done, and of how many.
+pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
+
+#[derive(Clone, Copy)]
+pub struct Options<'a> {
+    pub pull_refs: bool,
+    pub paths_only: bool,
+    pub cache: bool,
+    pub progress: Progress<'a>,
+}
+
+pub(super) fn mine_all(
+    repo: &Repo,
+    settings: &Settings,
+    mut steps: Vec<&mut Step>,
+    options: &Options,
+) -> Result<()> {
+    let trees: FxHashMap<Id, Id> = steps.iter().map(|step| (step.commit.id, step.commit.tree)).collect();
+    steps.retain(|step| !step.commit.is_merge() && !step.commit.cut_off);
+    let cache = (options.cache && !options.paths_only).then(|| Cache::open(repo, settings));
+    let is_mined = |step: &mut &mut Step| {
+        let cached = cache.as_ref().and_then(|cache| cache.get(&step.commit));
+        cached.map(|facts| step.facts = facts).is_some() || step.maker() == Maker::Automation
+    };
+    let mut steps: Vec<&mut Step> =
+        steps.into_par_iter().filter_map(|mut step| (!is_mined(&mut step)).then_some(step)).collect();
+    if steps.is_empty() {
+        return Ok(());
+    }
+    let classifier = Classifier::new(settings);
+    let parent_tree = |miner: &Miner, step: &Step| {
+        let tree =
+            |parent: &Id| trees.get(parent).copied().map_or_else(|| Ok(miner.repo.commit(*parent)?.tree), Ok);
+        step.commit.parents.first().map(tree).transpose() as Result<Option<Id>>
+    };
+    if repo.promisor().is_some() && !options.paths_only {
+        let miner = Miner::new(repo.clone(), &classifier, false);
+        let blobs: Result<Vec<_>> =
+            steps.iter().map(|step| miner.blobs(&step.commit, parent_tree(&miner, step)?)).collect();
+        repo.fetch_missing(blobs?.into_iter().flatten()).context(
+            "this partial clone lacks the contents of files, and they cannot be fetched; \
+             use a full clone, or --paths-only for a rough estimate",
+        )?;
+    }
+
+    // Each thread takes long runs, newest first: packs store old versions as deltas of newer ones.
+    steps.reverse();
+    let (total, done) = (steps.len(), AtomicUsize::new(0));
+    let run_length = (total / (rayon::current_num_threads() * 8)).clamp(8, 1500);
+    let work = Mutex::new((repo.clone(), steps.chunks_mut(run_length)));
+    let lock = || work.lock().expect("no holder panics");
+    let outcomes = rayon::broadcast(|_| {
+        let miner = Miner::new(lock().0.clone(), &classifier, options.paths_only);
+        for step in std::iter::from_fn(|| lock().1.next()).flatten() {
+            step.facts = miner.mine(&step.commit, parent_tree(&miner, step)?)?;
+            (options.progress)(done.fetch_add(1, Ordering::Relaxed) + 1, total);
+        }
+        Ok(())
+    });
+    outcomes.into_iter().collect::<Result<()>>()?;
+    if let Some(cache) = cache {
+        // The cache only saves time, so a repository that cannot be written to is no error.
+        let _ = cache.store(
+            steps.iter().filter(|step| step.facts.is_complete()).map(|step| (&step.commit, &step.facts)),
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,75 @@
+//! Pairs the files that a commit deletes with those that it adds.
+
+use bstr::ByteSlice;
+use rustc_hash::FxHashMap;
+
+use crate::code::Bag;
+
+/// A line that more deleted files than this share says nothing about which one moved.
+const MAX_HOLDERS: usize = 8;
+
+fn line_hashes(text: &[u8]) -> Bag {
+    let lines = text.lines().map(<[u8]>::trim_ascii).filter(|line| line.len() > 3);
+    lines.map(|line| xxhash_rust::xxh3::xxh3_64(line) as u32).collect()
+}
+
+/// The deleted files of one commit, indexed by their lines so that matching is linear.
+#[derive(Default)]
+pub(super) struct Deleted<'a> {
+    files: Vec<Option<(&'a str, Bag, Vec<u8>)>>,
+    by_line: FxHashMap<u32, Vec<usize>>,
+    by_name: FxHashMap<&'a str, Vec<usize>>,
+}
+
+pub(super) fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+impl<'a> Deleted<'a> {
+    pub fn add(&mut self, path: &'a str, text: Vec<u8>) {
+        let (index, lines) = (self.files.len(), line_hashes(&text));
+        lines.iter().for_each(|line| self.by_line.entry(line).or_default().push(index));
+        self.by_name.entry(file_name(path)).or_default().push(index);
+        self.files.push(Some((path, lines, text)));
+    }
+
+    /// The old contents of the deleted file that `text` most resembles, if it is at least half the same.
+    pub fn take_original(&mut self, path: &str, text: &[u8]) -> Option<Vec<u8>> {
+        let lines = line_hashes(text);
+        let rare = lines
+            .iter()
+            .filter_map(|line| self.by_line.get(&line))
+            .filter(|holders| holders.len() <= MAX_HOLDERS);
+        let mut votes: FxHashMap<usize, usize> = FxHashMap::default();
+        rare.flatten()
+            .filter(|index| self.files[**index].is_some())
+            .for_each(|index| *votes.entry(*index).or_default() += 1);
+        let most_voted =
+            votes.into_iter().max_by_key(|&(index, votes)| (votes, index)).map(|(index, _)| index);
+        let namesakes = self.by_name.get_mut(file_name(path)).map_or(&[][..], |indexes| {
+            indexes.retain(|index| self.files[*index].is_some());
+            &indexes[..indexes.len().min(MAX_HOLDERS)]
+        });
+        let similarity = |index: &usize| {
+            let (old_path, old, _) = self.files[*index].as_ref().expect("taken files were left out");
+            let bonus = if file_name(old_path) == file_name(path) { 15 } else { 0 };
+            bonus + 200 * old.shared(&lines).count() / (old.len() + lines.len()).max(1)
+        };
+        let best = namesakes
+            .iter()
+            .copied()
+            .chain(most_voted)
+            .max_by_key(similarity)
+            .filter(|best| similarity(best) >= 50)?;
+        self.files[best].take().map(|(_, _, text)| text)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.files.is_empty()
+    }
+
+    /// The files that are simply gone.
+    pub fn remaining(self) -> impl Iterator<Item = (&'a str, Vec<u8>)> {
+        self.files.into_iter().flatten().map(|(path, _, text)| (path, text))
+    }
+}

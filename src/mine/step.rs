@@ -1,0 +1,84 @@
+//! One commit, in the order in which work landed.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::{CommitFacts, Maker};
+use crate::history::{Commit, Id};
+
+/// How many steps apart a test and its change may be.
+pub const REACH: usize = u64::BITS as usize;
+
+#[derive(Debug)]
+pub struct Step {
+    pub commit: Commit,
+    pub facts: CommitFacts,
+    /// When the first-parent commit that brought it in was committed.
+    pub landed: i64,
+    /// Whether it is in the range asked for, and not just context.
+    pub in_range: bool,
+    /// The merge or squash commit of its topic branch.
+    pub topic: Option<Arc<Commit>>,
+    pub squash: Squash,
+    /// Bit `n` is set if the step `n + 1` places earlier is an ancestor.
+    ancestors: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Squash {
+    No,
+    /// A squash whose own commits are out of reach.
+    Closed,
+    /// One of a squashed pull request's own commits.
+    Opened,
+}
+
+impl Step {
+    pub(super) fn new(commit: Commit, landed: i64, in_range: bool) -> Self {
+        Self {
+            commit,
+            facts: CommitFacts::default(),
+            landed,
+            in_range,
+            topic: None,
+            squash: Squash::No,
+            ancestors: 0,
+        }
+    }
+
+    /// Whether the step `places` earlier is an ancestor of this one.
+    pub fn descends_from(&self, places: usize) -> bool {
+        (1..=REACH).contains(&places) && self.ancestors >> (places - 1) & 1 == 1
+    }
+
+    pub fn shares_topic(&self, other: &Step) -> bool {
+        self.topic.as_ref().zip(other.topic.as_ref()).is_some_and(|(one, other)| one.id == other.id)
+    }
+
+    pub fn is_in_pull_request(&self) -> bool {
+        self.topic.is_some() || self.squash != Squash::No
+    }
+
+    pub fn maker(&self) -> Maker {
+        Maker::of(&self.commit)
+    }
+}
+
+pub(super) fn positions(steps: &[Step]) -> FxHashMap<Id, usize> {
+    steps.iter().enumerate().map(|(at, step)| (step.commit.id, at)).collect()
+}
+
+pub(super) fn trace_ancestry(steps: &mut [Step]) {
+    let mut position = positions(steps);
+    for at in 0..steps.len() {
+        // The children of an opened squash descend from the last of its own commits.
+        if let Some(squash) = steps[at].topic.as_ref().filter(|_| steps[at].squash == Squash::Opened) {
+            position.insert(squash.id, at);
+        }
+        let parents = steps[at].commit.parents.iter().filter_map(|parent| position.get(parent).copied());
+        let in_reach = parents.filter(|&parent| parent < at && at - parent <= REACH);
+        steps[at].ancestors =
+            in_reach.fold(0, |mask, parent| mask | (steps[parent].ancestors << 1 | 1) << (at - parent - 1));
+    }
+}
