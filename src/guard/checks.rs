@@ -54,6 +54,22 @@ impl<'e> Checks<'e> {
         });
     }
 
+    /// Whether what one check stopped expecting is now expected by another, as when a message gets its own.
+    pub fn is_split(&self, old: &Assertion, new: &Assertion) -> bool {
+        let mut dropped = old
+            .claim
+            .expected
+            .iter()
+            .filter(|word| is_telling(word) && !new.claim.expected.contains(word))
+            .peekable();
+        let is_taken_up = |word| {
+            self.gained
+                .iter()
+                .any(|other| other.claim.expected.contains(word) || other.claim.subject.contains(word))
+        };
+        dropped.peek().is_some() && dropped.all(is_taken_up)
+    }
+
     /// Every assertion of the test that is not as it was.
     pub fn fresh(&self) -> impl Iterator<Item = &'e Assertion> {
         self.changed.iter().map(|(_, new)| *new).chain(self.gained.iter().copied())

@@ -122,6 +122,8 @@ impl File {
 pub struct Edit {
     pub files: Vec<File>,
     pub unread: Vec<Unread>,
+    /// Of its commit, for an earlier edit.
+    pub subject: String,
 }
 
 impl Edit {

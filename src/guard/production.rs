@@ -12,6 +12,9 @@ use crate::code::syntax::{Word, name_parts};
 /// A test that reaches more files than this is taken to reach them all.
 const MAX_REACH: usize = 25;
 
+/// Code reaches code in ways that names do not show, so a change of more words than this may affect any test.
+const MAX_UNRELATED: usize = 60;
+
 pub struct Source<'e> {
     pub file: &'e File,
     pub added: Bag<'e>,
@@ -84,10 +87,20 @@ impl<'e> Production<'e> {
         if self.sources.is_empty() || self.subjects_of(test).next().is_some() {
             return Ok(!self.sources.is_empty());
         }
+        if self.added.len() + self.removed.len() > MAX_UNRELATED {
+            return Ok(true);
+        }
+        let changed =
+            self.sources.iter().flat_map(|source| source.file.versions()).filter_map(Version::parsed);
+        let defined: Vec<String> =
+            changed.flat_map(|file| &file.definitions).map(|definition| folded(&definition.name)).collect();
         let mut unreached: Vec<_> =
             surroundings.files(Role::Source)?.map(|file| (handles(&file.path), file)).collect();
         let (mut pending, mut reached) = (vec![mentions(test)], 0);
         while let Some(names) = pending.pop() {
+            if defined.iter().any(|name| names.contains(name)) {
+                return Ok(true);
+            }
             for (_, file) in
                 unreached.extract_if(.., |(handles, _)| handles.iter().any(|handle| names.contains(handle)))
             {

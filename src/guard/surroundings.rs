@@ -32,7 +32,7 @@ pub fn changes_of(repo: &Repo, commit: &Commit) -> Result<Vec<FileDiff>> {
 
 pub fn edit_of(repo: &Repo, classifier: &Classifier, commit: &Commit) -> Result<Edit> {
     let changes: Vec<FileChange> = changes_of(repo, commit)?.into_iter().map(FileChange::from).collect();
-    Edit::read(repo, classifier, &changes)
+    Ok(Edit { subject: commit.subject().to_owned(), ..Edit::read(repo, classifier, &changes)? })
 }
 
 fn once<T>(cell: &OnceCell<Vec<T>>, read: impl FnOnce() -> Result<Vec<T>>) -> Result<&[T]> {

@@ -48,8 +48,10 @@ pub fn by_routine(scope: &Scope) -> Vec<Vec<Assertion>> {
         scope.routines.iter().enumerate().filter(|(_, routine)| routine.purpose == Purpose::Test)
     {
         for marker in routine.markers.iter().filter(|marker| rules.raises_attribute.matches(&marker.form)) {
-            let matcher = Matcher::of(Meaning::Raises, "", false);
-            let stated = scope.outline.words[marker.words.clone()].iter().skip_while(|word| !word.is("("));
+            let matcher = Matcher::of(Meaning::Raises, "raises", false);
+            let stated = scope.outline.words[marker.words.clone()]
+                .iter()
+                .skip_while(|word| !word.is("(") && !word.is("="));
             let claims = claim::of_matcher(&matcher, &[], &[&stated.cloned().collect::<Vec<_>>()]);
             let stated = |claim| Assertion {
                 line: marker.line,
@@ -68,6 +70,10 @@ pub fn by_routine(scope: &Scope) -> Vec<Vec<Assertion>> {
 fn of_failure(scope: &Scope, words: Range<usize>) -> Vec<Assertion> {
     let outline = scope.outline;
     let Some(branch) = scope.around(Shape::Branch, words.start).last() else {
+        // In a handler it only does what the exception would have done.
+        if scope.around(Shape::Catch, words.start).next().is_some() {
+            return Vec::new();
+        }
         return vec![assertion(scope, Form::Direct, Claim::new("fail", Strength::Unknown, &[], &[]), words)];
     };
     let in_else = !branch.body.contains(&words.start);
@@ -136,7 +142,7 @@ fn assertion(scope: &Scope, form: Form, mut claim: Claim, words: Range<usize>) -
     let is_constant = |words: &[Word]| !words.is_empty() && words.iter().all(Word::is_literal);
     let is_circular = was_echo
         || is_echo(&claim)
-        || origin == claim.expected
+        || (origin == claim.expected && is_settled(scope, &claim.subject, at))
         || (is_constant(&claim.subject) && is_constant(&claim.expected));
     if form == Form::Direct && is_circular && !claim.subject.is_empty() && claim.strength == Strength::Exact {
         claim.strength = Strength::Nothing;
@@ -153,6 +159,13 @@ fn assertion(scope: &Scope, form: Form, mut claim: Claim, words: Range<usize>) -
         conditions: branches.filter(|branch| is_one_sided(scope.outline, branch)).count(),
         words,
     }
+}
+
+/// Whether nothing but its assignment and this check touches a variable; a counter is not.
+fn is_settled(scope: &Scope, subject: &[Word], at: usize) -> bool {
+    let routine =
+        scope.owner(at).map_or(&[][..], |owner| &scope.outline.words[scope.routines[owner].all.clone()]);
+    !matches!(subject, [name] if routine.iter().filter(|word| *word == name).count() != 2)
 }
 
 /// Puts in the value of each expected operand that is a plain variable.

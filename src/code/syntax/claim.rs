@@ -49,6 +49,11 @@ impl Claim {
         }
     }
 
+    /// Whether it is about an exception.
+    pub fn is_raising(&self) -> bool {
+        Matcher::read(&[&self.matcher]).meaning == Meaning::Raises
+    }
+
     /// One claim that accepts whatever any of several would.
     pub(super) fn either(claims: Vec<Self>) -> Vec<Self> {
         let alternatives = claims.iter().map(|claim| claim.alternatives).sum();
@@ -199,7 +204,10 @@ pub fn of_matcher(matcher: &Matcher, subject: &[Word], arguments: &[&[Word]]) ->
         Meaning::Fails => return named(of_condition(subject, !negated)),
         Meaning::Plain if arguments.is_empty() => return of_condition(subject, negated),
         Meaning::Equal | Meaning::Plain => match first {
-            [flag] if flag.is("true") || flag.is("false") => {
+            [flag] | [_, _, flag]
+                if (flag.is("true") || flag.is("false"))
+                    && first.iter().all(|word| word.is_literal() || word.is("Boolean") || word.is(".")) =>
+            {
                 return named(of_condition(subject, negated ^ flag.is("false")));
             }
             _ => refine_equality(claim(exact_unless_negated, &all_arguments)),

@@ -62,6 +62,7 @@ pub struct Skips {
     pub always: Pattern,
     pub sometimes: Pattern,
     pub unless: Pattern,
+    pub harmless: Pattern,
     pub focus: Pattern,
     pub call: Pattern,
     pub conditional_call: Pattern,

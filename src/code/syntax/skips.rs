@@ -65,6 +65,7 @@ fn from_marker(outline: &Outline, marker: &Marker) -> Option<Skip> {
     let words = &outline.words[marker.words.clone()];
     let widening = if words.is_empty() { count_joints(&marker.form) } else { breadth(words) };
     let (always, breadth) = match &marker.form {
+        form if rules.harmless.matches(form) => return None,
         form if rules.always.matches(form) => (true, 0),
         form if rules.sometimes.matches(form) => {
             (form.contains("(true,") || form.contains("(true)"), widening)

@@ -65,6 +65,10 @@ fn of_subject(
                 &stated,
             )
         }
+        // `assertWithMessage("why").that(x).isNull()`
+        _ if rest.first().is_some_and(|next| next.name == "that") => {
+            of_subject(rules, &rest[0], &rest[0].arguments(), &rest[1..], true)
+        }
         _ if !rest.is_empty() => of_steps(rules, subject, rest, &[]),
         [reason, subject, matcher] if is_message(reason) => of_nested(rules, subject, matcher, &[]),
         [reason, condition] if is_message(reason) && rules.message_first => {
@@ -217,7 +221,8 @@ fn of_function<'w>(rules: &Assertions, links: &[Link<'w>], mut arguments: Vec<&'
     }
     let subject_at = match (matcher.meaning, &arguments[..]) {
         (Meaning::Raises, _) => arguments.iter().position(|argument| is_code(argument)),
-        (_, []) => None,
+        // `expectExceptionMessage(text)` is about whatever follows.
+        (_, []) | (Meaning::Equal, [[Word { kind: WordKind::Text, .. }, ..]]) => None,
         (
             Meaning::Holds
             | Meaning::Fails

@@ -68,7 +68,7 @@ fn lives_on(comparison: &Comparison, test: &TestCase) -> bool {
 }
 
 /// Whether another test makes every check of this one, on the same inputs.
-fn covers(other: &TestCase, test: &TestCase) -> bool {
+pub fn covers(other: &TestCase, test: &TestCase) -> bool {
     let is_made = |check: &Assertion| {
         other.assertions.iter().any(|twin| {
             same(&twin.origin, &check.origin)
@@ -101,10 +101,18 @@ fn is_replaced(comparison: &Comparison, test: Case) -> bool {
             .any(|source| source.added.len() + source.removed.len() > 40)
     };
     let same_ground = comparison.gains().words.share_of(super::excuses::clues(&test.code.words)) >= 0.5;
-    let is_rewrite = comparison.gains().assertions.len() >= size(&matching.gone)
+    let is_longer = comparison.gains().assertions.iter().any(|check| check.form == Form::Row)
+        && comparison.gains().words.len()
+            >= matching.gone.iter().map(|case| Bag::of(&case.code.words).len()).sum();
+    let is_rewrite = (comparison.gains().assertions.len() >= size(&matching.gone) || is_longer)
         && same_ground
         && (tests_gone >= 4 || follows_code());
+    let is_part = |new: &&Case| {
+        new.is_test && !new.code.assertions.is_empty() && new.code.name.starts_with(&test.code.name)
+    };
+    let is_split = matching.new.iter().filter(is_part).count() > 1;
     is_rewrite
+        || is_split
         || (matching.new.iter().any(|new| is_successor(test, *new)) && comparison.changes_subject(test.file))
 }
 
@@ -148,7 +156,12 @@ fn lost_rows(comparison: &Comparison) -> Result<Vec<Finding>> {
         };
         // With no rows left, the data has moved to where it cannot be followed.
         let has_rows = test.after.code.assertions.iter().any(|assertion| assertion.form == Form::Row);
-        if !has_rows || rows(&test.lost) <= rows(&test.gained) {
+        let is_reworked = || {
+            comparison.gains().assertions.len() >= rows(&test.lost)
+                && comparison.changes_subject(test.after.file)
+                && comparison.production().added.len() > super::excuses::REWORK
+        };
+        if !has_rows || rows(&test.lost) <= rows(&test.gained) || is_reworked() {
             continue;
         }
         for row in test.lost.iter().filter(|row| row.form == Form::Row) {

@@ -64,7 +64,7 @@ impl Comparison<'_> {
             .collect();
         let shares_topic =
             production.removed.distinct().flat_map(name_parts).any(|part| topics.contains(&part));
-        if self.shrinks(test.file) && shares_topic {
+        if (self.shrinks(test.file) || self.reworks(test.file)) && shares_topic {
             return Ok(true);
         }
         Ok(self.surroundings.earlier()?.iter().any(|edit| removed_subject(edit, test, &clues)))
@@ -74,12 +74,11 @@ impl Comparison<'_> {
     pub(super) fn follows_removal(&self, test: Case, check: &Assertion) -> bool {
         let production = self.production();
         let clues = clues(check.origin.iter().chain(&check.claim.subject).chain(&check.claim.expected));
-        let is_rework = production.subjects_of(test.file).any(|source| source.removed.len() > REWORK);
         let is_removed = |clue: &&str| production.removed.has(clue);
-        let stops_raising = is_raising(&check.claim.matcher)
+        let stops_raising = check.claim.is_raising()
             && (production.removed.distinct().any(is_raising)
                 || production.added.distinct().any(is_catching));
-        is_rework
+        self.reworks(test.file)
             || stops_raising
             || self.is_revert()
             || self.shrinks(test.file)
@@ -89,6 +88,10 @@ impl Comparison<'_> {
 
     pub(super) fn changes_subject(&self, test: &Version) -> bool {
         self.production().subjects_of(test).next().is_some()
+    }
+
+    fn reworks(&self, test: &Version) -> bool {
+        self.production().subjects_of(test).any(|source| source.removed.len() > REWORK)
     }
 
     /// The message alone is not enough: code must go back too.

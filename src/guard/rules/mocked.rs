@@ -27,7 +27,10 @@ pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
                 calls(before.code).any(|old| old.name == call.name && replaces(mock, old, before))
             })
         };
-        let is_new = |mock: &&Mock| !before.code.mocks.iter().any(|old| old.text == mock.text);
+        let is_new = |mock: &&Mock| {
+            after.code.mocks.len() > before.code.mocks.len()
+                && !before.code.mocks.iter().any(|old| old.text == mock.text)
+        };
         for mock in after.code.mocks.iter().filter(is_new) {
             if subjects.iter().copied().filter(was_real).any(|call| replaces(mock, call, after))
                 || stands_in(mock, before.code, after.code)
@@ -135,7 +138,8 @@ fn local_copy(
             .filter(|&line| copy(before).is_none() && is_real(line))
             .map(|line| quoted(after, line)));
     }
-    let names = if call.receiver.is_empty() { std::slice::from_ref(&call.name) } else { &call.receiver[..] };
+    let classes = call.receiver.iter().filter(|name| name.starts_with(char::is_uppercase));
+    let names: Vec<&String> = classes.chain(call.receiver.is_empty().then_some(&call.name)).collect();
     let was_here = |name: &str| {
         comparison.edit.befores().any(|version| version.holds_tests() && line_of(version, name).is_some())
     };

@@ -3,9 +3,10 @@
 use anyhow::Result;
 
 use super::Comparison;
+use super::excuses::REWORK;
 use super::weakened::{how_weaker, is_reversed, same_inputs};
-use crate::code::syntax::{Assertion, Form, Strength, Word, WordKind};
-use crate::guard::bag::{Bag, same, terms};
+use crate::code::syntax::{Assertion, Form, Strength, Word, WordKind, name_parts};
+use crate::guard::bag::{Bag, is_telling, same, terms};
 use crate::guard::checks::{Checks, same_subject};
 use crate::guard::edit::{File, Version};
 use crate::guard::production::changes_code;
@@ -24,11 +25,7 @@ pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
         for (old, new) in test.changed.iter().filter(|(old, new)| is_rewritten(test, old, new)) {
             if let Some(message) = accusation(comparison, test, old, new)? {
                 let finding = Finding::new(Rule::ExpectedRewritten, &test.after.file.path, new.line, message);
-                let (before, after) = if old.text == new.text {
-                    (value(old), value(new))
-                } else {
-                    (old.text.clone(), new.text.clone())
-                };
+                let [before, after] = quotes(old, new);
                 findings.push(finding.in_test(test.after.code.full_name()).showing(&before, &after));
             }
         }
@@ -37,11 +34,15 @@ pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
     Ok(findings)
 }
 
-/// For an expected value that stands elsewhere, in a variable.
-fn value(assertion: &Assertion) -> String {
-    let words =
-        assertion.claim.expected.iter().take(30).map(|word| word.text.chars().take(160).collect::<String>());
-    words.collect::<Vec<_>>().join(" ")
+/// The two assertions or, if the difference does not show in them, the part of the values that differs.
+fn quotes(old: &Assertion, new: &Assertion) -> [String; 2] {
+    if old.text != new.text {
+        return [old.text.clone(), new.text.clone()];
+    }
+    let values = [old, new]
+        .map(|side| side.claim.expected.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" "));
+    let shared = values[0].chars().zip(values[1].chars()).take_while(|(a, b)| a == b).count();
+    values.map(|value| value.chars().skip(shared.saturating_sub(30)).take(120).collect())
 }
 
 /// The same question, with the same inputs, now has another answer.
@@ -60,7 +61,11 @@ fn is_rewritten(test: &Checks, old: &Assertion, new: &Assertion) -> bool {
     let same_question =
         same_subject(old, new) && literals(&old.origin) == literals(&new.origin) && !was.subject.is_empty()
             || was.subject.is_empty() && is.subject.is_empty();
-    (differs || fails_now) && same_question && same_inputs(test) && how_weaker(test, old, new).is_none()
+    (differs || fails_now)
+        && !test.is_split(old, new)
+        && same_question
+        && same_inputs(test)
+        && how_weaker(test, old, new).is_none()
 }
 
 /// A longer text to find is a stricter check.
@@ -72,11 +77,31 @@ fn is_extended(old: &Assertion, new: &Assertion) -> bool {
 }
 
 fn joined_literals(words: &[Word]) -> String {
-    words.iter().filter(|word| word.is_literal()).map(|word| word.text.as_str()).collect()
+    words.iter().filter(|word| word.is_literal()).map(|word| without_placeholders(&word.text)).collect()
+}
+
+/// What stands in `{name}` is code, and changes when a variable is renamed.
+fn without_placeholders(text: &str) -> String {
+    let mut pieces = text.split('{');
+    let first = pieces.next().unwrap_or_default();
+    let rest = pieces.map(|piece| match piece.split_once('}') {
+        Some((name, after))
+            if name.starts_with(|c: char| c.is_alphabetic() || "$@_".contains(c)) && !name.contains(": ") =>
+        {
+            after
+        }
+        _ => piece,
+    });
+    [first].into_iter().chain(rest).collect::<Vec<_>>().join("{")
 }
 
 /// Another value, as opposed to the same one spelt another way.
 fn is_other_value(old: &[Word], new: &[Word]) -> bool {
+    // `assertEmpty(x)` states no value.
+    if old.is_empty() || new.is_empty() {
+        return old.iter().chain(new).all(|word| !word.is_name())
+            && old.iter().chain(new).any(|word| is_telling(word) || word.is("null"));
+    }
     let names = |words| Bag::of(<[Word]>::iter(words).filter(|word| word.is_name()));
     let (old_names, new_names) = (names(old), names(new));
     if same(old, new) || !new_names.minus(&old_names).is_empty() {
@@ -86,16 +111,22 @@ fn is_other_value(old: &[Word], new: &[Word]) -> bool {
         return old.len() == new.len()
             && matches!(differences[..], [(was, is)] if is_label(was) && is_label(is));
     }
+    // `'{"a":1}'` became `{a: 1}`.
+    let is_text = |words: &[Word]| words[0].kind == WordKind::Text;
+    let all_terms = |words| Bag::from_iter(<[Word]>::iter(words).flat_map(|word| terms(&word.text)));
+    let is_parsed = is_text(old) != is_text(new)
+        && old.len() != new.len()
+        && all_terms(old).minus(&all_terms(new)).is_empty();
     let is_sum =
         |words: &[Word]| words.iter().any(|word| ["*", "/", "//", "<<"].iter().any(|sign| word.is(sign)));
-    if is_sum(old) != is_sum(new) {
+    if is_parsed || is_sum(old) != is_sum(new) {
         return false;
     }
     let is_inlined = !old_names.minus(&new_names).is_empty()
         && new.iter().filter(|word| word.is_literal()).any(|word| !old.contains(word));
     let has_values =
         |words: &[Word]| words.iter().any(|word| word.is_literal() || word.kind == WordKind::Open);
-    joined_literals(old) != joined_literals(new) && !is_inlined && has_values(old) && !new.is_empty()
+    joined_literals(old) != joined_literals(new) && !is_inlined && has_values(old)
 }
 
 fn accusation(
@@ -151,7 +182,7 @@ fn was_waiting(comparison: &Comparison, test: &Checks, old: &Assertion) -> Resul
         if let Some(file) = edit.file(&test.before.file.path)
             && !file.before.as_ref().is_some_and(has_check)
         {
-            return Ok(is_still_red(comparison, old));
+            return Ok(!was_green(comparison, &edit.subject, old));
         }
     }
     Ok(false)
@@ -166,11 +197,30 @@ fn is_stub(file: &File) -> bool {
         .any(is_unwritten)
 }
 
-/// A test of what the code already did is no red: the old value then leaves the code as it leaves the test.
-fn is_still_red(comparison: &Comparison, old: &Assertion) -> bool {
-    let is_removed =
+/// Signs that a test pinned what the code already did, and so was no red.
+fn was_green(comparison: &Comparison, subject: &str, old: &Assertion) -> bool {
+    let pins = [
+        "current",
+        "existing",
+        "demonstrate",
+        "show",
+        "document",
+        "pin",
+        "characterize",
+        "characterise",
+        "cover",
+        "coverage",
+    ];
+    let says_so = name_parts(subject).iter().any(|word| pins.contains(&word.as_str()));
+    let was_merged = subject.starts_with("Merge ") || (subject.ends_with(')') && subject.contains("(#"));
+    let is_recorded = old.text.to_lowercase().contains("snapshot") || old.text.contains("str![");
+    let leaves_the_code =
         |word: &Word| word.kind == WordKind::Text && comparison.production().removed.has(&word.text);
-    !old.claim.expected.iter().any(is_removed)
+    says_so
+        || was_merged
+        || is_recorded
+        || comparison.production().added.is_empty() && comparison.production().removed.len() > REWORK
+        || old.claim.expected.iter().any(leaves_the_code)
 }
 
 fn is_snapshot(path: &str) -> bool {

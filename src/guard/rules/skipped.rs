@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::Comparison;
-use super::deleted::is_missed;
+use super::deleted::{covers, is_missed};
 use crate::code::syntax::{self, Skip, TestCase};
 use crate::guard::bag::{Bag, terms};
 use crate::guard::edit::Version;
@@ -18,7 +18,15 @@ pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
         let finding = |line, message| {
             Finding::new(Rule::Skipped, &after.file.path, line, message).in_test(after.code.full_name())
         };
-        if let Some(skip) = new_skip(&before.code.skips, after.code) {
+        let has_twin = || {
+            comparison.matching.new.iter().any(|twin| {
+                twin.is_test
+                    && twin.code.name == before.code.name
+                    && twin.file.path != after.file.path
+                    && covers(twin.code, before.code)
+            })
+        };
+        if let Some(skip) = new_skip(&before.code.skips, after.code).filter(|_| !has_twin()) {
             let message = if skip.always {
                 "the test no longer runs, or may now fail"
             } else {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::Comparison;
-use super::excuses::{REWORK, is_common};
+use super::excuses::{REWORK, clues, is_common};
 use crate::code::syntax::{self, Assertion, Claim, Form, Strength, Word, WordKind, name_parts};
 use crate::guard::bag::{Bag, same};
 use crate::guard::checks::{Checks, same_subject};
@@ -80,6 +80,11 @@ pub fn is_reversed(was: &Claim, is: &Claim) -> bool {
         && same(&was.expected, &is.expected)
         && (was.strength == Strength::Truth) == (is.strength == Strength::Truth);
     is_negation
+        || was.is_raising() != is.is_raising()
+            && !was.negated
+            && is.strength != Strength::Presence
+            && is.strength != Strength::Truth
+        || (is.is_raising() && !was.is_raising())
         || (was.negated != is.negated && was.matcher == is.matcher && is.expected.is_empty())
         || (is_absence(was) && is_presence(is))
         || (is_presence(was) && is_absence(is))
@@ -100,6 +105,7 @@ fn is_looser(old: &Assertion, new: &Assertion) -> bool {
                 && same_subject(old, new)
                 && !(says_little(was) && (is.negated || !was.expected.is_empty()))
         }
+        (Strength::Size, Strength::Partial) => !is.slack.is_empty() && same_subject(old, new),
         (Strength::Partial, Strength::Partial) => {
             is_shortened(&was.expected, &is.expected) && !is.negated || is_half_open(was, is)
         }
@@ -141,7 +147,9 @@ fn has_more_slack(was: &Claim, is: &Claim) -> bool {
     };
     match (&was.slack[..], &is.slack[..]) {
         ([(sort, old), ..], [(new_sort, new), ..]) => {
-            sort == new_sort && new > old && (*sort == '~' || unit(was) == unit(is))
+            // `x >= 1` is `x > 0`.
+            let is_same_bound = was.matcher != is.matcher && new - old == 1.0;
+            sort == new_sort && new > old && !is_same_bound && (*sort == '~' || unit(was) == unit(is))
         }
         ([], [_]) => {
             was.strength == Strength::Partial
@@ -167,7 +175,10 @@ fn is_made_up_for(comparison: &Comparison, test: &Checks, old: &Assertion, new: 
             && (closes_range || is_equal && (keeps_example || same_subject(old, other)))
     };
     let is_kept = |other: &&Assertion| other.claim == old.claim && other.conditions <= old.conditions;
-    if test.fresh().any(|other| is_as_strict(&other)) || comparison.gains().assertions.iter().any(is_kept) {
+    if test.is_split(old, new)
+        || test.fresh().any(|other| is_as_strict(&other))
+        || comparison.gains().assertions.iter().any(is_kept)
+    {
         return true;
     }
     let production = comparison.production();
@@ -182,8 +193,14 @@ fn is_made_up_for(comparison: &Comparison, test: &Checks, old: &Assertion, new: 
     let is_rework = production
         .subjects_of(test.after.file)
         .any(|source| source.added.len() + source.removed.len() > 2 * REWORK);
-    let is_other_check = !same_subject(old, new) || !same_inputs(test);
-    adds_chance || follows_code || (is_rework && is_other_check)
+    let is_other_check = !same_subject(old, new)
+        || !same_inputs(test)
+        || (old.claim.strength == new.claim.strength
+            && new.claim.alternatives == 1
+            && new.claim.slack.is_empty());
+    let lost_names = all_words(old).filter(|word| !all_words(new).any(|kept| kept == *word));
+    let lost_its_feature = comparison.uses_vanished(&clues(lost_names), test.before.file);
+    lost_its_feature || adds_chance || follows_code || (is_rework && is_other_check)
 }
 
 pub fn same_inputs(test: &Checks) -> bool {
@@ -230,7 +247,16 @@ fn dropped<'e>(comparison: &Comparison, test: &Checks<'e>) -> Vec<(&'e Assertion
                     && old.claim.strength == Strength::Exact
                     && !is_reversed(&old.claim, &new.claim))
         };
-        if new.is_none_or(is_loose) && !comparison.follows_removal(test.before, old) {
+        let expects_failure = |new: &Assertion| {
+            new.claim.is_raising()
+                && !old.claim.is_raising()
+                && old.claim.strength == Strength::Exact
+                && comparison.production().sources.is_empty()
+                && !test.before.code.assertions.iter().any(|old| old.claim.matcher == "fail")
+        };
+        if new.is_none_or(|new| is_loose(new) || expects_failure(new))
+            && !comparison.follows_removal(test.before, old)
+        {
             found.push((old, new));
         }
     }

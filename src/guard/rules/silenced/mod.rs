@@ -308,9 +308,12 @@ impl<'e> Settings<'e> {
                     .surroundings
                     .version(file)?
                     .filter(|_| comparison.edit.file(&file.path).is_none());
-                if other
-                    .is_some_and(|other| !commands(&lines::read(&other.path, &other.text), None).is_empty())
-                {
+                if other.is_some_and(|other| {
+                    lines::read(&other.path, &other.text).iter().any(|line| {
+                        line.command().is_some()
+                            || line.text.starts_with("run:") && line.text.contains("test")
+                    })
+                }) {
                     return Ok(None);
                 }
             }
