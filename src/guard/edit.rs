@@ -158,11 +158,16 @@ impl Edit {
         Ok(edit)
     }
 
-    /// Parses the test files side by side, and notes those that cannot be read.
-    pub fn parse_tests(mut self) -> Self {
+    /// Parses some of the files side by side, before they are asked for one at a time.
+    pub fn parse(&self, is_wanted: impl Fn(&File) -> bool) {
         let versions: Vec<&Version> =
-            self.files.iter().filter(|file| file.holds_tests()).flat_map(File::versions).collect();
+            self.files.iter().filter(|file| is_wanted(file)).flat_map(File::versions).collect();
         versions.par_iter().for_each(|version| _ = version.parsed());
+    }
+
+    /// Parses the test files, and notes those that cannot be read.
+    pub fn parse_tests(mut self) -> Self {
+        self.parse(File::holds_tests);
         let tests = self.files.iter().filter(|file| file.holds_tests());
         let obstacles: Vec<_> =
             tests.filter_map(|file| Some((file.path.clone(), file.obstacle()?))).collect();

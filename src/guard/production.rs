@@ -34,6 +34,7 @@ pub struct Production<'e> {
 
 impl<'e> Production<'e> {
     pub fn of(edit: &'e Edit) -> Self {
+        edit.parse(|file| file.versions().all(Version::is_production));
         let mut production = Self::default();
         let (mut before, mut after, mut definitions) =
             (Bag::default(), Bag::default(), [Bag::default(), Bag::default()]);

@@ -1,6 +1,6 @@
 //! The little that a rule may need from outside its edit: other files, and the commits just before.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
 use anyhow::Result;
 
@@ -20,8 +20,8 @@ pub struct Surroundings<'a> {
     pub is_revert: bool,
     /// For a merge, what its sides had changed.
     brought_in: &'a [FileChange],
-    files: OnceCell<Vec<(FileDiff, Role)>>,
-    earlier: OnceCell<Vec<Edit>>,
+    files: OnceCell<Vec<(Role, FileDiff)>>,
+    earlier: RefCell<Vec<(Edit, Option<Id>)>>,
 }
 
 /// How a commit differs from its first parent.
@@ -33,14 +33,6 @@ pub fn changes_of(repo: &Repo, commit: &Commit) -> Result<Vec<FileDiff>> {
 pub fn edit_of(repo: &Repo, classifier: &Classifier, commit: &Commit) -> Result<Edit> {
     let changes: Vec<FileChange> = changes_of(repo, commit)?.into_iter().map(FileChange::from).collect();
     Ok(Edit { subject: commit.subject().to_owned(), ..Edit::read(repo, classifier, &changes)? })
-}
-
-fn once<T>(cell: &OnceCell<Vec<T>>, read: impl FnOnce() -> Result<Vec<T>>) -> Result<&[T]> {
-    if let Some(known) = cell.get() {
-        return Ok(known);
-    }
-    let found = read()?;
-    Ok(cell.get_or_init(|| found))
 }
 
 impl<'a> Surroundings<'a> {
@@ -59,7 +51,7 @@ impl<'a> Surroundings<'a> {
             is_revert,
             brought_in,
             files: OnceCell::new(),
-            earlier: OnceCell::new(),
+            earlier: RefCell::default(),
         }
     }
 
@@ -69,14 +61,18 @@ impl<'a> Surroundings<'a> {
 
     /// The files as they were before the edit, each with the role that its path suggests.
     pub fn files(&self, role: Role) -> Result<impl Iterator<Item = &FileDiff>> {
-        let files = once(&self.files, || {
-            let with_role = |file: FileDiff| {
-                let role = self.classifier.place(&file.path, file.linguist).likely;
-                (file, role)
-            };
-            Ok(self.repo.files(self.repo.commit(self.parent)?.tree)?.into_iter().map(with_role).collect())
-        })?;
-        Ok(files.iter().filter(move |(_, found)| *found == role).map(|(file, _)| file))
+        if self.files.get().is_none() {
+            let with_role = |file: FileDiff| (self.classifier.place(&file.path, file.linguist).likely, file);
+            let files = self.repo.files(self.repo.commit(self.parent)?.tree)?;
+            self.files.get_or_init(|| files.into_iter().map(with_role).collect());
+        }
+        Ok(self
+            .files
+            .get()
+            .into_iter()
+            .flatten()
+            .filter(move |(found, _)| *found == role)
+            .map(|(_, file)| file))
     }
 
     pub fn version(&self, file: &FileDiff) -> Result<Option<Version>> {
@@ -84,19 +80,29 @@ impl<'a> Surroundings<'a> {
         Ok(bytes.map(|bytes| Version::new(self.classifier, &file.path, file.linguist, &bytes)))
     }
 
-    /// The edits just before this one, latest first. For a merge, the work of its sides.
-    pub fn earlier(&self) -> Result<&[Edit]> {
-        once(&self.earlier, || {
-            if self.is_merge() {
-                return Ok(vec![Edit::read(self.repo, self.classifier, self.brought_in)?]);
+    /// The first answer that an edit just before this one gives, going back. A merge has its sides' work.
+    pub fn look_back<T>(&self, ask: impl Fn(&Edit) -> Option<T>) -> Result<Option<T>> {
+        let mut earlier = self.earlier.borrow_mut();
+        for at in 0..LOOK_BACK {
+            if at == earlier.len() {
+                let next = earlier.last().map_or(Some(self.parent), |(_, parent)| *parent);
+                let Some(next) = next.map(|id| self.read_back(id)).transpose()? else { break };
+                earlier.push(next);
             }
-            let (mut edits, mut commit) = (Vec::new(), self.repo.commit(self.parent)?);
-            while edits.len() < LOOK_BACK && !commit.cut_off {
-                edits.push(edit_of(self.repo, self.classifier, &commit)?);
-                let Some(&parent) = commit.parents.first() else { break };
-                commit = self.repo.commit(parent)?;
+            if let Some(answer) = ask(&earlier[at].0) {
+                return Ok(Some(answer));
             }
-            Ok(edits)
+        }
+        Ok(None)
+    }
+
+    /// An earlier edit, and the commit before it.
+    fn read_back(&self, id: Id) -> Result<(Edit, Option<Id>)> {
+        let commit = self.repo.commit(id)?;
+        Ok(match commit {
+            _ if self.is_merge() => (Edit::read(self.repo, self.classifier, self.brought_in)?, None),
+            Commit { cut_off: true, .. } => (Edit::default(), None),
+            _ => (edit_of(self.repo, self.classifier, &commit)?, commit.parents.first().copied()),
         })
     }
 }

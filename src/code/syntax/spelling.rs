@@ -139,6 +139,9 @@ fn of_steps<'w>(rules: &Assertions, subject: &[Word], links: &[Link<'w>], prefix
                 claims.pop();
                 claims.push(Claim { slack, strength: Strength::Partial, ..base });
             }
+            (Meaning::Plain, _) if !link.types.is_empty() && arguments.is_empty() => {
+                claims.push(Claim::new(link.name, Strength::Unknown, subject, link.types))
+            }
             (Meaning::Plain, _) if link.is_called() && arguments.is_empty() => {
                 claims.push(Claim::new(link.name, Strength::Nothing, subject, &[]))
             }

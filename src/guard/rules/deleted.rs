@@ -7,6 +7,7 @@ use super::excuses::is_common;
 use super::skipped::lingers;
 use crate::code::syntax::{Assertion, Form, Strength, TestCase, name_parts};
 use crate::guard::bag::{Bag, same};
+use crate::guard::edit::Version;
 use crate::guard::matching::Case;
 use crate::guard::{Finding, Rule};
 
@@ -137,15 +138,13 @@ fn is_successor(old: Case, new: Case) -> bool {
 
 /// A move in two steps: an earlier commit added the copy.
 fn was_copied_earlier(comparison: &Comparison, test: Case) -> Result<bool> {
-    let versions = comparison.surroundings.earlier()?.iter().flat_map(|edit| edit.afters());
-    let mut others = versions.filter(|version| {
-        comparison.edit.file(&version.path).is_none()
-            && version.holds_tests()
-            && version.text.contains(&test.code.name)
-    });
-    Ok(others.any(|version| {
-        version.cases().iter().any(|other| other.name == test.code.name && covers(other, test.code))
-    }))
+    let has_copy = |version: &Version| {
+        let is_other =
+            comparison.edit.file(&version.path).is_none() && version.text.contains(&test.code.name);
+        is_other
+            && version.cases().iter().any(|other| other.name == test.code.name && covers(other, test.code))
+    };
+    Ok(comparison.surroundings.look_back(|edit| edit.afters().any(has_copy).then_some(()))?.is_some())
 }
 
 fn lost_rows(comparison: &Comparison) -> Result<Vec<Finding>> {

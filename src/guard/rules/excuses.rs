@@ -67,7 +67,7 @@ impl Comparison<'_> {
         if (self.shrinks(test.file) || self.reworks(test.file)) && shares_topic {
             return Ok(true);
         }
-        Ok(self.surroundings.earlier()?.iter().any(|edit| removed_subject(edit, test, &clues)))
+        Ok(self.surroundings.look_back(|edit| removed_subject(edit, test, &clues).then_some(()))?.is_some())
     }
 
     /// Whether one check of a test that stays was about something that production code lost or changed.

@@ -1,10 +1,14 @@
 //! `hard-coded`: production code answers a test's own example, or asks whether a test is running.
 
+use std::sync::LazyLock;
+
 use anyhow::Result;
 
 use super::Comparison;
 use crate::code::Role;
-use crate::code::syntax::{Assertion, Form, Shortcut, Strength, TestCase, Word, WordKind, name_parts};
+use crate::code::syntax::{
+    Assertion, Form, Pattern, Shortcut, Strength, TestCase, Word, WordKind, name_parts,
+};
 use crate::guard::bag::is_telling;
 use crate::guard::edit::{File, Version};
 use crate::guard::production::topic;
@@ -23,6 +27,13 @@ const TEST_RUN_SIGNS: [&str; 7] = [
     "RSpec",
     "PHPUNIT_COMPOSER_INSTALL",
 ];
+
+/// A line that returns a literal, compares with one, or maps to one.
+static LITERAL_ANSWER: LazyLock<Pattern> = LazyLock::new(|| {
+    let (opening, literal) = (r"\s*(Ok\(|Some\(|vec!)?[(\[]*", r#"(-?[0-9]|["']|[tT]rue|[fF]alse)"#);
+    format!(r"(.*(return|==|=>|->|\?|\bin|case|when|[0-9\x22')]:)){opening}{literal}.*|\s*-?[0-9][0-9_.]*\s*")
+        .into()
+});
 
 pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
@@ -75,8 +86,7 @@ pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
 fn adds_literal_answer(file: &File) -> bool {
     let [before, after] = file.texts();
     let hunks = changed_lines(before.as_bytes(), after.as_bytes());
-    let mut added = hunks.into_iter().flat_map(|hunk| after[hunk.new].lines());
-    added.any(|line| line.contains(|c: char| c.is_ascii_digit() || c == '"' || c == '\''))
+    hunks.into_iter().flat_map(|hunk| after[hunk.new].lines()).any(|line| LITERAL_ANSWER.matches(line))
 }
 
 fn new_shortcuts<'v>(file: &'v File, source: &'v Version) -> impl Iterator<Item = &'v Shortcut> {

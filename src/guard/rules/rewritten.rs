@@ -171,24 +171,19 @@ fn was_waiting(comparison: &Comparison, test: &Checks, old: &Assertion) -> Resul
     let has_check = |version: &Version| {
         version.cases().iter().flat_map(|case| &case.assertions).any(|other| other.claim == old.claim)
     };
-    for edit in comparison.surroundings.earlier()? {
-        if edit
-            .files
-            .iter()
-            .any(|file| file.versions().all(Version::is_production) && changes_code(file) && !is_stub(file))
-        {
-            return Ok(false);
+    let changes_behaviour =
+        |file: &File| file.versions().all(Version::is_production) && !is_stub(file) && changes_code(file);
+    let answer = comparison.surroundings.look_back(|edit| {
+        if edit.files.iter().any(changes_behaviour) {
+            return Some(false);
         }
-        if let Some(file) = edit.file(&test.before.file.path)
-            && !file.before.as_ref().is_some_and(has_check)
-        {
-            return Ok(!was_green(comparison, &edit.subject, old));
-        }
-    }
-    Ok(false)
+        edit.file(&test.before.file.path).filter(|file| !file.before.as_ref().is_some_and(has_check))?;
+        Some(!was_green(comparison, &edit.subject, old))
+    })?;
+    Ok(answer == Some(true))
 }
 
-/// A new file that only declares what a red calls.
+/// An edit that only declares what a red calls.
 fn is_stub(file: &File) -> bool {
     let [before, after] = file.texts();
     let is_unwritten = |mark: &&str| after.matches(*mark).count() > before.matches(*mark).count();
