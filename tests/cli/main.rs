@@ -7,6 +7,7 @@ mod features;
 mod guard;
 mod order;
 mod output;
+mod pairs;
 mod roles;
 mod support;
 mod syntax;
