@@ -3,15 +3,21 @@
 use std::io::Write;
 
 use anyhow::Result;
-use serde_json::json;
 
 use super::Status;
-use super::common::{self, FormatArg, RepoArg};
+use super::common::{Format, FormatArg, RepoArg};
+use super::scope::Target;
 use crate::code::Classifier;
-use crate::render::sheet::Sheet;
+use crate::render::pairs::Listing;
+use crate::{link, mine};
 
-/// Show each file's role
+const EXAMPLES: &str = "Examples:
+  testfirst pairs                    tests with their sources, and sources with no test
+  testfirst pairs v1.0 --format csv  every file's role at a tag";
+
+/// Show each file's role, each test's sources, and the sources that have no test
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// The commit whose files to list [default: HEAD]
     revision: Option<String>,
@@ -19,20 +25,23 @@ pub struct Args {
     repo: RepoArg,
     #[command(flatten)]
     output: FormatArg,
+    /// A rough estimate from file names alone
+    #[arg(long)]
+    paths_only: bool,
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
-    let repo = args.repo.open()?;
-    let tip = repo.revisions(args.revision.as_deref())?.tip;
-    let settings = common::settings(&repo, Some(tip))?;
-    let classifier = Classifier::new(&settings);
-    let (mut files, mut sheet) = (Vec::new(), Sheet::new(["path", "role"]));
-    for file in repo.files(repo.commit(tip)?.tree)? {
-        let text = repo.blob(file.new.expect("listed files exist"))?.bytes().unwrap_or_default();
-        let role = classifier.place(&file.path, file.linguist).role(&text);
-        files.push(json!({"path": file.path, "role": role}));
-        sheet.row([file.path.into(), role.name().into()]);
+    let target = Target::new(args.repo.open()?, args.revision.as_deref())?;
+    let files = mine::listing(
+        &target.repo,
+        &Classifier::new(&target.settings),
+        target.revisions.tip,
+        args.paths_only,
+    )?;
+    let listing = Listing::new(&files, &link::pair_files(&files, &target.settings));
+    match args.output.format {
+        Format::Table => listing.write_table(out)?,
+        format => format.write(out, &listing, || listing.sheet())?,
     }
-    args.output.format.write(out, &json!({"files": files}), || sheet)?;
     Ok(Status::Answered)
 }

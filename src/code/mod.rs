@@ -8,6 +8,7 @@ mod header;
 mod intent;
 mod lex;
 mod role;
+mod summary;
 pub mod syntax;
 pub mod words;
 
@@ -16,3 +17,4 @@ pub use edit::*;
 pub use file_name::FileName;
 pub use intent::Intent;
 pub use role::{Classifier, Place, Role};
+pub use summary::FileSummary;

@@ -5,12 +5,14 @@ mod closeness;
 mod expected;
 mod fit;
 mod order;
+mod pairing;
 mod rarity;
 mod rule;
 
 pub use closeness::Bond;
 pub use expected::expected_tests;
 pub use order::{Link, Order};
+pub use pairing::{Pair, pair_files};
 use rayon::prelude::*;
 pub use rule::{Rule, Rules};
 

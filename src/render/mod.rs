@@ -3,6 +3,7 @@
 pub mod audit;
 pub mod explain;
 pub mod findings;
+pub mod pairs;
 pub mod replays;
 pub mod sheet;
 pub mod text;

@@ -1,0 +1,78 @@
+//! What a whole file defines and uses, for pairing tests with their subjects.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::lex::{Class, Defines, Dialect, Kind, Lines, Reader};
+use super::{Bag, imported_names, words};
+
+#[derive(Default)]
+pub struct FileSummary {
+    /// Each function, type and constant, with the words of its name.
+    pub defined: FxHashMap<u32, Bag>,
+    /// How often each name is used outside imports.
+    pub used: FxHashMap<u32, u32>,
+    pub words: FxHashSet<u32>,
+    pub imports: Bag,
+    /// The names in the heading of the first group of tests, and in the names of test functions.
+    pub titles: Bag,
+    /// It does nothing but import and export.
+    pub only_forwards: bool,
+    pub has_inline_tests: bool,
+}
+
+impl FileSummary {
+    pub fn of(dialect: &Dialect, text: &[u8]) -> Self {
+        let mut all = Lines::default();
+        Reader::new(dialect, text).read(0..text.len(), &mut all);
+        let mut summary =
+            Self { imports: imported_names(dialect.language, text), only_forwards: true, ..Self::default() };
+        let mut titles = Vec::new();
+        for line in &all.lines {
+            summary.has_inline_tests |= line.scope.in_inline_test && line.is_case;
+            if line.class == Class::Import || line.scope.in_inline_test {
+                continue;
+            }
+            let tokens = all.tokens(line);
+            summary.only_forwards &=
+                tokens.is_empty() || line.class == Class::Declaration || tokens[0].is("mod");
+            if let Some((kind, name)) =
+                line.defines.filter(|(kind, name)| *kind != Defines::Value || name.text(text).len() > 5)
+            {
+                let name = name.text(text);
+                summary
+                    .defined
+                    .entry(words::name_key(name))
+                    .or_insert_with(|| words::telling(name).collect());
+                let subject = name
+                    .strip_prefix(b"Test")
+                    .filter(|_| kind == Defines::Function || line.scope.function.is_none());
+                titles.extend(
+                    subject
+                        .and_then(|subject| subject.split(|&byte| byte == b'_').find(|part| !part.is_empty()))
+                        .map(words::name_key),
+                );
+            }
+            if titles.is_empty()
+                && tokens.iter().take(3).any(|token| token.is_any(["describe", "group", "doctest", "suite"]))
+            {
+                titles.extend(
+                    tokens[1..].iter().flat_map(|token| words::names(token.text(text))).map(words::name_key),
+                );
+            }
+            for name in tokens
+                .iter()
+                .filter(|token| token.kind == Kind::Name)
+                .map(|token| token.text(text))
+                .filter(|name| name.len() > 2)
+            {
+                let uses = summary.used.entry(words::name_key(name)).or_default();
+                if *uses == 0 {
+                    summary.words.extend(words::telling(name));
+                }
+                *uses += 1;
+            }
+        }
+        summary.titles = titles.into();
+        summary
+    }
+}

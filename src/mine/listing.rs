@@ -1,0 +1,55 @@
+//! Every file of one commit, with its role and a summary of its code.
+
+use std::sync::Mutex;
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use crate::code::{Classifier, FileName, FileSummary, Role};
+use crate::history::{Blob, FileDiff, Id, Repo};
+
+pub struct ListedFile {
+    pub path: String,
+    pub role: Role,
+    pub name: FileName,
+    /// Empty unless the file is a source or a test, and was read.
+    pub summary: FileSummary,
+}
+
+pub fn listing(
+    repo: &Repo,
+    classifier: &Classifier,
+    commit: Id,
+    paths_only: bool,
+) -> Result<Vec<ListedFile>> {
+    let files = repo.files(repo.commit(commit)?.tree)?;
+    let is_read = |file: &FileDiff| {
+        let place = classifier.place(&file.path, file.linguist);
+        !paths_only && (place.needs_contents() || matches!(place.likely, Role::Source | Role::Test))
+    };
+    repo.fetch_missing(files.iter().filter(|file| is_read(file)).filter_map(|file| file.new))?;
+    let list = |repo: &mut Repo, file: FileDiff| {
+        let place = classifier.place(&file.path, file.linguist);
+        let (role, text) =
+            match file.new.filter(|_| is_read(&file)).map(|blob| repo.blob(blob)).transpose()? {
+                Some(Blob::Bytes(text)) => (place.role(&text), Some(text)),
+                Some(Blob::TooLarge) => (Role::Generated, None),
+                Some(Blob::Missing) | None => (place.likely, None),
+            };
+        let code = text.filter(|_| matches!(role, Role::Source | Role::Test));
+        let summary =
+            code.map(|text| FileSummary::of(classifier.dialect(&file.path), &text)).unwrap_or_default();
+        Ok(ListedFile {
+            name: FileName::new(&file.path, place.language, role.is_test_side()),
+            path: file.path,
+            role,
+            summary,
+        })
+    };
+    let shared = Mutex::new(repo.clone());
+    files
+        .into_par_iter()
+        .with_min_len(64)
+        .map_init(|| shared.lock().expect("no holder panics").clone(), list)
+        .collect()
+}
