@@ -8,7 +8,9 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 
 use super::Status;
-use super::common::{self, Format, FormatArg, RepoArg};
+use super::common::{Format, FormatArg, RepoArg};
+use super::scope::{MethodArgs, Target};
+use crate::audit::Window;
 use crate::render::{replays, text};
 use crate::replay::{Replay, Replayer, Work};
 
@@ -43,30 +45,32 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
-    let repo = args.repo.open()?;
-    let range = repo.revisions(Some(&args.range))?;
-    let settings = common::settings(&repo, Some(range.tip))?;
+    let mut target = Target::new(args.repo.open()?, Some(&args.range))?;
+    let range = &mut target.revisions;
+    range.base = range.base.or(target.repo.commit(range.tip)?.parents.first().copied());
+    let Target { repo, settings, revisions: range, .. } = &target;
     let command = args.command.as_deref().or(settings.run.command.as_deref());
     ensure!(
         command.is_none_or(|it| !it.trim().is_empty()),
         "the test command is empty; give one, or leave it out"
     );
-    let base = range.base.or(repo.commit(range.tip)?.parents.first().copied());
-    let works = Work::in_range(repo.range(base, range.tip)?);
+    let method = MethodArgs { no_pr_refs: true, no_cache: args.no_cache, ..MethodArgs::default() };
+    let audit = target.audit(Window::all(settings.timezone.0), &method)?;
+    let works = Work::cut(repo.range(range.base, range.tip)?, &audit.findings.changes);
 
     let announce = |position: usize, command: &str| {
         let commit = works[position].commits[0].id.short();
         eprintln!("[{}/{}] {commit}: running {}", position + 1, works.len(), text::plain(command));
     };
     let replayer = Replayer {
-        settings: &settings,
+        settings,
         command,
         timeout: Duration::from_secs(args.timeout.get().into()),
         jobs: args.jobs.get(),
         reuse: !args.no_cache,
         announce: &announce,
     };
-    let done = replayer.run(&repo, &works)?;
+    let done = replayer.run(repo, &works)?;
 
     let format = args.output.format;
     let is_prose = matches!(format, Format::Table | Format::Markdown);

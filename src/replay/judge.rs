@@ -108,16 +108,15 @@ impl<'a> Judge<'a> {
     fn why_red(&self, case: &Case) -> (Outcome, String) {
         let missing = self.vocabulary.missing(&case.message);
         if let Some(name) = missing.iter().find(|name| self.plan.production.introduces(name)) {
-            return (Outcome::RedByMissingSymbol, format!("needs the new name `{}`", name.text()));
+            return (Outcome::RedByMissingSymbol, format!("needs {name}"));
         }
         let not_loaded = case.status == Status::NotLoaded;
         let is_compiled =
             self.plan.test_files.iter().flat_map(|file| presets_for(file)).any(|it| it.compiled);
         match missing.iter().find(|name| not_loaded || matches!(name, Missing::Module(_))) {
-            Some(name) => (
-                Outcome::Inconclusive,
-                format!("lacks `{}` on the old code, which this work does not add", name.text()),
-            ),
+            Some(name) => {
+                (Outcome::Inconclusive, format!("lacks {name} on the old code, which this work does not add"))
+            }
             None if case.name.is_empty()
                 && (not_loaded && is_compiled || self.vocabulary.broken(&case.message).is_some()) =>
             {
@@ -130,7 +129,7 @@ impl<'a> Judge<'a> {
     fn failed_after(&self, case: &Case, before: &Run) -> (Outcome, String) {
         let missing = self.vocabulary.missing(&case.message);
         if let Some(module) = missing.iter().find(|name| matches!(name, Missing::Module(_))) {
-            return (Outcome::Inconclusive, format!("needs `{}`, which is not installed", module.text()));
+            return (Outcome::Inconclusive, format!("needs {module}, which is not installed"));
         }
         if let Some(words) = self.vocabulary.broken(&case.message) {
             return (Outcome::Inconclusive, format!("cannot run here: {words}"));

@@ -47,10 +47,10 @@ impl Plan {
             return Ok(None);
         }
         plan.select(changed);
-        for (commit, paths) in &work.earlier_tests {
+        for (commit, path) in &work.earlier_tests {
             let parent = repo.commit(*commit)?.parents.first().copied();
             let mut changed = changed_files(repo, classifier, parent, *commit)?;
-            changed.retain(|file| paths.contains(&file.versions.path));
+            changed.retain(|file| file.versions.path == *path);
             plan.select(changed);
         }
         let tree = repo.commit(work.after)?.tree;

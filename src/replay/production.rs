@@ -19,7 +19,7 @@ impl Production {
 
     pub fn introduces(&self, missing: &Missing) -> bool {
         let is_new_module = self.0.iter().any(|(path, old, _)| old.is_none() && missing.is_supplied_by(path));
-        let Missing::Name(name) = missing else { return is_new_module };
+        let Missing::Name(name) = missing else { return is_new_module || *missing == Missing::Signature };
         // `thing.name` and `"name"` only use a name; anything else may define or export it.
         let name = regex::escape(name);
         let defining = format!(r#"(?m)(?:^|[^\w."'])\b{name}\b|\.{name}\s*(?::[^=\n]+)?=[^=]"#);

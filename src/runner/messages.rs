@@ -1,5 +1,7 @@
 //! Reads why a test failed from its message: a missing name, or a broken environment.
 
+use std::fmt;
+
 use super::preset::{Messages, PRESETS, Pattern, Preset};
 
 /// The messages of every runner for some files' languages.
@@ -11,6 +13,8 @@ pub enum Missing<'a> {
     Name(&'a str),
     /// As it was imported: `shop.cart`, `../src/cart.js`.
     Module(&'a str),
+    /// The compiler knows the function, but not with these parameters.
+    Signature,
 }
 
 impl Vocabulary {
@@ -28,7 +32,8 @@ impl Vocabulary {
         };
         let names = self.patterns(|said| &said.missing_name).flat_map(captures);
         let modules = self.patterns(|said| &said.missing_module).flat_map(captures);
-        names.map(Missing::Name).chain(modules.map(Missing::Module)).collect()
+        let signature = self.find(|said| &said.new_signature, message).map(|_| Missing::Signature);
+        names.map(Missing::Name).chain(modules.map(Missing::Module)).chain(signature).collect()
     }
 
     /// The words in `message` that blame the environment.
@@ -46,17 +51,23 @@ impl Vocabulary {
 }
 
 impl Missing<'_> {
-    pub fn text(&self) -> &str {
-        let (Self::Name(text) | Self::Module(text)) = self;
-        text
-    }
-
     /// Whether a file at `path` would supply it: the file is that module, or lies in that package.
     pub fn is_supplied_by(&self, path: &str) -> bool {
-        let spelling = self.text().rsplit(['/', '\\']).next().unwrap_or_default();
-        let stem = spelling.split('.').next().filter(|_| spelling != self.text());
+        let (Self::Name(text) | Self::Module(text)) = *self else { return false };
+        let spelling = text.rsplit(['/', '\\']).next().unwrap_or_default();
+        let stem = spelling.split('.').next().filter(|_| spelling != text);
         let module = stem.or(spelling.rsplit('.').next()).unwrap_or_default();
         path.split('/').any(|part| part.split('.').next() == Some(module))
+    }
+}
+
+impl fmt::Display for Missing<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Name(name) => write!(out, "the name `{name}`"),
+            Self::Module(module) => write!(out, "the module `{module}`"),
+            Self::Signature => write!(out, "a function's new parameters"),
+        }
     }
 }
 

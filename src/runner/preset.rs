@@ -90,6 +90,8 @@ pub struct Messages {
     pub missing_module: Vec<Pattern>,
     /// Captures the name that could not be found.
     pub missing_name: Vec<Pattern>,
+    /// The call is to a function that exists, but with other parameters.
+    pub new_signature: Vec<Pattern>,
     /// Reads like a missing name, but is a wrong value.
     pub wrong_value: Vec<Pattern>,
 }
@@ -169,8 +171,14 @@ mod tests {
             let said = &preset.messages;
             let capturing = said.missing_module.iter().chain(&said.missing_name);
             assert!(capturing.clone().all(|pattern| pattern.regex().captures_len() == 2));
-            let plain =
-                [&said.not_installed, &said.no_tests, &said.not_loaded, &said.broken, &said.wrong_value];
+            let plain = [
+                &said.not_installed,
+                &said.no_tests,
+                &said.not_loaded,
+                &said.broken,
+                &said.wrong_value,
+                &said.new_signature,
+            ];
             let contents = preset.markers.iter().flat_map(|marker| &marker.contains);
             let mut patterns = plain.into_iter().flatten().chain(contents).chain(&preset.test_contains);
             assert!(patterns.all(|pattern| !pattern.regex().is_match("")));

@@ -4,10 +4,11 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use serde::{Deserialize, Serialize};
 
 const HEADLINE_LENGTH: usize = 160;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
 pub enum Status {
     Passed,
     Skipped,
@@ -16,7 +17,7 @@ pub enum Status {
     NotLoaded,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub struct Case {
     /// The file, module, class or group that the runner names for it.
     pub scope: String,
@@ -90,7 +91,7 @@ fn segments(text: &str) -> Vec<&str> {
     text.split(['/', '\\', '.', ':', ' ']).filter(|segment| !segment.is_empty()).collect()
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Deserialize, Serialize)]
 pub struct Run {
     pub cases: Vec<Case>,
     pub timed_out: bool,

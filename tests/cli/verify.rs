@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::{Project, Ran};
+use crate::support::{DAY, Project, Ran};
 
 const MANIFEST: &str = "[package]\nname = \"shop\"\nversion = \"0.1.0\"\nedition = \"2021\"\n";
 
@@ -246,6 +246,7 @@ fn a_test_committed_first_is_replayed_with_the_code_that_answers_it() {
     let mut project = Project::new();
     project.commit("Set up", PYTEST.setup);
     let start = PYTEST.commit(&mut project, &[("total", 1), ("fee", 1)], &[]);
+    project.wait(30 * DAY);
     let red = PYTEST.commit(&mut project, &[("total", 1), ("fee", 1)], &[("total", 2)]);
     let green = PYTEST.commit(&mut project, &[("total", 2), ("fee", 1)], &[("total", 2)]);
     let answer = project.json(&["verify", &format!("{start}..HEAD")]);
@@ -253,6 +254,26 @@ fn a_test_committed_first_is_replayed_with_the_code_that_answers_it() {
     assert_eq!(
         (&answer["commits"][0]["commit"], &answer["commits"][0]["test_commits"][0]),
         (&green.into(), &red.into())
+    );
+}
+
+#[test]
+fn a_squash_is_replayed_whole_and_in_several_jobs() {
+    let mut project = fix_with_test(GOOD_TEST);
+    project.branch("tax");
+    project.red_green("tax");
+    let squash = project.squash("tax", "Add tax (#7)", Some("refs/pull/7/head"));
+    let answer = project.json(&[
+        "verify",
+        "HEAD~2..HEAD",
+        "--jobs",
+        "2",
+        "--command",
+        "git grep --no-index -q negative src",
+    ]);
+    assert_eq!(
+        (outcomes(&answer), &answer["commits"][1]["commit"]),
+        (vec!["never-green", "red-green"], &squash.into())
     );
 }
 
