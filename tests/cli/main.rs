@@ -5,6 +5,8 @@ mod configuration;
 mod exemptions;
 mod features;
 mod guard;
+mod hooks;
+mod init;
 mod order;
 mod output;
 mod pairs;
