@@ -8,6 +8,8 @@ pub mod code;
 pub mod config;
 pub mod guard;
 pub mod history;
+pub mod hook;
+pub mod install;
 pub mod link;
 pub mod mine;
 pub mod render;

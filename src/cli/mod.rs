@@ -1,9 +1,13 @@
 //! The command line: a file per command, arguments in and output out.
 
 mod audit;
+mod bypasses;
 mod common;
+mod doctor;
 mod explain;
 mod guard;
+mod hook;
+mod init;
 mod pairs;
 mod scope;
 mod verify;
@@ -33,6 +37,10 @@ enum Command {
     Pairs(pairs::Args),
     Verify(verify::Args),
     Guard(guard::Args),
+    Init(init::Args),
+    Doctor(doctor::Args),
+    Hook(hook::Args),
+    Bypasses(bypasses::Args),
 }
 
 /// How a command that gave an answer ends. An error is status 2.
@@ -49,11 +57,15 @@ fn run(command: Command, out: &mut dyn Write) -> Result<Status> {
         Command::Pairs(args) => pairs::run(&args, out),
         Command::Verify(args) => verify::run(&args, out),
         Command::Guard(args) => guard::run(&args, out),
+        Command::Init(args) => init::run(&args, out),
+        Command::Doctor(args) => doctor::run(&args, out),
+        Command::Hook(args) => hook::run(&args),
+        Command::Bypasses(args) => bypasses::run(&args, out),
     }
 }
 
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::try_parse().unwrap_or_else(|error| hook::exit_for(&error));
     let mut out = BufWriter::new(QuietPipe(io::stdout()));
     match run(cli.command.unwrap_or(Command::Audit(cli.audit)), &mut out)
         .and_then(|status| Ok(out.flush().map(|()| status)?))

@@ -40,11 +40,16 @@ impl Commit {
     /// The values of `Key: value` lines, in any letter case. They count anywhere below the
     /// subject, since a squash leaves them in the middle of the message.
     pub fn trailers<'a>(&'a self, key: &'a str) -> impl Iterator<Item = &'a str> {
-        self.message.lines().skip(1).filter_map(move |line| {
-            let (start, rest) = line.trim_start().split_at_checked(key.len())?;
-            Some(rest.strip_prefix(':')?.trim()).filter(|_| start.eq_ignore_ascii_case(key))
-        })
+        trailers(&self.message, key)
     }
+}
+
+/// [`Commit::trailers`], for a message that is not committed yet.
+pub fn trailers<'a>(message: &'a str, key: &'a str) -> impl Iterator<Item = &'a str> {
+    message.lines().skip(1).filter_map(move |line| {
+        let (start, rest) = line.trim_start().split_at_checked(key.len())?;
+        Some(rest.strip_prefix(':')?.trim()).filter(|_| start.eq_ignore_ascii_case(key))
+    })
 }
 
 impl Repo {

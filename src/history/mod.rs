@@ -3,6 +3,7 @@
 mod attributes;
 mod commit;
 mod git_program;
+mod hooks;
 mod id;
 mod lines;
 mod merge;
@@ -16,7 +17,7 @@ mod walk;
 mod worktree;
 
 pub use attributes::Linguist;
-pub use commit::{Commit, Mailmap, Person};
+pub use commit::{Commit, Mailmap, Person, trailers};
 pub use id::Id;
 pub use lines::{Hunk, changed_lines};
 pub use refs::{PullRef, Revisions};

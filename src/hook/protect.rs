@@ -1,0 +1,50 @@
+//! Keeps an agent from editing away the gate that holds it.
+
+use serde_json::Value;
+
+use super::Agent;
+use super::edit::Edit;
+use crate::config::FILE_NAME;
+
+pub const GUARDIAN_FILE: &str = ".claude/agents/test-guardian.md";
+
+impl Agent {
+    pub fn settings_file(self) -> &'static str {
+        match self {
+            Self::Claude => ".claude/settings.json",
+            Self::Codex => ".codex/hooks.json",
+            Self::Cursor => ".cursor/hooks.json",
+        }
+    }
+}
+
+pub fn is_our_command(command: &str) -> bool {
+    command.contains("testfirst")
+        && Agent::ALL.iter().any(|agent| command.contains(&format!(" hook {}", agent.name())))
+}
+
+/// Whether an edit to `path` changes our settings, our records or our hooks.
+pub(super) fn touches_the_gate(path: &str, edit: &Edit) -> bool {
+    // The file systems of macOS and Windows ignore letter case.
+    let path = path.to_lowercase();
+    if [FILE_NAME, GUARDIAN_FILE].contains(&path.as_str())
+        || path.starts_with(".git/") && path != ".git/info/exclude" && !path.ends_with("msg")
+    {
+        return true;
+    }
+    let is_settings = Agent::ALL.iter().any(|agent| agent.settings_file() == path.replace(".local", ""));
+    let parse = |text: &str| serde_json::from_str::<Value>(text).unwrap_or_default();
+    is_settings && {
+        let (before, after) = (parse(&edit.before), parse(edit.after.as_deref().unwrap_or_default()));
+        let switches_off = after["disableAllHooks"] == true && before["disableAllHooks"] != true;
+        switches_off || our_hooks(&before).any(|hook| !our_hooks(&after).any(|kept| kept == hook))
+    }
+}
+
+/// Each group of handlers that calls us, with its event.
+fn our_hooks(settings: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    let events = settings["hooks"].as_object().into_iter().flatten();
+    let groups =
+        events.flat_map(|(event, groups)| groups.as_array().into_iter().flatten().map(move |it| (event, it)));
+    groups.filter(|(_, group)| is_our_command(&group.to_string()))
+}

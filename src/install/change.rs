@@ -1,0 +1,64 @@
+//! A change to one file, worked out in full before anything is written.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+pub struct Change {
+    pub file: PathBuf,
+    before: Option<String>,
+    /// Empty if the file is to go.
+    after: String,
+    pub is_program: bool,
+}
+
+impl Change {
+    /// `edit` gets the file's text, which is empty if there is no file.
+    pub fn new(file: PathBuf, edit: impl FnOnce(&str) -> Result<String>) -> Result<Self> {
+        let refusal = || format!("nothing was written, because of {}", file.display());
+        let before = match fs::read_to_string(&file) {
+            Err(error) if error.kind() == ErrorKind::NotFound => None,
+            read => Some(read.with_context(refusal)?),
+        };
+        let after = edit(before.as_deref().unwrap_or_default()).with_context(refusal)?;
+        Ok(Self { file, before, after, is_program: false })
+    }
+
+    /// `create`, `update` or `remove`; none if the file is as it should be.
+    pub fn action(&self) -> Option<&'static str> {
+        match &self.before {
+            before if before.as_deref().unwrap_or_default() == self.after => None,
+            None => Some("create"),
+            Some(_) if self.removes() => Some("remove"),
+            Some(_) => Some("update"),
+        }
+    }
+
+    pub fn apply(&self) -> Result<()> {
+        self.write().with_context(|| format!("cannot write {}", self.file.display()))
+    }
+
+    fn removes(&self) -> bool {
+        self.after.is_empty() && !self.file.is_symlink()
+    }
+
+    fn write(&self) -> Result<()> {
+        if self.action().is_some() && self.removes() {
+            fs::remove_file(&self.file)?;
+            let made_for_it = self.file.ancestors().skip(1).take(2).filter(|_| !self.is_program);
+            made_for_it.map_while(|folder| fs::remove_dir(folder).ok()).for_each(drop);
+            return Ok(());
+        }
+        if self.action().is_some() {
+            fs::create_dir_all(self.file.with_file_name(""))?;
+            fs::write(&self.file, &self.after)?;
+        }
+        #[cfg(unix)]
+        if self.is_program && super::marked::SHELL.is_in(&self.after) {
+            fs::set_permissions(&self.file, std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,177 @@
+//! Fires sample events at the installed hooks, as the agents would, and looks at the answers.
+
+use std::io::{Seek, Write};
+use std::process::{Command, Output};
+
+use anyhow::{Context, Result, ensure};
+use regex::Regex;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::marked::SHELL;
+use super::{git_hook_file, settings_file};
+use crate::code::Role;
+use crate::config::FILE_NAME;
+use crate::hook::{Agent, BLOCKED, SAMPLE_SESSION, Workspace};
+
+/// New behaviour in any language.
+const SAMPLE_CODE: &str = "sample = sample_total(41) + 1;\n";
+
+#[derive(Serialize)]
+pub struct Check {
+    pub subject: &'static str,
+    pub claim: String,
+    /// What is wrong, if the claim does not hold.
+    pub failure: Option<String>,
+}
+
+impl Check {
+    fn new(subject: &'static str, claim: impl Into<String>, result: Result<()>) -> Self {
+        Self { subject, claim: claim.into(), failure: result.err().map(|error| format!("{error:#}")) }
+    }
+}
+
+pub fn examine(workspace: &Workspace) -> Result<Vec<Check>> {
+    let mut checks = Vec::new();
+    let source = sample_source(workspace)?;
+    for agent in Agent::ALL {
+        checks.extend(examine_agent(workspace, agent, &source));
+    }
+    checks.extend(examine_git(workspace)?);
+    if checks.is_empty() {
+        let remedy = "none is; run `testfirst init` with --claude, --codex, --cursor or --git";
+        checks.push(Check {
+            subject: "hooks",
+            claim: "a hook is installed".into(),
+            failure: Some(remedy.into()),
+        });
+    }
+    let runner = workspace.suite_runner();
+    for invocation in workspace.suite()? {
+        checks.push(Check::new(
+            "runner",
+            format!("`{}` is found", invocation.template),
+            invocation.find_program(&runner),
+        ));
+    }
+    Ok(checks)
+}
+
+/// A production file that does not exist, and so has no test.
+fn sample_source(workspace: &Workspace) -> Result<String> {
+    let beside = |(path, _): (String, Role)| {
+        let name = path.rsplit('/').next()?;
+        let sample = format!("{}doctorsample.{}", path.strip_suffix(name)?, name.rsplit_once('.')?.1);
+        (workspace.classifier.place(&sample, Default::default()).likely == Role::Source).then_some(sample)
+    };
+    let sources = workspace.files()?.into_iter().filter(|(_, role)| *role == Role::Source);
+    Ok(sources.into_iter().find_map(beside).unwrap_or_else(|| "src/doctorsample.py".into()))
+}
+
+fn examine_agent(workspace: &Workspace, agent: Agent, source: &str) -> Vec<Check> {
+    let text = workspace.text(agent.settings_file());
+    let settings = match settings_file::parse(&text) {
+        _ if !text.contains("testfirst") => return Vec::new(),
+        Ok(settings) => settings,
+        Err(error) => {
+            return vec![Check::new(
+                agent.name(),
+                format!("{} is readable", agent.settings_file()),
+                Err(error),
+            )];
+        }
+    };
+    let events = settings_file::events(agent);
+    let answer = |path: &str, status: u8| -> Result<()> {
+        let (command, matcher) =
+            settings_file::installed(&settings, events.before).context("no hook runs before an edit")?;
+        let event = sample_event(workspace, agent, path);
+        let tools: &[&str] = match agent {
+            Agent::Claude => &["Write", "Edit"],
+            Agent::Codex => &["apply_patch"],
+            Agent::Cursor => &["Write"],
+        };
+        let takes = |tool: &&str| {
+            ["", "*"].contains(&matcher)
+                || Regex::new(&format!("^(?:{matcher})$")).is_ok_and(|it| it.is_match(tool))
+        };
+        ensure!(tools.iter().all(takes), "the matcher `{matcher}` does not take {}", tools.join(" and "));
+        let done = fire(workspace, command, &event)?;
+        let denies = String::from_utf8_lossy(&done.stdout).contains("\"deny\"");
+        let answered = if denies { Some(BLOCKED.into()) } else { done.status.code() };
+        ensure!(
+            answered == Some(status.into()),
+            "the hook ended with {}. {}",
+            done.status,
+            String::from_utf8_lossy(&done.stderr).trim()
+        );
+        Ok(())
+    };
+    let is_on = || {
+        for file in [agent.settings_file(), &agent.settings_file().replace(".json", ".local.json")] {
+            let is_off = settings_file::parse(&workspace.text(file))
+                .is_ok_and(|it| it.get("disableAllHooks") == Some(&json!(true)));
+            ensure!(!is_off, "{file} sets `disableAllHooks`");
+        }
+        let missing = events.stops.iter().find(|event| settings_file::installed(&settings, event).is_none());
+        missing.map_or(Ok(()), |event| {
+            anyhow::bail!("no hook runs on {event}; run `testfirst init --{}`", agent.name())
+        })
+    };
+    vec![
+        Check::new(agent.name(), "hooks are switched on, and one runs on stop", is_on()),
+        Check::new(agent.name(), "blocks new code that has no test", answer(source, BLOCKED)),
+        Check::new(agent.name(), format!("blocks an edit to {FILE_NAME}"), answer(FILE_NAME, BLOCKED)),
+        Check::new(agent.name(), "lets a note through", answer("doctorsample.md", 0)),
+    ]
+}
+
+fn sample_event(workspace: &Workspace, agent: Agent, path: &str) -> Value {
+    let (tool, input) = match agent {
+        Agent::Codex => (
+            "apply_patch",
+            json!({"command": format!("*** Begin Patch\n*** Add File: {path}\n+{SAMPLE_CODE}*** End Patch\n")}),
+        ),
+        _ => ("Write", json!({"file_path": workspace.root.join(path), "content": SAMPLE_CODE})),
+    };
+    let event = settings_file::events(agent).before;
+    json!({"session_id": SAMPLE_SESSION, "cwd": workspace.root, "hook_event_name": event, "tool_name": tool, "tool_input": input})
+}
+
+/// Settings files are committed, so only a plain call of this program is started from one.
+fn fire(workspace: &Workspace, command: &str, event: &Value) -> Result<Output> {
+    let words = shlex::split(command).unwrap_or_default();
+    let program = words.first().and_then(|word| which::which(word).ok());
+    let program = program
+        .with_context(|| format!("the program in `{command}` is not found; run `testfirst init` again"))?;
+    let is_this_program = crate::hook::resolve(&program) == crate::hook::resolve(&std::env::current_exe()?);
+    ensure!(
+        words[0] == "testfirst" || is_this_program,
+        "`{command}` is not a plain call of this program, so it was not tried"
+    );
+    ensure!(words.get(1).is_some_and(|word| word == "hook"), "`{command}` does not call `testfirst hook`");
+    let mut input = tempfile::tempfile()?;
+    write!(input, "{event}")?;
+    input.rewind()?;
+    Ok(Command::new(program).args(&words[1..]).current_dir(&workspace.root).stdin(input).output()?)
+}
+
+fn examine_git(workspace: &Workspace) -> Result<Option<Check>> {
+    let file = git_hook_file(workspace.repo)?;
+    let script = std::fs::read_to_string(&file).unwrap_or_default();
+    let works = || {
+        ensure!(
+            cfg!(windows) || which::which(&file).is_ok(),
+            "{} is not executable; run `testfirst init --git`",
+            file.display()
+        );
+        let call = script.lines().find_map(|line| line.split_once(" hook git commit-msg"));
+        let program = call.context("the call was taken out of the script; run `testfirst init --git`")?.0;
+        let done = fire(workspace, &format!("{program} hook git commit-msg --help"), &Value::Null)?;
+        ensure!(done.status.success(), "{}", String::from_utf8_lossy(&done.stderr).trim());
+        Ok(())
+    };
+    Ok(SHELL
+        .is_in(&script)
+        .then(|| Check::new("git", "the commit-msg hook is executable and finds testfirst", works())))
+}

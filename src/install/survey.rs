@@ -1,0 +1,44 @@
+//! What `init` finds in a working tree, and the settings that it starts from.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+
+use crate::code::Role;
+use crate::hook::Workspace;
+use crate::runner::Invocation;
+
+pub struct Survey {
+    /// How many source files and test files each language has.
+    pub languages: BTreeMap<String, (usize, usize)>,
+    /// Tests, each with the source that it is named after.
+    pub pairs: Vec<(String, String)>,
+    pub suite: Vec<Invocation>,
+}
+
+impl Survey {
+    pub fn of(workspace: &Workspace) -> Result<Self> {
+        let mut languages: BTreeMap<String, (usize, usize)> = BTreeMap::new();
+        for (path, role) in
+            workspace.files()?.into_iter().filter(|(_, role)| matches!(role, Role::Source | Role::Test))
+        {
+            let name = workspace.classifier.language(&path).map_or("other", |language| &language.name);
+            let (sources, tests) = languages.entry(name.into()).or_default();
+            *if role == Role::Source { sources } else { tests } += 1;
+        }
+        Ok(Self { languages, pairs: workspace.named_pairs()?, suite: workspace.suite()? })
+    }
+
+    /// What was detected is written as comments, so that detection goes on as the project changes.
+    pub fn starter_settings(&self) -> String {
+        let preset = self.suite.iter().find_map(|invocation| invocation.preset);
+        let (command, suite) =
+            preset.map_or(("./run-tests {files}", "./run-tests"), |it| (&it.command, &it.suite));
+        format!(
+            "# Settings for testfirst. Languages, pairs and the runner are detected unless set here.\n\
+             policy = \"same-commit\" # or \"test-first\"\n\
+             # ignore = [\"scripts/**\"]\n\n\
+             # [run]\n# command = \"{command}\"\n# suite = \"{suite}\"\n"
+        )
+    }
+}
