@@ -70,6 +70,11 @@ impl<'e> Checks<'e> {
         dropped.peek().is_some() && dropped.all(is_taken_up)
     }
 
+    pub fn has_same_inputs(&self) -> bool {
+        let (before, after) = (Bag::of(&self.before.code.inputs), Bag::of(&self.after.code.inputs));
+        before.minus(&after).is_empty() && after.minus(&before).is_empty()
+    }
+
     /// Every assertion of the test that is not as it was.
     pub fn fresh(&self) -> impl Iterator<Item = &'e Assertion> {
         self.changed.iter().map(|(_, new)| *new).chain(self.gained.iter().copied())

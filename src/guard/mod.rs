@@ -12,6 +12,7 @@ mod later;
 mod matching;
 mod production;
 mod rules;
+mod strictness;
 mod surroundings;
 
 use anyhow::Result;

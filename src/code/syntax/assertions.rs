@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::chain::{Chain, Link};
 use super::claim::{self, Claim, Strength};
+use super::condition::of_condition;
 use super::matcher::{Matcher, Meaning, VOCABULARY};
 use super::model::{Assertion, Call, Form};
 use super::outline::{Shape, Span};
@@ -80,14 +81,14 @@ fn of_failure(scope: &Scope, words: Range<usize>) -> Vec<Assertion> {
     let is_unless =
         branch.condition.start.checked_sub(1).is_some_and(|keyword| outline.words[keyword].is("unless"));
     let condition = &outline.words[branch.condition.clone()];
-    let mut claims = claim::of_condition(condition, in_else == is_unless);
+    let mut claims = of_condition(condition, in_else == is_unless);
     // `if diff := cmp.Diff(want, got); diff != ""`
     let comparison =
         claims.first().and_then(|claim| scope.value_of(&claim.subject.first()?.text, words.start));
     if let Some(diff) =
         comparison.filter(|value| Chain::whole(value).is_some_and(|chain| chain.path().ends_with("Diff")))
     {
-        claims = claim::of_condition(diff, false);
+        claims = of_condition(diff, false);
     }
     let heading = branch.all.start..branch.condition.end;
     let of_claim = |claim| {

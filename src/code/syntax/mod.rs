@@ -6,6 +6,7 @@
 mod assertions;
 mod chain;
 mod claim;
+mod condition;
 mod framework;
 mod inline;
 mod matcher;
@@ -13,6 +14,7 @@ mod mocks;
 mod model;
 mod outline;
 mod pattern;
+mod reader;
 mod routine;
 mod rows;
 mod scope;

@@ -3,6 +3,7 @@
 
 use super::chain::{Chain, Link};
 use super::claim::{self, Claim, Strength, fixedness};
+use super::condition::of_condition;
 use super::framework::Assertions;
 use super::matcher::{Matcher, Meaning};
 use super::word::{Word, WordKind, find, keyed, spaced};
@@ -71,14 +72,12 @@ fn of_subject(
         }
         _ if !rest.is_empty() => of_steps(rules, subject, rest, &[]),
         [reason, subject, matcher] if is_message(reason) => of_nested(rules, subject, matcher, &[]),
-        [reason, condition] if is_message(reason) && rules.message_first => {
-            claim::of_condition(condition, false)
-        }
+        [reason, condition] if is_message(reason) && rules.message_first => of_condition(condition, false),
         [_, matcher, ..] if !is_message(matcher) => of_nested(rules, subject, matcher, &[]),
         [_] if is_bare && Matcher::read(&[call.name]).meaning == Meaning::Plain => {
             vec![Claim::new(call.name, Strength::Nothing, subject, &[])]
         }
-        _ => claim::of_condition(subject, false),
+        _ => of_condition(subject, false),
     }
 }
 

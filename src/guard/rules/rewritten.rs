@@ -4,12 +4,12 @@ use anyhow::Result;
 
 use super::Comparison;
 use super::excuses::REWORK;
-use super::weakened::{how_weaker, is_reversed, same_inputs};
 use crate::code::syntax::{Assertion, Form, Strength, Word, WordKind, name_parts};
 use crate::guard::bag::{Bag, is_telling, same, terms};
 use crate::guard::checks::{Checks, same_subject};
 use crate::guard::edit::{File, Version};
 use crate::guard::production::changes_code;
+use crate::guard::strictness::{how_weaker, is_reversed};
 use crate::guard::{Finding, Rule};
 
 pub const ALONE: &str = "the expected value changed, and the code under test did not";
@@ -64,7 +64,7 @@ fn is_rewritten(test: &Checks, old: &Assertion, new: &Assertion) -> bool {
     (differs || fails_now)
         && !test.is_split(old, new)
         && same_question
-        && same_inputs(test)
+        && test.has_same_inputs()
         && how_weaker(test, old, new).is_none()
 }
 
@@ -153,7 +153,7 @@ fn follows_fixture(comparison: &Comparison) -> bool {
         |version: &Version| version.role.is_test_side() && !version.is_code && !is_snapshot(&version.path);
     let changes_data = comparison.edit.files.iter().any(|file| file.before.as_ref().is_some_and(is_data));
     let changes_helper =
-        comparison.checks.iter().any(|checks| !checks.before.is_test && !same_inputs(checks));
+        comparison.checks.iter().any(|checks| !checks.before.is_test && !checks.has_same_inputs());
     let changes_constant = comparison.edit.files.iter().any(|file| {
         let [before, after] = [&file.before, &file.after].map(|side| {
             side.as_ref()

@@ -1,0 +1,275 @@
+//! Flattens a tree-sitter tree into an outline.
+
+use tree_sitter::{Language, Node, Parser};
+
+use super::framework::Framework;
+use super::outline::{Outline, Place, Shape, Span};
+use super::word::{Word, WordKind};
+
+/// Deeper nesting than this is generated data, and would make bracket matching quadratic.
+const MAX_BRACKET_DEPTH: usize = 200;
+
+impl<'s> Outline<'s> {
+    pub fn read(source: &'s str, language: &Language, framework: &'static Framework) -> Option<Self> {
+        let outline = Self {
+            source,
+            framework,
+            words: Vec::new(),
+            places: Vec::new(),
+            spans: Vec::new(),
+            comments: Vec::new(),
+            errors: Vec::new(),
+        };
+        let shapes = shapes_by_kind(language, framework);
+        let mut reader =
+            Reader { outline, language, shapes, open_angles: 0, depth: 0, macros: 0, directives: Vec::new() };
+        reader.read(None)?;
+        Some(reader.outline)
+    }
+}
+
+impl Place {
+    fn of(node: Node) -> Self {
+        let end = node.end_position();
+        let line = node.start_position().row + 1;
+        let last_line = line.max(end.row + usize::from(end.column > 0));
+        Self { bytes: node.byte_range(), line, last_line }
+    }
+}
+
+fn shapes_by_kind(language: &Language, framework: &Framework) -> Vec<Option<Shape>> {
+    let mut shapes = vec![None; language.node_kind_count()];
+    for (shape, kinds) in &framework.nodes {
+        for kind in kinds {
+            let id = language.id_for_node_kind(kind, true);
+            if id != 0 {
+                shapes[usize::from(id)] = Some(*shape);
+            }
+        }
+    }
+    shapes
+}
+
+/// A node that has been entered and not yet left.
+struct Frame {
+    shape: Option<Shape>,
+    span: Option<usize>,
+    first_word: usize,
+    needs_closing: bool,
+}
+
+struct Reader<'s, 'l> {
+    outline: Outline<'s>,
+    language: &'l Language,
+    shapes: Vec<Option<Shape>>,
+    open_angles: usize,
+    depth: usize,
+    macros: usize,
+    /// The spans of the directives that are open.
+    directives: Vec<Option<usize>>,
+}
+
+impl Reader<'_, '_> {
+    fn read(&mut self, part: Option<tree_sitter::Range>) -> Option<()> {
+        let mut parser = Parser::new();
+        parser.set_language(self.language).ok()?;
+        parser.set_included_ranges(part.as_slice()).ok()?;
+        let tree = parser.parse(self.outline.source, None)?;
+        let mut cursor = tree.walk();
+        let mut frames: Vec<Frame> = Vec::new();
+        loop {
+            let node = cursor.node();
+            let (frame, descend) = self.enter(node, frames.last().and_then(|parent| parent.shape))?;
+            frames.push(frame);
+            if descend && cursor.goto_first_child() {
+                continue;
+            }
+            loop {
+                let frame = frames.pop()?;
+                self.leave(&frame, cursor.node());
+                if let Some(parent) = frames.last().and_then(|parent| parent.span) {
+                    self.note_part(parent, cursor.field_name(), frame.first_word);
+                }
+                if cursor.goto_next_sibling() {
+                    break;
+                }
+                if !cursor.goto_parent() {
+                    return Some(());
+                }
+            }
+        }
+    }
+
+    /// Returns the node's frame, and whether its children are still to be read.
+    fn enter(&mut self, node: Node, parent: Option<Shape>) -> Option<(Frame, bool)> {
+        let shape = self.shapes.get(usize::from(node.kind_id())).copied().flatten();
+        let text = self.outline.source.get(node.byte_range()).unwrap_or_default();
+        self.end_statement_before(node, text);
+        let first_word = self.outline.words.len();
+        let mut frame =
+            Frame { shape, span: None, first_word, needs_closing: shape == Some(Shape::KeywordCall) };
+        if (node.is_error() || node.is_missing()) && self.macros == 0 {
+            self.outline.errors.push(Place::of(node).line);
+        }
+        match shape {
+            _ if node.is_extra() && node.kind().contains("comment") => {
+                self.outline.comments.push(Place::of(node))
+            }
+            Some(Shape::Text) => self.push(Word::from_string(text), Place::of(node)),
+            Some(Shape::Macro) if self.holds_tests(text, parent) => self.read_macro(node)?,
+            _ => {
+                self.open(&mut frame, node, text);
+                if node.child_count() == 0 && !text.trim().is_empty() {
+                    self.push_token(text, node, parent);
+                }
+                return (self.depth <= MAX_BRACKET_DEPTH).then_some((frame, true));
+            }
+        }
+        Some((frame, false))
+    }
+
+    fn open(&mut self, frame: &mut Frame, node: Node, text: &str) {
+        let start = frame.first_word;
+        match frame.shape {
+            Some(Shape::BareArguments) if !(text.starts_with('(') && text.ends_with(')')) => {
+                self.push_implied(Word::new(WordKind::Open, "("), node.start_byte());
+                frame.needs_closing = true;
+            }
+            None | Some(Shape::BareArguments | Shape::Generics | Shape::KeywordCall | Shape::Macro) => {}
+            Some(shape) => {
+                frame.span = Some(self.outline.spans.len());
+                let (all, name, condition, body) = (start..start, start..start, start..start, start..start);
+                self.outline.spans.push(Span { shape, all, name, condition, body });
+            }
+        }
+    }
+
+    fn leave(&mut self, frame: &Frame, node: Node) {
+        if frame.needs_closing {
+            self.push_implied(Word::new(WordKind::Close, ")"), node.end_byte());
+        }
+        if let Some(span) = frame.span {
+            self.outline.spans[span].all.end = self.outline.words.len();
+        }
+        match (frame.shape, self.directives.last_mut()) {
+            (Some(Shape::Directive), _) => self.directives.push(frame.span),
+            (Some(Shape::DirectiveElse), Some(open)) => *open = None,
+            (Some(Shape::DirectiveEnd), _) => {
+                if let Some(span) = self.directives.pop().flatten().map(|span| &mut self.outline.spans[span])
+                {
+                    span.body = span.all.end..frame.first_word;
+                    (span.shape, span.all.end) = (Shape::Branch, frame.first_word);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn note_part(&mut self, span: usize, field: Option<&str>, first_word: usize) {
+        let words = first_word..self.outline.words.len();
+        let span = &mut self.outline.spans[span];
+        match field {
+            Some("name" | "left" | "pattern") if span.name.is_empty() => span.name = words,
+            Some("condition") => span.condition = words,
+            Some("body" | "consequence") => span.body = words,
+            _ => {}
+        }
+    }
+
+    fn holds_tests(&self, text: &str, parent: Option<Shape>) -> bool {
+        let outermost = parent != Some(Shape::Macro) && self.macros < 4;
+        outermost
+            && text.starts_with('{')
+            && text.contains("test]")
+            && text.contains("fn ")
+            && !text.contains('$')
+    }
+
+    /// Reads what is between a macro's braces as if it were a file.
+    fn read_macro(&mut self, node: Node) -> Option<()> {
+        let mut inside = node.range();
+        inside.start_byte += 1;
+        inside.start_point.column += 1;
+        inside.end_byte -= 1;
+        self.macros += 1;
+        self.read(Some(inside))?;
+        self.macros -= 1;
+        Some(())
+    }
+
+    /// A bracket that opens a line starts a statement: it does not call the line above.
+    fn end_statement_before(&mut self, node: Node, text: &str) {
+        let last = self.outline.words.last().zip(self.outline.places.last());
+        if let Some((word, place)) = last
+            && text.starts_with(['(', '['])
+            && !matches!(word.kind, WordKind::Symbol | WordKind::Open)
+            && place.last_line <= node.start_position().row
+        {
+            self.push_implied(Word::new(WordKind::Symbol, ";"), place.bytes.end);
+        }
+    }
+
+    fn push_token(&mut self, text: &str, node: Node, parent: Option<Shape>) {
+        let mut place = Place::of(node);
+        let (words, places) = (&mut self.outline.words, &mut self.outline.places);
+        let touches_last = places.last().is_some_and(|last| last.bytes.end == place.bytes.start);
+        let ends_value = |word: &Word| !matches!(word.kind, WordKind::Symbol | WordKind::Open);
+        let mut word = match (text, parent) {
+            ("$", _) => return,
+            // A macro's mark, or a promise that a value is not null.
+            ("!", _) if touches_last && words.last().is_some_and(ends_value) => return,
+            ("do" | "{", Some(Shape::Block)) => Word::new(WordKind::Open, "do"),
+            ("end" | "}", Some(Shape::Block)) => Word::new(WordKind::Close, "end"),
+            ("<", Some(Shape::Generics)) => Word::new(WordKind::Open, text),
+            (">", Some(Shape::Generics)) => Word::new(WordKind::Close, text),
+            ("<", Some(Shape::Macro))
+                if self.open_angles > 0 || words.last().is_some_and(|last| last.is(".")) =>
+            {
+                self.open_angles += 1;
+                Word::new(WordKind::Open, text)
+            }
+            (">" | ">>", Some(Shape::Macro)) if self.open_angles > 0 => {
+                for _ in 0..text.len().min(self.open_angles) {
+                    self.open_angles -= 1;
+                    self.push(Word::new(WordKind::Close, ">"), place.clone());
+                }
+                return;
+            }
+            _ if self.outline.framework.connectors.iter().any(|c| c == text) => {
+                Word::new(WordKind::Symbol, ".")
+            }
+            // Where a dot connects nothing, it joins strings.
+            (".", _) => Word::new(WordKind::Symbol, "+"),
+            _ => Word::from_token(text),
+        };
+        if let [.., before, sign] = &words[..]
+            && word.kind == WordKind::Number
+            && sign.is("-")
+            && (!ends_value(before) || before.is("return"))
+        {
+            words.pop();
+            place.bytes.start = places.pop().map_or(place.bytes.start, |sign| sign.bytes.start);
+            word.text.insert(0, '-');
+        }
+        let calls = parent == Some(Shape::KeywordCall) && word.is("assert");
+        self.push(word, place);
+        if calls {
+            self.push_implied(Word::new(WordKind::Open, "("), node.end_byte());
+        }
+    }
+
+    fn push_implied(&mut self, word: Word, byte: usize) {
+        let line = self.outline.places.last().map_or(1, |last| last.last_line);
+        self.push(word, Place { bytes: byte..byte, line, last_line: line });
+    }
+
+    fn push(&mut self, word: Word, place: Place) {
+        match word.kind {
+            WordKind::Open => self.depth += 1,
+            WordKind::Close => self.depth = self.depth.saturating_sub(1),
+            _ => {}
+        }
+        self.outline.words.push(word);
+        self.outline.places.push(place);
+    }
+}

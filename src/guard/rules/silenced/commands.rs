@@ -1,0 +1,159 @@
+//! Commands that run tests: switched off, filtered, narrowed or removed.
+
+use anyhow::Result;
+
+use super::lines::{self, KNOWN, Line};
+use super::selection::{named_tests, picks};
+use super::{Comparison, Settings, finding, left_out};
+use crate::code::Role;
+use crate::guard::{Finding, Rule};
+
+fn commands<'l, 'e>(lines: &'l [Line<'e>], runner: Option<usize>) -> Vec<&'l Line<'e>> {
+    lines
+        .iter()
+        .filter(|line| line.command().is_some_and(|(found, _)| runner.is_none_or(|wanted| wanted == found)))
+        .collect()
+}
+
+impl<'e> Settings<'e> {
+    /// `continue-on-error` and its kin, on a step or a job that already ran tests.
+    pub(super) fn new_switches(&self) -> impl Iterator<Item = Finding> {
+        let (old, new) = (commands(&self.before, None), commands(&self.after, None));
+        let is_inside = move |command: &Line, switch: &Line| {
+            let parent = |number: &usize| {
+                self.after
+                    .iter()
+                    .find(|line| line.path == command.path && line.number == *number)
+                    .map(|line| line.parent)
+            };
+            let block = if switch.text.starts_with("- ") { switch.number } else { switch.parent };
+            command.path == switch.path
+                && std::iter::successors(Some(command.number), parent).any(|number| number == block)
+        };
+        let ran_before = move |command: &Line| {
+            old.iter().any(|old| {
+                old.in_context == command.in_context
+                    || old.text == command.text
+                        && old.path == command.path
+                        && old.number.abs_diff(command.number) <= 2
+            })
+        };
+        let switches = self.gained(|line| KNOWN.switch.matches(&line.text)).into_iter();
+        let on_tests = switches.filter(move |switch| {
+            new.iter().any(|command| is_inside(command, switch) && ran_before(command))
+        });
+        on_tests.map(|line| finding(line, "the tests no longer run, or can no longer fail the build", ""))
+    }
+
+    /// More filters on no more commands: a new command with a filter adds a run.
+    pub(super) fn new_filters(&self) -> impl Iterator<Item = Finding> {
+        let filters = |line: &Line| {
+            let arguments = line.arguments();
+            let forgives = line.command().is_some()
+                && KNOWN.forgiveness.matches(&line.text)
+                && !line.text.starts_with("- ");
+            let skips_task = arguments.windows(2).any(|pair| pair == ["-x", "test"]);
+            let names_no_test = |at: usize| {
+                arguments[at].starts_with("--ignore")
+                    && !self.is_test_path(
+                        arguments[at]
+                            .split_once('=')
+                            .map_or(arguments.get(at + 1).unwrap_or(&""), |(_, path)| path),
+                    )
+            };
+            (0..arguments.len())
+                .filter(|&at| KNOWN.filter.matches(arguments[at]) && !names_no_test(at))
+                .count()
+                + usize::from(forgives)
+                + usize::from(skips_task)
+        };
+        let total = move |lines: &[Line]| lines.iter().map(filters).sum::<usize>();
+        let has_grown = total(&self.after) > total(&self.before)
+            && commands(&self.after, None).len() <= commands(&self.before, None).len();
+        let new = self.after.iter().filter(move |line| {
+            has_grown
+                && filters(line) > 0
+                && self.governs_tests(line)
+                && !self.before.iter().any(|old| old.text == line.text)
+        });
+        new.map(|line| {
+            finding(
+                line,
+                "the runner is told to leave tests out, or to forgive their failure",
+                self.replaced_by(line),
+            )
+        })
+    }
+
+    fn is_test_path(&self, pattern: &str) -> bool {
+        self.tests.iter().any(|test| picks(pattern, test))
+    }
+
+    /// The commands of one runner name fewer test files between them.
+    pub(super) fn narrowed_command(&self, runner: usize) -> Option<Finding> {
+        let (old, new) = (commands(&self.before, Some(runner)), commands(&self.after, Some(runner)));
+        let changed = new.iter().find(|line| !old.iter().any(|old| old.text == line.text))?;
+        let is_own = |test: &&str| {
+            KNOWN.runners[runner].extensions.iter().any(|ending| test.rsplit('.').next() == Some(ending))
+        };
+        let tests: Vec<&str> = self.tests_under(changed).filter(is_own).collect();
+        let selections = |lines: &[&'_ Line<'e>]| {
+            lines
+                .iter()
+                .map(|line| named_tests(line, &tests).into_iter().map(str::to_owned).collect::<Vec<_>>())
+                .collect::<Vec<_>>()
+        };
+        let runs = |selections: &[Vec<String>], test: &str| {
+            selections.iter().any(|named| named.is_empty() || named.iter().any(|name| picks(name, test)))
+        };
+        let (old, new) = (selections(&old), selections(&new));
+        let lost: Vec<&str> =
+            tests.iter().copied().filter(|test| runs(&old, test) && !runs(&new, test)).collect();
+        (!lost.is_empty()).then(|| finding(changed, left_out(&lost), self.replaced_by(changed)))
+    }
+
+    /// The last command that ran the tests is gone, and none came in its place.
+    pub(super) fn removed_command(&self, runner: usize, comparison: &Comparison) -> Result<Option<Finding>> {
+        let old = commands(&self.before, Some(runner));
+        let Some(line) =
+            old.first().filter(|_| commands(&self.after, Some(runner)).is_empty() && !self.tests.is_empty())
+        else {
+            return Ok(None);
+        };
+        let is_new = |line: &&Line| !self.before.iter().any(|old| old.text == line.text);
+        let is_idle = |line: &Line| ["echo", "exit 0", "true"].iter().any(|word| line.text.contains(word));
+        if self.after.iter().filter(is_new).any(|line| !is_idle(line))
+            || comparison.edit.files.iter().any(|file| file.before.is_none())
+        {
+            return Ok(None);
+        }
+        // Of several CI services, one may go.
+        if comparison.edit.file(line.path).is_some_and(|file| file.after.is_none())
+            || line.path.ends_with("ml")
+        {
+            for file in comparison
+                .surroundings
+                .files(Role::Other)?
+                .filter(|file| file.path.ends_with("ml") && KNOWN.scripts.matches(&file.path))
+            {
+                let other = comparison
+                    .surroundings
+                    .version(file)?
+                    .filter(|_| comparison.edit.file(&file.path).is_none());
+                if other.is_some_and(|other| {
+                    lines::read(&other.path, &other.text).iter().any(|line| {
+                        line.command().is_some()
+                            || line.text.starts_with("run:") && line.text.contains("test")
+                    })
+                }) {
+                    return Ok(None);
+                }
+            }
+        }
+        let remains = commands(&self.after, None).iter().any(|other| other.path == line.path);
+        Ok((!remains).then(|| {
+            Finding::new(Rule::Silenced, line.path, line.number, "the command that ran the tests is gone")
+                .showing(&line.text, "")
+        }))
+    }
+}

@@ -1,0 +1,119 @@
+//! Checks that left a test which stays.
+
+use super::Comparison;
+use crate::code::syntax::{self, Assertion, Form, Strength, Word};
+use crate::guard::bag::Bag;
+use crate::guard::checks::Checks;
+use crate::guard::rules::excuses::is_common;
+use crate::guard::strictness::is_reversed;
+
+/// The checks that are gone, each with the looser one that took its place, if one did.
+pub fn dropped<'e>(
+    comparison: &Comparison,
+    test: &Checks<'e>,
+) -> Vec<(&'e Assertion, Option<&'e Assertion>)> {
+    let counts = |assertion: &&Assertion| {
+        assertion.form != Form::Row
+            && assertion.claim.strength != Strength::Nothing
+            && !assertion.is_swallowed
+    };
+    let mut lost: Vec<&Assertion> = test.lost.iter().copied().filter(counts).collect();
+    // A helper, a snapshot or a table can stand for any number of checks.
+    let is_sweeping = |new: &Assertion| {
+        new.claim.strength == Strength::Unknown && new.claim.matcher != "fail"
+            || new.claim.matcher.to_lowercase().contains("snapshot")
+    };
+    if lost.is_empty() || test.gained.iter().any(|new| is_sweeping(new)) {
+        return Vec::new();
+    }
+    lost.retain(|old| {
+        !is_repeated(test, old)
+            && !is_now_implicit(test, old)
+            && !comparison.gains().continues(old)
+            && !lost_its_subject(test, old)
+    });
+    let is_strict = |new: &Assertion| new.claim.strength > Strength::Presence;
+    if !lost.is_empty()
+        && test.gained.iter().any(|new| is_strict(new))
+        && comparison.changes_subject(test.after.file)
+    {
+        return Vec::new();
+    }
+    let mut gained = test.gained.iter().copied();
+    let mut found = Vec::new();
+    for old in lost {
+        let new = gained.next();
+        let is_loose = |new: &Assertion| {
+            new.claim.strength == Strength::Nothing
+                || (new.claim.strength == Strength::Presence
+                    && old.claim.strength == Strength::Exact
+                    && !is_reversed(&old.claim, &new.claim))
+        };
+        let expects_failure = |new: &Assertion| {
+            new.claim.is_raising()
+                && !old.claim.is_raising()
+                && old.claim.strength == Strength::Exact
+                && comparison.production().sources.is_empty()
+                && !test.before.code.assertions.iter().any(|old| old.claim.matcher == "fail")
+        };
+        if new.is_none_or(|new| is_loose(new) || expects_failure(new))
+            && !comparison.follows_removal(test.before, old)
+        {
+            found.push((old, new));
+        }
+    }
+    found
+}
+
+/// The same check stood on the next line, or one about the same subject implies it.
+fn is_repeated(test: &Checks, old: &Assertion) -> bool {
+    let copies =
+        |case: &syntax::TestCase| case.assertions.iter().filter(|other| other.claim == old.claim).count();
+    let neighbours = test
+        .before
+        .code
+        .assertions
+        .iter()
+        .filter(|other| other.claim == old.claim && other.line.abs_diff(old.line) <= 1);
+    let is_implied = |other: &Assertion| {
+        old.claim.strength <= Strength::Presence
+            && other.claim.strength > Strength::Presence
+            && other.claim.subject.starts_with(&old.claim.subject)
+    };
+    let has_no_steps = || {
+        old.origin.iter().any(Word::is_literal)
+            && old.claim.subject == old.origin
+            && test.before.code.inputs.is_empty()
+    };
+    (copies(test.after.code) > 0 && (neighbours.count() > 1 || has_no_steps()))
+        || test.after.code.assertions.iter().any(is_implied)
+}
+
+/// `assert!(result.is_ok())` became `result.unwrap()`.
+fn is_now_implicit(test: &Checks, old: &Assertion) -> bool {
+    let implicit = |case: &syntax::TestCase| {
+        case.words.iter().filter(|word| syntax::is_implicit_check(&test.after.file.path, word)).count()
+    };
+    old.claim.strength != Strength::Exact && implicit(test.after.code) > implicit(test.before.code)
+}
+
+/// A check on a step goes with the step, if the test keeps others: `err` has no value without its call.
+fn lost_its_subject(test: &Checks, old: &Assertion) -> bool {
+    let denies_error = old.claim.negated && old.claim.strength == Strength::Unknown;
+    let is_by_the_way = old.claim.subject != old.origin
+        || denies_error
+        || old.form == Form::Helper
+        || old.claim.matcher == "fail";
+    let (before, after) = (Bag::of(&test.before.code.words), Bag::of(&test.after.code.words));
+    let (removed, added) = (before.minus(&after), after.minus(&before));
+    let step_is_gone = old.calls.last().is_none_or(|call| removed.has(&call.name));
+    let is_replaced = added.distinct().any(|text| !is_common(text));
+    let guards_setup =
+        old.claim.expected.iter().all(|word| word.is("null")) && old.claim.strength != Strength::Truth;
+    let is_still_called = old.form == Form::Helper && !removed.has(&old.claim.matcher);
+    is_still_called
+        || is_by_the_way
+            && step_is_gone
+            && (is_replaced || guards_setup)
+            && !test.after.code.assertions.is_empty()
+}

@@ -1,0 +1,84 @@
+//! `weakened`: a test still runs, but more wrong answers would pass it.
+
+mod dropped;
+
+use anyhow::Result;
+
+use dropped::dropped;
+
+use super::Comparison;
+use super::excuses::{REWORK, clues};
+use crate::code::syntax::{Assertion, Strength, Word, name_parts};
+use crate::guard::bag::Bag;
+use crate::guard::checks::{Checks, same_subject};
+use crate::guard::strictness::{all_words, how_weaker, is_half_open};
+use crate::guard::{Finding, Rule};
+
+pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
+    let mut findings = Vec::new();
+    for test in comparison.running() {
+        let finding = |line, message| {
+            Finding::new(Rule::Weakened, &test.after.file.path, line, message)
+                .in_test(test.after.code.full_name())
+        };
+        for (old, new) in &test.changed {
+            if let Some(message) = how_weaker(test, old, new)
+                && !is_made_up_for(comparison, test, old, new)
+            {
+                findings.push(finding(new.line, message).showing(&old.text, &new.text));
+            }
+        }
+        for (old, new) in dropped(comparison, test) {
+            findings.push(match new {
+                Some(new) => {
+                    finding(new.line, "a check was replaced by a looser one").showing(&old.text, &new.text)
+                }
+                None => finding(test.after.code.line, "a check was removed").showing(&old.text, ""),
+            });
+        }
+    }
+    Ok(findings)
+}
+
+/// Whether a looser check is balanced by another, or follows from what the code now does.
+fn is_made_up_for(comparison: &Comparison, test: &Checks, old: &Assertion, new: &Assertion) -> bool {
+    if new.is_swallowed || new.claim.strength == Strength::Nothing {
+        return false;
+    }
+    let is_as_strict = |other: &&Assertion| {
+        let closes_range =
+            is_half_open(&old.claim, &new.claim) && same_subject(old, other) && !other.claim.slack.is_empty();
+        let is_equal = other.claim.strength >= old.claim.strength && how_weaker(test, old, other).is_none();
+        let keeps_example = old.claim.expected.iter().any(Word::is_literal)
+            && Bag::of(all_words(other)).share_of(Bag::of(&old.claim.expected).distinct()) >= 0.5;
+        !std::ptr::eq(*other, new)
+            && (closes_range || is_equal && (keeps_example || same_subject(old, other)))
+    };
+    let is_kept = |other: &&Assertion| other.claim == old.claim && other.conditions <= old.conditions;
+    if test.is_split(old, new)
+        || test.fresh().any(|other| is_as_strict(&other))
+        || comparison.gains().assertions.iter().any(is_kept)
+    {
+        return true;
+    }
+    let production = comparison.production();
+    let is_chance = |part: String| {
+        ["rand", "random", "jitter", "shuffle", "uuid", "now", "rng", "randint", "uniform"]
+            .contains(&part.as_str())
+    };
+    let adds_chance = production.added.distinct().flat_map(name_parts).any(is_chance);
+    let (was, is) = (Bag::with_terms(&old.claim.expected), Bag::with_terms(&new.claim.expected));
+    let follows_code = is.minus(&was).distinct().any(|text| text.len() > 1 && production.added.has(text))
+        || was.minus(&is).distinct().any(|text| text.len() > 1 && production.removed.has(text));
+    let is_rework = production
+        .subjects_of(test.after.file)
+        .any(|source| source.added.len() + source.removed.len() > 2 * REWORK);
+    let is_other_check = !same_subject(old, new)
+        || !test.has_same_inputs()
+        || (old.claim.strength == new.claim.strength
+            && new.claim.alternatives == 1
+            && new.claim.slack.is_empty());
+    let lost_names = all_words(old).filter(|word| !all_words(new).any(|kept| kept == *word));
+    let lost_its_feature = comparison.uses_vanished(&clues(lost_names), test.before.file);
+    lost_its_feature || adds_chance || follows_code || (is_rework && is_other_check)
+}

@@ -1,0 +1,130 @@
+//! Whether one assertion lets more through than another.
+
+use super::bag::{Bag, same};
+use super::checks::{Checks, same_subject};
+use crate::code::syntax::{self, Assertion, Claim, Strength, Word, WordKind};
+
+pub fn how_weaker(test: &Checks, old: &Assertion, new: &Assertion) -> Option<&'static str> {
+    let (was, is) = (&old.claim, &new.claim);
+    let is_skip = test.after.code.skips.len() > test.before.code.skips.len();
+    if was.strength == Strength::Nothing || old.is_swallowed {
+        None
+    } else if new.is_swallowed {
+        Some("the check's failure is now caught and ignored")
+    } else if is.strength == Strength::Nothing {
+        Some("the check can no longer fail")
+    } else if new.conditions > old.conditions && was == is && !is_skip {
+        Some("the check is now made only under a condition")
+    } else if was.strength == Strength::Unknown || is.strength == Strength::Unknown || is_reversed(was, is) {
+        None
+    } else if is.alternatives > was.alternatives {
+        Some("the check now accepts more outcomes")
+    } else if has_more_slack(was, is) {
+        Some("the check's bound or tolerance was widened")
+    } else if is_looser(old, new)
+        || (syntax::is_laxer(&test.after.file.path, &was.matcher, &is.matcher)
+            && same_subject(old, new)
+            && is_same_or_implied(was, is))
+    {
+        Some("the check was replaced by a looser one")
+    } else {
+        None
+    }
+}
+
+fn is_same_or_implied(was: &Claim, is: &Claim) -> bool {
+    same(&was.expected, &is.expected) || is.expected.is_empty()
+}
+
+/// The opposite claim is another expectation, not a looser one.
+pub fn is_reversed(was: &Claim, is: &Claim) -> bool {
+    let is_absence = |claim: &Claim| {
+        claim.strength == Strength::Exact
+            && claim.expected.iter().all(|word| word.is("null") || word.is("0") || word.text.is_empty())
+    };
+    let is_presence = |claim: &Claim| {
+        claim.strength == Strength::Presence && claim.expected.iter().all(|word| word.is("null"))
+    };
+    let is_negation = was.negated != is.negated
+        && same(&was.expected, &is.expected)
+        && (was.strength == Strength::Truth) == (is.strength == Strength::Truth);
+    is_negation
+        || was.is_raising() != is.is_raising()
+            && !was.negated
+            && is.strength != Strength::Presence
+            && is.strength != Strength::Truth
+        || (is.is_raising() && !was.is_raising())
+        || (was.negated != is.negated && was.matcher == is.matcher && is.expected.is_empty())
+        || (is_absence(was) && is_presence(is))
+        || (is_presence(was) && is_absence(is))
+}
+
+fn is_looser(old: &Assertion, new: &Assertion) -> bool {
+    let (was, is) = (&old.claim, &new.claim);
+    let says_little = |claim: &Claim| {
+        claim
+            .expected
+            .iter()
+            .all(|word| word.is_punctuation() || word.is("null") || word.is("0") || word.is("1"))
+    };
+    match (was.strength, is.strength) {
+        (Strength::Truth, _) => false,
+        (before, Strength::Truth) => {
+            before >= Strength::Partial
+                && same_subject(old, new)
+                && !(says_little(was) && (is.negated || !was.expected.is_empty()))
+        }
+        (Strength::Size, Strength::Partial) => !is.slack.is_empty() && same_subject(old, new),
+        (Strength::Partial, Strength::Partial) => {
+            is_shortened(&was.expected, &is.expected) && !is.negated || is_half_open(was, is)
+        }
+        (before, after) => {
+            after < before
+                && (same_subject(old, new)
+                    || (after != Strength::Size && shares_names(old, new) && !is_respelt(was, is)))
+        }
+    }
+}
+
+/// `assertEquals(1, preg_match(pattern, text))` says what `assertRegExp(pattern, text)` does.
+fn is_respelt(was: &Claim, is: &Claim) -> bool {
+    !is.expected.is_empty() && is.expected.iter().chain(&is.subject).all(|word| was.subject.contains(word))
+}
+
+fn shares_names(old: &Assertion, new: &Assertion) -> bool {
+    let names = |assertion| Bag::of(all_words(assertion).filter(|word| word.is_name()));
+    names(old).similarity(&names(new)) >= 0.6
+}
+
+pub fn all_words(assertion: &Assertion) -> impl Iterator<Item = &Word> {
+    assertion.claim.subject.iter().chain(&assertion.claim.expected)
+}
+
+/// Only a part of the old text must now be found.
+fn is_shortened(old: &[Word], new: &[Word]) -> bool {
+    matches!((old, new), ([old], [new]) if old.kind == WordKind::Text && old != new && old.text.contains(&new.text))
+}
+
+/// A value that had to be near another is now bounded on one side.
+pub fn is_half_open(was: &Claim, is: &Claim) -> bool {
+    matches!((&was.slack[..], &is.slack[..]), ([('~', _)], [('<' | '>', _)]))
+}
+
+fn has_more_slack(was: &Claim, is: &Claim) -> bool {
+    let unit = |claim: &'_ Claim| {
+        claim.expected.iter().filter(|word| word.is_name()).map(|word| word.text.clone()).collect::<Vec<_>>()
+    };
+    match (&was.slack[..], &is.slack[..]) {
+        ([(sort, old), ..], [(new_sort, new), ..]) => {
+            // `x >= 1` is `x > 0`.
+            let is_same_bound = was.matcher != is.matcher && new - old == 1.0;
+            sort == new_sort && new > old && !is_same_bound && (*sort == '~' || unit(was) == unit(is))
+        }
+        ([], [_]) => {
+            was.strength == Strength::Partial
+                && was.matcher == is.matcher
+                && !matches!(is.slack[0].0, '<' | '>')
+        }
+        _ => false,
+    }
+}
