@@ -24,6 +24,7 @@ pub fn play(recipe: &str, history: &mut History) {
             "delete" => history.delete(rest),
             "commit" => drop(history.commit(&format!("{rest}\n\n{block}"), &[])),
             "branch" => history.branch(rest),
+            "switch" => drop(history.git(&["switch", rest])),
             "merge" => drop(history.merge(two_words().0, two_words().1)),
             "squash" => {
                 let (branch, rest) = two_words();

@@ -2,6 +2,7 @@
 
 mod cache;
 mod configuration;
+mod coverage;
 mod exemptions;
 mod features;
 mod guard;
@@ -13,6 +14,7 @@ mod pairs;
 mod roles;
 mod support;
 mod syntax;
+mod trace;
 mod verify;
 mod windows;
 
