@@ -10,6 +10,7 @@ mod hook;
 mod init;
 mod pairs;
 mod scope;
+mod trace;
 mod verify;
 
 use std::io::{self, BufWriter, Write};
@@ -41,6 +42,7 @@ enum Command {
     Doctor(doctor::Args),
     Hook(hook::Args),
     Bypasses(bypasses::Args),
+    Trace(trace::Args),
 }
 
 /// How a command that gave an answer ends. An error is status 2.
@@ -56,6 +58,7 @@ fn run(command: Command, out: &mut dyn Write) -> Result<Status> {
         Command::Explain(args) => explain::run(&args, out),
         Command::Pairs(args) => pairs::run(&args, out),
         Command::Verify(args) => verify::run(&args, out),
+        Command::Trace(args) => trace::run(&args, out),
         Command::Guard(args) => guard::run(&args, out),
         Command::Init(args) => init::run(&args, out),
         Command::Doctor(args) => doctor::run(&args, out),

@@ -2,6 +2,7 @@
 
 mod area;
 mod builtin;
+mod gates;
 mod language;
 mod parse;
 mod pattern;
@@ -12,6 +13,7 @@ use std::sync::LazyLock;
 
 use anyhow::Result;
 pub use builtin::{AGENTS, LAYOUT, VOCABULARY};
+pub use gates::{Floor, Trace};
 use include_dir::{Dir, include_dir};
 pub use language::{Language, Quote};
 pub use pattern::{Captured, Globs, NamePatterns, PairPattern, Pattern};

@@ -23,6 +23,8 @@ pub struct Settings {
     pub pair: Vec<PairRule>,
     pub language: BTreeMap<String, Language>,
     pub run: Run,
+    pub trace: Option<super::Trace>,
+    pub coverage: Vec<super::Floor>,
     /// Differs whenever the file's text does.
     #[serde(skip)]
     pub fingerprint: u64,

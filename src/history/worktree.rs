@@ -44,6 +44,22 @@ impl From<FileDiff> for FileChange {
 impl Repo {
     /// How the work differs from the commit `head`, by path.
     pub fn work(&self, head: Option<Id>, work: Work) -> Result<Vec<FileChange>> {
+        Ok(self.beside_work(head, work)?.filter(|file| file.old != file.new).collect())
+    }
+
+    /// Every file of a commit, as `new`. Without one, those of the working tree, or of `HEAD` if there is none.
+    pub fn project_files(&self, commit: Option<Id>) -> Result<Vec<FileChange>> {
+        if commit.is_none() && self.workdir().is_some() {
+            return Ok(self
+                .beside_work(self.head()?, Work::Uncommitted)?
+                .filter(|file| file.new.is_some())
+                .collect());
+        }
+        let commit = commit.map_or_else(|| self.resolve("HEAD"), Ok)?;
+        Ok(self.files(self.commit(commit)?.tree)?.into_iter().map(FileChange::from).collect())
+    }
+
+    fn beside_work(&self, head: Option<Id>, work: Work) -> Result<impl Iterator<Item = FileChange>> {
         let root = self
             .workdir()
             .context("a bare repository has no uncommitted work; name a range, as in main..topic")?;
@@ -60,7 +76,9 @@ impl Repo {
             let path = entry.path(&index).to_str_lossy();
             if entry.mode.is_sparse() {
                 // A folder outside a sparse checkout is one entry.
-                files.retain(|name, _| !name.starts_with(&*path));
+                let inside =
+                    files.range_mut(path.to_string()..).take_while(|(name, _)| name.starts_with(&*path));
+                inside.for_each(|(_, file)| file.new.clone_from(&file.old));
             } else if matches!(entry.mode, Mode::FILE | Mode::FILE_EXECUTABLE) {
                 let is_stored = work == Work::Staged
                     || entry.flags.contains(Flags::SKIP_WORKTREE)
@@ -75,7 +93,7 @@ impl Repo {
                 set_new(&mut files, &path, read(&root.join(&path)));
             }
         }
-        Ok(files.into_values().filter(|file| file.old != file.new).collect())
+        Ok(files.into_values())
     }
 
     /// The commit that an unfinished merge is bringing in.

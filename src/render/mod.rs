@@ -7,3 +7,4 @@ pub mod pairs;
 pub mod replays;
 pub mod sheet;
 pub mod text;
+pub mod trace;
