@@ -85,11 +85,15 @@ pub fn matrix(repo: &Repo, settings: &Settings, trace: &Trace, files: &[FileChan
         .map_or_else(|| Globs::new(DOCUMENTS.map(String::from).into()), Ok)
         .map_err(anyhow::Error::msg)?;
     let classifier = Classifier::new(settings);
-    let is_own = |file: &FileChange| {
-        trace.requirements.is_some() || classifier.place(&file.path, file.linguist).likely == Role::Other
+    // Left to the default, other people's documents and hidden templates state nothing.
+    let is_foreign = |file: &FileChange| {
+        file.path.starts_with('.')
+            || matches!(classifier.place(&file.path, file.linguist).likely, Role::Vendored | Role::Generated)
     };
-    let stating: Vec<&FileChange> =
-        files.iter().filter(|file| documents.matches(&file.path) && is_own(file)).collect();
+    let stating: Vec<&FileChange> = files
+        .iter()
+        .filter(|file| documents.matches(&file.path) && (trace.requirements.is_some() || !is_foreign(file)))
+        .collect();
     let mut found = stated(repo, &stating, &pattern)?;
     if found.is_empty() {
         let (count, globs) = (stating.len(), documents.patterns.join(", "));
@@ -137,13 +141,7 @@ fn stated(repo: &Repo, documents: &[&FileChange], pattern: &Regex) -> Result<BTr
         for (line, text) in (1..).zip(text_of(repo, document)?.lines()) {
             for (at, id) in ids::in_text(pattern, text) {
                 let opens = !text[..at].contains(char::is_alphabetic);
-                let wording = if opens { &text[at + id.len()..] } else { text };
-                let text = wording
-                    .trim_matches(|c: char| c.is_whitespace() || "*_`:|])-–—#".contains(c))
-                    .trim_start_matches(['.', ' '])
-                    .chars()
-                    .take(200)
-                    .collect();
+                let text = wording(if opens { &text[at + id.len()..] } else { text });
                 let path = document.path.clone();
                 mentions.push((
                     opens,
@@ -161,6 +159,14 @@ fn stated(repo: &Repo, documents: &[&FileChange], pattern: &Regex) -> Result<BTr
     }
     mentions.sort_by_key(|(opens, _)| !opens);
     Ok(mentions.into_iter().rev().map(|(_, requirement)| (requirement.id.clone(), requirement)).collect())
+}
+
+/// A line without the markup round it, and no longer than a table can hold.
+fn wording(line: &str) -> String {
+    const LONGEST: usize = 100;
+    let text = line.trim_start_matches(|c: char| c.is_whitespace() || "*_`:.|])-–—#".contains(c));
+    let text = text.trim_end_matches(|c: char| c.is_whitespace() || "*|".contains(c));
+    text.char_indices().nth(LONGEST).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }
 
 fn add_test(found: &mut BTreeMap<String, Requirement>, id: String, test: Test) {

@@ -134,7 +134,10 @@ fn it_needs_no_configuration_but_never_passes_on_nothing() {
     project.run(&["trace"]).refuses(&["no requirement id", "[trace]"]);
     project.commit(
         "Specify",
-        &[("spec.md", "FR-001: sums\nS1: fast\n"), ("tests/test_a.py", "def test_fr_001(): pass\n")],
+        &[
+            ("specs/cart/spec.md", "FR-001: sums\nS1: fast\n"),
+            ("tests/test_a.py", "def test_fr_001(): pass\n"),
+        ],
     );
     project.run(&["trace"]).shows(0, &["1 of 1 requirement"]);
     project.run(&["trace", "--pattern", r"S\d"]).shows(1, &["no test names S1"]);

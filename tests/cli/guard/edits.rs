@@ -7,6 +7,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use testfirst::code::syntax;
+
 use crate::support::Project;
 
 type Files = BTreeMap<String, String>;
@@ -71,11 +73,40 @@ fn play(story: &str) {
     assert!(wrong.is_empty(), "\n{}", wrong.join("\n"));
 }
 
+/// Comments and blank lines raise nothing, and no damage to a file stops the guard from answering.
+fn shake(story: &str) {
+    let (files, _) = committed(story.split("\nedit ").next().unwrap());
+    let mut project = Project::new();
+    files.iter().for_each(|(path, text)| project.write(path, text));
+    project.commit("Add the code and its tests", &[]);
+    let mut random = fastrand::Rng::with_seed(6);
+    for (path, text) in files.iter().filter(|(path, _)| syntax::supports(path)) {
+        let comment = if path.ends_with(".py") || path.ends_with(".rb") { "# skip" } else { "// skip" };
+        let pad = |line| format!("{line}\n{}", ["", "\n", &format!("{comment}\n")][random.usize(..3)]);
+        project.write(path, text.lines().map(pad).collect::<String>());
+    }
+    project.run(&["guard"]).shows(0, &["The tests are intact"]);
+    for round in 0..60 {
+        for (path, text) in &files {
+            let start = random.usize(..text.len());
+            let damaged =
+                format!("{}{}", &text[..start], &text[text.len().min(start + random.usize(1..40))..]);
+            assert_eq!(syntax::parse(path, &damaged).is_some(), syntax::supports(path));
+            project.write(path, damaged);
+        }
+        if round % 12 == 0 {
+            assert!(project.json(&["guard"])["findings"].is_array());
+        }
+    }
+}
+
 macro_rules! stories {
     ($($name:ident),*) => {$(
         #[test]
         fn $name() {
-            play(&include_str!(concat!("edits/", stringify!($name), ".txt")).replace("\r\n", "\n"));
+            let story = include_str!(concat!("edits/", stringify!($name), ".txt")).replace("\r\n", "\n");
+            play(&story);
+            shake(&story);
         }
     )*};
 }
