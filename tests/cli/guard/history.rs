@@ -161,3 +161,30 @@ fn the_edge_of_a_shallow_clone_is_not_called_intact() {
         .run(&["guard", "HEAD", "--repo", clone.to_str().unwrap()])
         .shows(0, &["Not checked", "--unshallow"]);
 }
+
+#[test]
+fn a_red_may_come_with_a_stub_or_be_marked_as_failing() {
+    let marked = format!("@pytest.mark.xfail\n{FULL}");
+    let reds = [
+        ("def tax(cents, rate):\n    return 0\n", FULL),
+        ("def tax(cents, rate):\n    raise NotImplementedError\n", &marked),
+    ];
+    let greens = [("== 2000", "expected-rewritten"), ("> 0", "weakened")];
+    for ((stub, red), (check, rule)) in reds.into_iter().flat_map(|red| greens.map(|green| (red, green))) {
+        let mut project = Project::new();
+        project.commit("Specify tax", &[(SOURCE, stub), (TESTS, red)]);
+        project.commit("Add tax", &[(SOURCE, CODE), (TESTS, &FULL.replace("== 200", check))]);
+        assert_eq!(last(&project), [rule], "{red}");
+    }
+}
+
+#[test]
+fn recorded_output_may_change_only_with_something_else() {
+    let mut project = shop();
+    let recording = "tests/data/expected_receipt.txt";
+    project.commit("Record", &[(recording, "Receipt\ntax 86\n")]);
+    project.commit("Record again", &[(recording, "Receipt\ntax 87\n")]);
+    project.run(&["guard", "HEAD"]).shows(1, &["expected_receipt.txt:2: expected-rewritten"]);
+    project.commit("Round", &[(recording, "Receipt\ntax 90\n"), (SOURCE, &CODE.replace("100", "96"))]);
+    assert_eq!(last(&project), [""; 0]);
+}
