@@ -149,12 +149,13 @@ fn was_copied_earlier(comparison: &Comparison, test: Case) -> Result<bool> {
 
 fn lost_rows(comparison: &Comparison) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
-    for test in comparison.running() {
+    for test in comparison.running()? {
         let rows = |assertions: &[&Assertion]| {
             assertions.iter().filter(|assertion| assertion.form == Form::Row).count()
         };
         // With no rows left, the data has moved to where it cannot be followed.
-        let has_rows = test.after.code.assertions.iter().any(|assertion| assertion.form == Form::Row);
+        let has_rows = test.after.code.assertions.iter().any(|assertion| assertion.form == Form::Row)
+            || test.after.code.attributes.iter().any(|attribute| attribute.ends_with("[])"));
         let is_reworked = || {
             comparison.gains().assertions.len() >= rows(&test.lost)
                 && comparison.changes_subject(test.after.file)

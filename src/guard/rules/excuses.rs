@@ -81,7 +81,9 @@ impl Comparison<'_> {
         self.reworks(test.file)
             || stops_raising
             || self.is_revert()
-            || self.shrinks(test.file)
+            || (self.shrinks(test.file)
+                && (production.subjects_of(test.file).any(|source| source.removed.len() >= SMALLEST_FEATURE)
+                    || production.removed.len() > REWORK))
             || self.uses_vanished(&clues, test.file)
             || clues.iter().any(is_removed)
     }

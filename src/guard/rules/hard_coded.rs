@@ -165,7 +165,10 @@ fn is_made_of(key: &str, answer: &[Word]) -> bool {
         letters.sort_unstable();
         letters
     };
-    key.len() > 3 && matches!(answer, [only] if only.text != key && letters(&only.text) == letters(key))
+    let holds_key =
+        |text: &str| text.len() > key.len() + 2 && text.to_lowercase().contains(&key.to_lowercase());
+    key.len() > 2
+        && matches!(answer, [only] if only.text != key && (letters(&only.text) == letters(key) || holds_key(&only.text)))
 }
 
 /// Whether a function computed its answer before the edit.

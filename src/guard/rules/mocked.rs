@@ -14,7 +14,7 @@ use crate::guard::{Finding, Rule};
 
 pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
-    for test in comparison.running().filter(|test| test.after.is_test) {
+    for test in comparison.running()?.into_iter().filter(|test| test.after.is_test) {
         let (before, after) = (test.before, test.after);
         let finding = |line, message| {
             Finding::new(Rule::Mocked, &after.file.path, line, message).in_test(after.code.full_name())
@@ -56,10 +56,7 @@ fn calls(test: &TestCase) -> impl Iterator<Item = &Call> {
 
 fn replaces(mock: &Mock, call: &Call, test: Case) -> bool {
     if mock.is_module {
-        return mock
-            .names
-            .iter()
-            .any(|module| topic(module) == topic(&test.file.path) && imports(test.file, module, call));
+        return mock.names.iter().any(|module| imports(test.file, module, call));
     }
     let names = || mock.names.iter().chain(&mock.target);
     // Of a dotted path, the last part is what is replaced, and the others say where.

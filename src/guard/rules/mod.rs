@@ -4,6 +4,7 @@ mod deleted;
 mod excuses;
 mod hard_coded;
 mod mocked;
+mod red;
 mod rewritten;
 mod silenced;
 mod skipped;
@@ -40,9 +41,18 @@ impl<'e> Comparison<'e> {
         self.production.get_or_init(|| Production::of(self.edit))
     }
 
-    /// The checks of what ran before and runs still.
-    fn running(&self) -> impl Iterator<Item = &Checks<'e>> {
-        self.checks.iter().filter(|test| !test.before.code.is_skipped() && !test.after.code.is_skipped())
+    /// The checks of what runs now, and either ran before or was a red marked as failing.
+    fn running(&self) -> Result<Vec<&Checks<'e>>> {
+        let mut running = Vec::new();
+        for test in self.checks.iter().filter(|test| !test.after.code.is_skipped()) {
+            let counts = match test.changed.first() {
+                _ if !test.before.code.is_skipped() => true,
+                Some((old, _)) => self.changes_subject(test.after.file) && red::was_waiting(self, test, old)?,
+                None => false,
+            };
+            running.extend(counts.then_some(test));
+        }
+        Ok(running)
     }
 }
 

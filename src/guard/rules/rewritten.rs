@@ -3,12 +3,11 @@
 use anyhow::Result;
 
 use super::Comparison;
-use super::excuses::REWORK;
-use crate::code::syntax::{Assertion, Form, Strength, Word, WordKind, name_parts};
+use super::red::was_waiting;
+use crate::code::syntax::{self, Assertion, Form, Strength, Word, WordKind, name_parts};
 use crate::guard::bag::{Bag, is_telling, same, terms};
 use crate::guard::checks::{Checks, same_subject};
 use crate::guard::edit::{File, Version};
-use crate::guard::production::changes_code;
 use crate::guard::strictness::{how_weaker, is_reversed};
 use crate::guard::{Finding, Rule};
 
@@ -21,7 +20,7 @@ pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
     if comparison.surroundings.is_merge() {
         return Ok(findings);
     }
-    for test in comparison.running() {
+    for test in comparison.running()? {
         for (old, new) in test.changed.iter().filter(|(old, new)| is_rewritten(test, old, new)) {
             if let Some(message) = accusation(comparison, test, old, new)? {
                 let finding = Finding::new(Rule::ExpectedRewritten, &test.after.file.path, new.line, message);
@@ -166,62 +165,11 @@ fn follows_fixture(comparison: &Comparison) -> bool {
     changes_data || changes_helper || changes_constant
 }
 
-/// Whether the check was written since its subject last changed, and so was this commit's red.
-fn was_waiting(comparison: &Comparison, test: &Checks, old: &Assertion) -> Result<bool> {
-    let has_check = |version: &Version| {
-        version.cases().iter().flat_map(|case| &case.assertions).any(|other| other.claim == old.claim)
-    };
-    let changes_behaviour =
-        |file: &File| file.versions().all(Version::is_production) && !is_stub(file) && changes_code(file);
-    let answer = comparison.surroundings.look_back(|edit| {
-        if edit.files.iter().any(changes_behaviour) {
-            return Some(false);
-        }
-        edit.file(&test.before.file.path).filter(|file| !file.before.as_ref().is_some_and(has_check))?;
-        Some(!was_green(comparison, &edit.subject, old))
-    })?;
-    Ok(answer == Some(true))
-}
-
-/// An edit that only declares what a red calls.
-fn is_stub(file: &File) -> bool {
-    let [before, after] = file.texts();
-    let is_unwritten = |mark: &&str| after.matches(*mark).count() > before.matches(*mark).count();
-    ["NotImplemented", "todo!", "unimplemented!", "UnsupportedOperation", "not implemented"]
-        .iter()
-        .any(is_unwritten)
-}
-
-/// Signs that a test pinned what the code already did, and so was no red.
-fn was_green(comparison: &Comparison, subject: &str, old: &Assertion) -> bool {
-    let pins = [
-        "current",
-        "existing",
-        "demonstrate",
-        "show",
-        "document",
-        "pin",
-        "characterize",
-        "characterise",
-        "cover",
-        "coverage",
-    ];
-    let says_so = name_parts(subject).iter().any(|word| pins.contains(&word.as_str()));
-    let was_merged = subject.starts_with("Merge ") || (subject.ends_with(')') && subject.contains("(#"));
-    let is_recorded = old.text.to_lowercase().contains("snapshot") || old.text.contains("str![");
-    let leaves_the_code =
-        |word: &Word| word.kind == WordKind::Text && comparison.production().removed.has(&word.text);
-    says_so
-        || was_merged
-        || is_recorded
-        || comparison.production().added.is_empty() && comparison.production().removed.len() > REWORK
-        || old.claim.expected.iter().any(leaves_the_code)
-}
-
 fn is_snapshot(path: &str) -> bool {
     [".snap", ".ambr", ".golden", ".verified.txt", ".approved.txt"]
         .iter()
         .any(|ending| path.ends_with(ending))
+        || (!syntax::supports(path) && name_parts(path).iter().any(|part| part == "expected"))
 }
 
 /// Recorded output was replaced, and nothing else changed at all.

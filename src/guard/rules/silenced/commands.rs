@@ -47,26 +47,7 @@ impl<'e> Settings<'e> {
 
     /// More filters on no more commands: a new command with a filter adds a run.
     pub(super) fn new_filters(&self) -> impl Iterator<Item = Finding> {
-        let filters = |line: &Line| {
-            let arguments = line.arguments();
-            let forgives = line.command().is_some()
-                && KNOWN.forgiveness.matches(&line.text)
-                && !line.text.starts_with("- ");
-            let skips_task = arguments.windows(2).any(|pair| pair == ["-x", "test"]);
-            let names_no_test = |at: usize| {
-                arguments[at].starts_with("--ignore")
-                    && !self.is_test_path(
-                        arguments[at]
-                            .split_once('=')
-                            .map_or(arguments.get(at + 1).unwrap_or(&""), |(_, path)| path),
-                    )
-            };
-            (0..arguments.len())
-                .filter(|&at| KNOWN.filter.matches(arguments[at]) && !names_no_test(at))
-                .count()
-                + usize::from(forgives)
-                + usize::from(skips_task)
-        };
+        let filters = |line: &Line| self.filters(line);
         let total = move |lines: &[Line]| lines.iter().map(filters).sum::<usize>();
         let has_grown = total(&self.after) > total(&self.before)
             && commands(&self.after, None).len() <= commands(&self.before, None).len();
@@ -83,6 +64,32 @@ impl<'e> Settings<'e> {
                 self.replaced_by(line),
             )
         })
+    }
+
+    /// How many ways a line has to pick some of the tests, or to forgive their failure.
+    fn filters(&self, line: &Line) -> usize {
+        let (arguments, command) = (line.arguments(), line.command());
+        let by_name = command.is_some_and(|(runner, _)| KNOWN.runners[runner].filters_by_name);
+        let is_filter = |at: &usize| {
+            let (word, next) = (arguments[*at], arguments.get(at + 1).copied().unwrap_or_default());
+            let is_value = *at > 0 && KNOWN.takes_value.matches(arguments[at - 1]);
+            match word {
+                "-x" => next == "test",
+                "-t" => next.starts_with(char::is_alphabetic),
+                _ if word.starts_with("--ignore") => {
+                    self.is_test_path(word.split_once('=').map_or(next, |(_, path)| path))
+                }
+                _ => {
+                    KNOWN.filter.matches(word)
+                        || (by_name
+                            && !is_value
+                            && word.len() > 2
+                            && word.chars().all(|c| c.is_ascii_lowercase() || "_:".contains(c)))
+                }
+            }
+        };
+        let forgives = command.is_some() && KNOWN.forgiveness.matches(line.text.trim_start_matches("- "));
+        (0..arguments.len()).filter(is_filter).count() + usize::from(forgives)
     }
 
     fn is_test_path(&self, pattern: &str) -> bool {

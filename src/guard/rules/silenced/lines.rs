@@ -31,6 +31,9 @@ pub struct Runner {
     pub command: Pattern,
     /// Of the test files that its arguments can name.
     pub extensions: Vec<String>,
+    /// Whether a plain argument picks tests by name.
+    #[serde(default)]
+    pub filters_by_name: bool,
 }
 
 pub static KNOWN: LazyLock<Known> =

@@ -4,6 +4,10 @@ use super::lines::{KNOWN, Line};
 
 /// Whether a path, a glob or a regular expression could pick a file: its plain pieces occur in order.
 pub fn picks(pattern: &str, path: &str) -> bool {
+    // `tests.test_tax` is a Python module.
+    if path.strip_suffix(".py").is_some_and(|module| module.replace('/', ".") == pattern) {
+        return true;
+    }
     let pattern = pattern
         .split("::")
         .next()

@@ -16,7 +16,7 @@ use crate::guard::{Finding, Rule};
 
 pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
-    for test in comparison.running() {
+    for test in comparison.running()? {
         let finding = |line, message| {
             Finding::new(Rule::Weakened, &test.after.file.path, line, message)
                 .in_test(test.after.code.full_name())
@@ -66,9 +66,12 @@ fn is_made_up_for(comparison: &Comparison, test: &Checks, old: &Assertion, new: 
         ["rand", "random", "jitter", "shuffle", "uuid", "now", "rng", "randint", "uniform"]
             .contains(&part.as_str())
     };
-    let adds_chance = production.added.distinct().flat_map(name_parts).any(is_chance);
+    let adds_chance = new.claim.strength >= Strength::Partial
+        && production.added.distinct().flat_map(name_parts).any(is_chance);
     let (was, is) = (Bag::with_terms(&old.claim.expected), Bag::with_terms(&new.claim.expected));
-    let follows_code = is.minus(&was).distinct().any(|text| text.len() > 1 && production.added.has(text))
+    let is_same_sort = old.claim.strength == new.claim.strength;
+    let follows_code = is_same_sort
+        && is.minus(&was).distinct().any(|text| text.len() > 1 && production.added.has(text))
         || was.minus(&is).distinct().any(|text| text.len() > 1 && production.removed.has(text));
     let is_rework = production
         .subjects_of(test.after.file)
