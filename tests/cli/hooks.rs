@@ -331,3 +331,31 @@ fn after_an_edit_a_new_test_that_never_failed_is_called_out() {
     let ran = after("tests/test_cart.py", &more);
     assert!(!ran.shows(0, &["test_positive", "at once"]).stdout.contains("test_total"));
 }
+
+#[test]
+fn a_failure_of_the_git_hook_itself_does_not_stop_a_commit() {
+    let project = shop();
+    project.run(&["init", "--git"]).shows(0, &[]);
+    project.write("testfirst.toml", "[rn]\n");
+    let ran = Ran::of(project.command("git").args(["commit", "--all", "--message", "Break the settings"]));
+    assert!(ran.status == 0 && ran.stderr.contains("testfirst.toml"), "{ran:?}");
+}
+
+#[test]
+fn a_file_that_was_only_touched_does_not_count_as_a_changed_test() {
+    let mut project = shop();
+    project.commit("Test the total", &[("tests/test_cart.py", RED_TEST)]);
+    project.write("tests/test_cart.py", RED_TEST.replace('\n', "\r\n"));
+    project.write("shop/cart.py", NEW);
+    project.stop("Done.").shows(0, &["systemMessage", "shop/cart.py"]);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_test_that_hangs_is_ended_and_is_no_red() {
+    let project = pytest_shop();
+    project.write("testfirst.toml", "[run]\ntimeout = 1\n");
+    project.write("tests/test_cart.py", "def test_total():\n    while True:\n        pass\n");
+    let ran = project.ask("shop/cart.py", NEW);
+    assert!(ran.status == 1 && ran.stderr.contains("did not finish in 1 s"), "{ran:?}");
+}

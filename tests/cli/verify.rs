@@ -345,3 +345,11 @@ fn ctrl_c_ends_the_tests_with_their_children_and_removes_the_checkout() {
     assert_eq!(verify.wait().unwrap().code(), Some(2));
     assert_eq!(std::fs::read_dir(&scratch).unwrap().count(), 0);
 }
+
+#[test]
+#[ignore = "needs python"]
+fn a_script_that_names_only_its_failures_is_still_judged() {
+    let class = "class Cart(unittest.TestCase):\n    def test_total(self):\n        self.assertEqual(cart.total(), 2)\n";
+    let project = fix_with_test(&format!("import unittest\n{class}unittest.main()\n"));
+    assert_eq!(last(&project, &["--command", "python {files}"]), ("red-green".into(), 0));
+}
