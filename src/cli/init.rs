@@ -98,7 +98,7 @@ fn write_survey(survey: &Survey, out: &mut dyn Write) -> Result<()> {
     }
     writeln!(
         out,
-        "Pairs:    {} named after a source; `testfirst pairs` lists every link",
+        "Pairs:    {} with a known source; `testfirst pairs` lists them",
         count(survey.pairs.len(), "test")
     )?;
     for (test, source) in survey.pairs.iter().take(SHOWN) {

@@ -2,7 +2,6 @@
 
 use std::io::Write;
 use std::num::{NonZeroU32, NonZeroUsize};
-use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use serde_json::json;
@@ -13,6 +12,7 @@ use super::scope::{MethodArgs, Target};
 use crate::audit::Window;
 use crate::render::{replays, text};
 use crate::replay::{Replay, Replayer, Work};
+use crate::runner;
 
 /// Replay each commit's tests on the code before and after it, to prove that they could fail
 ///
@@ -32,9 +32,9 @@ pub struct Args {
     /// How many commits to replay at once, each in its own checkout
     #[arg(long, short, default_value = "1", value_name = "N")]
     jobs: NonZeroUsize,
-    /// End a test run that takes longer; the commit is then inconclusive
-    #[arg(long, default_value = "600", value_name = "SECONDS")]
-    timeout: NonZeroU32,
+    /// End a test run that takes longer; the commit is then inconclusive [default: from [run], else 540]
+    #[arg(long, value_name = "SECONDS")]
+    timeout: Option<NonZeroU32>,
     /// Run the tests again even where a result is stored
     #[arg(long)]
     no_cache: bool,
@@ -65,7 +65,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
     let replayer = Replayer {
         settings,
         command,
-        timeout: Duration::from_secs(args.timeout.get().into()),
+        timeout: runner::timeout(args.timeout.or(settings.run.timeout)),
         jobs: args.jobs.get(),
         reuse: !args.no_cache,
         announce: &announce,

@@ -131,4 +131,6 @@ pub struct Run {
     /// Runs the test files named by `{files}`.
     pub command: Option<String>,
     pub suite: Option<String>,
+    /// Seconds after which a test run is ended.
+    pub timeout: Option<std::num::NonZeroU32>,
 }

@@ -141,7 +141,8 @@ fn set_new(files: &mut BTreeMap<String, FileChange>, path: &str, content: Option
 
 /// Whether a file's times and size show that it still is what was staged.
 fn is_untouched(entry: &gix::index::Entry, index: &gix::index::State, file: &Path) -> bool {
-    let options = stat::Options::default();
+    // In whole seconds, every file of a fresh clone looks as if it may have changed.
+    let options = stat::Options { use_nsec: true, ..Default::default() };
     let now =
         gix::index::fs::Metadata::from_path_no_follow(file).ok().and_then(|found| Stat::from_fs(&found).ok());
     now.is_some_and(|now| entry.stat.matches(&now, options))

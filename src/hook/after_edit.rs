@@ -54,8 +54,11 @@ pub fn decide(workspace: &Workspace, paths: &[PathBuf]) -> Result<Decision> {
 
 fn standing(run: &Run) -> String {
     let count = |status| run.cases.iter().filter(|case| case.status == status).count();
+    let is_opaque = run.cases.iter().any(|case| case.name.is_empty());
     match (count(Status::NotLoaded), count(Status::Failed), count(Status::Passed)) {
         (0, 0, 0) => "no test ran.".into(),
+        (0, 0, _) if is_opaque => "green.".into(),
+        (0, _, _) if is_opaque => "red.".into(),
         (0, 0, passed) => format!("green, {passed} passed."),
         (0, failed, passed) => format!("red, {failed} failed and {passed} passed."),
         _ => "red, the tests do not build or load.".into(),

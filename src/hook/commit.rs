@@ -1,6 +1,6 @@
 //! Before a commit: the guard, and the `TDD-Evidence:` trailer.
 
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
 
@@ -10,6 +10,8 @@ use crate::guard::{self, ACCEPT_TRAILER};
 use crate::history::{FileChange, Work, trailers};
 
 const EVIDENCE_TRAILER: &str = "TDD-Evidence";
+/// A checkout, a stash or a formatter writes many files within this time, in no meaningful order.
+const LEAST_GAP: Duration = Duration::from_millis(200);
 
 /// Why the staged work should not be committed with this message, if there is a reason.
 pub fn objection(workspace: &Workspace, message: &str) -> Result<Option<String>> {
@@ -66,6 +68,3 @@ fn was_saved_after_a_test(
     tests.retain(|test| staged.iter().any(|change| &change.path == test));
     Ok(!tests.is_empty() && tests.iter().all(is_earlier))
 }
-
-/// A checkout, a stash or a formatter writes many files within this time, in no meaningful order.
-const LEAST_GAP: std::time::Duration = std::time::Duration::from_secs(1);

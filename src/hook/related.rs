@@ -51,7 +51,8 @@ impl Workspace<'_> {
 
         let (mut changed, mut named, mut importing) = (Vec::new(), Vec::new(), Vec::new());
         for (rank, (test, name)) in search.nearest_tests().into_iter().enumerate() {
-            let is_named = expected.contains(test) || search.is_named_after(&name);
+            let is_ruled = self.classifier.settings.pair.iter().any(|rule| rule.pairs(path, test));
+            let is_named = is_ruled || expected.contains(test) || search.is_named_after(&name);
             let is_changed = self.is_changed(test);
             if is_named {
                 named.push(test.clone());
@@ -90,23 +91,6 @@ impl Workspace<'_> {
             let text = self.text(path);
             marks.iter().any(|mark| text.contains(mark))
         }
-    }
-
-    /// Each test file with the source that it is named after.
-    pub fn named_pairs(&self) -> Result<Vec<(String, String)>> {
-        let files = self.files()?;
-        let with_role = |role| files.iter().filter(move |it| it.1 == role).map(|it| &it.0);
-        let mut sources: rustc_hash::FxHashMap<u32, Vec<(&String, FileName)>> = Default::default();
-        for (path, name) in with_role(Role::Source).map(|path| (path, self.name_of(path, false))) {
-            sources.entry(name.subject).or_default().push((path, name));
-        }
-        let pair = |test: &String| {
-            let name = self.name_of(test, true);
-            let namesakes = sources.get(&name.subject)?.iter().filter(|it| name.can_test(&it.1));
-            let nearest = namesakes.max_by(|a, b| name.nearness(&a.1).total_cmp(&name.nearness(&b.1)))?;
-            Some((test.clone(), nearest.0.clone()))
-        };
-        Ok(with_role(Role::Test).filter_map(pair).collect())
     }
 
     fn name_of(&self, path: &str, is_test: bool) -> FileName {

@@ -10,10 +10,8 @@ use xxhash_rust::xxh3::Xxh3;
 use super::Workspace;
 use crate::code::Role;
 use crate::history::Content;
-use crate::runner::{Invocation, Missing, Run, Runner, Vocabulary};
+use crate::runner::{self, Invocation, Missing, Run, Runner, Vocabulary};
 
-/// Shorter than the agents wait, so that the tests are ended by us and none is left running.
-const TIMEOUT: Duration = Duration::from_secs(540);
 /// Things outside the repository change too, so a result is not trusted for long.
 const SHELF_LIFE: Duration = Duration::from_secs(600);
 pub const SHOWN_LINES: usize = 20;
@@ -61,8 +59,12 @@ impl Workspace<'_> {
         self.runner(run.suite.as_deref().or(run.command.as_deref()), &[])
     }
 
+    fn timeout(&self) -> Duration {
+        runner::timeout(self.classifier.settings.run.timeout)
+    }
+
     fn runner<'r>(&'r self, command: Option<&'r str>, sources: &'r [String]) -> Runner<'r> {
-        Runner { root: &self.root, work_tree: Some(&self.root), command, sources, timeout: TIMEOUT }
+        Runner { root: &self.root, work_tree: Some(&self.root), command, sources, timeout: self.timeout() }
     }
 
     fn remembered(
@@ -78,7 +80,11 @@ impl Workspace<'_> {
             return Ok(run);
         }
         let mut run = run()?;
-        ensure!(!run.timed_out, "the tests did not finish in {} s, and were ended", TIMEOUT.as_secs());
+        ensure!(
+            !run.timed_out,
+            "the tests did not finish in {} s, and were ended; see `timeout` under [run]",
+            self.timeout().as_secs()
+        );
         run.output = run.last_lines(SHOWN_LINES);
         if lasts(&run) {
             // Without a stored result the tests only run again.

@@ -8,6 +8,7 @@ use super::runs::SHOWN_LINES;
 use super::{Decision, Workspace};
 use crate::guard::{self, Finding};
 use crate::history::Work;
+use crate::runner::Status;
 
 /// Only Claude Code limits how often an agent is sent back, so we do.
 const MAX_BLOCKS_IN_A_ROW: usize = 3;
@@ -59,9 +60,10 @@ fn problems(workspace: &Workspace) -> Result<Vec<String>> {
     match workspace.run_suite() {
         Ok(run) if run.failing().next().is_some() => {
             // A build error comes first in the output, and warnings can push it out of the end.
-            let first = run.failing().next().map(|case| format!("{}: {}", case.title(), case.headline()));
+            let unloaded = run.failing().find(|case| case.status == Status::NotLoaded);
+            let first = unloaded.map(|case| format!("{}\n", case.headline()));
             problems.push(format!(
-                "The test suite is red.\n{}\n\n{}",
+                "The test suite is red.\n{}\n{}",
                 first.unwrap_or_default(),
                 run.last_lines(SHOWN_LINES)
             ));

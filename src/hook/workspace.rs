@@ -71,9 +71,17 @@ impl<'a> Workspace<'a> {
         Ok(kept.chain(added).map(|(path, linguist)| (path.clone(), role(path, linguist))).collect())
     }
 
-    /// Uncommitted work, untracked files included.
+    /// Uncommitted work, untracked files included. A file that was only touched is left out.
     pub(super) fn changes(&self) -> Result<&[FileChange]> {
-        once(&self.changes, || self.repo.work(self.head, Work::Uncommitted))
+        once(&self.changes, || {
+            let mut changes = self.repo.work(self.head, Work::Uncommitted)?;
+            changes.retain(|it| {
+                it.old.is_none()
+                    || it.new.is_none()
+                    || self.text_of(&it.old).ok() != self.text_of(&it.new).ok()
+            });
+            Ok(changes)
+        })
     }
 
     pub(super) fn is_changed(&self, path: &str) -> bool {

@@ -47,7 +47,9 @@ pub fn examine(workspace: &Workspace) -> Result<Vec<Check>> {
         });
     }
     let runner = workspace.suite_runner();
-    for invocation in workspace.suite()? {
+    let mut suite = workspace.suite()?;
+    suite.dedup_by(|one, other| one.template == other.template);
+    for invocation in suite {
         checks.push(Check::new(
             "runner",
             format!("`{}` is found", invocation.template),

@@ -15,7 +15,7 @@ pub use survey::Survey;
 
 use crate::config::FILE_NAME;
 use crate::history::Repo;
-use crate::hook::{self, Agent};
+use crate::hook::{self, Agent, BLOCKED};
 use marked::{MARKDOWN, SHELL};
 
 const RULES: &str = include_str!("templates/rules.md");
@@ -122,9 +122,10 @@ impl Setup<'_> {
             let is_script = first_line.starts_with("#!") && first_line.trim().split(['/', ' ']).any(is_shell);
             ensure!(is_script, "it is not a shell script; {by_hand}");
             // Ours goes first, since the user's own lines may end in `exit` or `exec`.
+            // Git stops at any status, so only a deliberate block is passed on.
             SHELL.insert(
                 text,
-                &format!("{} hook git commit-msg \"$1\" || exit $?\n", program()?),
+                &format!("{} hook git commit-msg \"$1\" || [ $? != {BLOCKED} ] || exit 1\n", program()?),
                 first_line.len(),
             )
         })?;

@@ -7,11 +7,12 @@ use anyhow::Result;
 use crate::code::Role;
 use crate::hook::Workspace;
 use crate::runner::Invocation;
+use crate::{link, mine};
 
 pub struct Survey {
     /// How many source files and test files each language has.
     pub languages: BTreeMap<String, (usize, usize)>,
-    /// Tests, each with the source that it is named after.
+    /// Committed tests, each with its main source.
     pub pairs: Vec<(String, String)>,
     pub suite: Vec<Invocation>,
 }
@@ -26,7 +27,7 @@ impl Survey {
             let (sources, tests) = languages.entry(name.into()).or_default();
             *if role == Role::Source { sources } else { tests } += 1;
         }
-        Ok(Self { languages, pairs: workspace.named_pairs()?, suite: workspace.suite()? })
+        Ok(Self { languages, pairs: pairs(workspace)?, suite: workspace.suite()? })
     }
 
     /// What was detected is written as comments, so that detection goes on as the project changes.
@@ -41,4 +42,13 @@ impl Survey {
              # [run]\n# command = \"{command}\"\n# suite = \"{suite}\"\n"
         )
     }
+}
+
+fn pairs(workspace: &Workspace) -> Result<Vec<(String, String)>> {
+    let Some(head) = workspace.repo.head()? else { return Ok(Vec::new()) };
+    let files = mine::listing(workspace.repo, &workspace.classifier, head, false)?;
+    let paired = files.iter().zip(link::pair_files(&files, workspace.classifier.settings));
+    Ok(paired
+        .filter_map(|(test, pairs)| Some((test.path.clone(), files[pairs.first()?.source].path.clone())))
+        .collect())
 }

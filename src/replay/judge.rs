@@ -164,6 +164,9 @@ impl Judged {
 /// What speaks for a test that the earlier run does not list: the same test with other
 /// parameters, else the failure to load its file.
 fn stand_in<'a>(before: &'a Run, case: &Case, path: Option<&str>) -> Option<&'a Case> {
+    if case.name.is_empty() {
+        return before.failing().chain(&before.cases).next();
+    }
     let function = case.name.split(['[', '(']).next().unwrap_or_default();
     let mut siblings = before.cases.iter().filter(|it| it.scope == case.scope && it.is_named(function));
     let mut unloaded = before.failing().filter(|it| it.name.is_empty());

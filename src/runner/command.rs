@@ -6,6 +6,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
+/// In `make pytest`, the second word names a task and not a program.
+const TASK_RUNNERS: [&str; 7] = ["make", "just", "task", "tox", "nox", "npm", "rake"];
+
 #[derive(Debug, PartialEq)]
 pub struct CommandLine {
     /// From leading `NAME=value` words.
@@ -28,7 +31,8 @@ impl CommandLine {
 
         let ends_options = |word: &String| word == "--" || word == "{files}" || word == "{folders}";
         let cut = words.iter().position(ends_options).unwrap_or(words.len());
-        let is_script = words.get(1).is_some_and(|flag| flag == "-c") && words[0].ends_with("sh");
+        let is_shell = words.get(1).is_some_and(|flag| flag == "-c") && words[0].ends_with("sh");
+        let is_script = is_shell || TASK_RUNNERS.contains(&words[0].as_str());
         let fill = |words: &[String]| -> Vec<String> {
             words.iter().flat_map(|word| fill_word(word, folder, files)).collect()
         };

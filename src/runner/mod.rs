@@ -10,6 +10,7 @@ mod process;
 mod report;
 mod result;
 
+use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -23,6 +24,12 @@ pub use result::{Case, Run, Status};
 
 use detect::Detector;
 use preset::PRESETS;
+
+/// The time limit of one test run. The default is shorter than agents wait for a hook, so that
+/// it is we who end the tests, and none is left running.
+pub fn timeout(seconds: Option<NonZeroU32>) -> Duration {
+    Duration::from_secs(seconds.map_or(540, NonZeroU32::get).into())
+}
 
 /// Where and how tests are run.
 pub struct Runner<'a> {
@@ -46,7 +53,18 @@ impl Runner<'_> {
 
     /// The commands that run everything, given all of the project's test files.
     pub fn plan_suite(&self, files: &[String]) -> Vec<Invocation> {
-        self.plan_with(files, |preset| &preset.suite)
+        let mut plan = self.plan_with(files, |preset| &preset.suite);
+        // A runner that searches folders covers the projects inside its own, or leaves them out on purpose.
+        let searches =
+            |it: &&Invocation| it.preset.is_some_and(|it| !it.compiled) && !it.template.contains("{files}");
+        let outer: Vec<_> =
+            plan.iter().filter(searches).map(|it| (it.template.clone(), it.folder.clone())).collect();
+        plan.retain(|it| {
+            !outer.iter().any(|(template, folder)| {
+                *template == it.template && *folder != it.folder && it.folder.starts_with(folder)
+            })
+        });
+        plan
     }
 
     /// Fails only if a command cannot be started, or on Ctrl-C.
