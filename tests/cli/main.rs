@@ -1,6 +1,7 @@
 //! Every test of the real binary, linked once.
 
 mod cache;
+mod check;
 mod configuration;
 mod coverage;
 mod exemptions;
@@ -11,6 +12,7 @@ mod init;
 mod order;
 mod output;
 mod pairs;
+mod query;
 mod roles;
 mod support;
 mod syntax;
