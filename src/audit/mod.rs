@@ -1,17 +1,27 @@
 //! Verdicts, features and policy: pure functions of the facts.
 
+mod breakdown;
 mod change;
 mod explanation;
 mod feature;
+mod filter;
 mod grouping;
 mod model;
+mod period;
+mod saved;
+mod shift;
 mod summary;
 mod verdict;
 mod window;
 
+pub use breakdown::{Group, GroupKey, all_features};
 pub use explanation::Explanation;
+pub use filter::Filter;
 pub use model::*;
+pub use period::{Period, Unit};
 use rayon::prelude::*;
+pub use saved::{Digest, Saved};
+pub use shift::{Direction, Shift};
 pub use summary::{Rate, Summary};
 pub use verdict::Verdict;
 pub use window::{Window, midnight, parse_month};

@@ -25,6 +25,8 @@ pub struct Audit {
     pub policy: Policy,
     /// Whether this is a rough estimate from names alone.
     pub paths_only: bool,
+    /// In words, the filter that chose its features.
+    pub filter: Option<String>,
     pub summary: Summary,
     /// The command that would reveal the order inside squashed features.
     pub reveal_squashes: Option<String>,
@@ -168,6 +170,20 @@ impl CommitRow {
             test_files: step.facts.tests.len(),
             landed_with: step.topic.as_ref().map(|merge| merge.id),
         }
+    }
+}
+
+impl Feature {
+    /// Changed lines of production code that have a known verdict and are not exempt.
+    pub fn counted_lines(&self) -> u32 {
+        self.lines.range(..Verdict::Unknown).map(|(_, lines)| lines).sum()
+    }
+
+    /// Of its `changes`, the one that `source_path` and `source_commit` describe.
+    pub fn main_change<'a>(&self, changes: &'a [Change]) -> &'a Change {
+        let is_main =
+            |change: &&Change| change.commit == self.source_commit && change.path == self.source_path;
+        changes.iter().find(is_main).unwrap_or(&changes[0])
     }
 }
 

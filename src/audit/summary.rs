@@ -69,6 +69,20 @@ impl Summary {
     }
 }
 
+impl std::iter::Sum for Summary {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        let mut total = Self::default();
+        for part in parts {
+            Verdict::ALL.into_iter().for_each(|verdict| *total.counter(verdict) += part.count(verdict));
+            total.features += part.features;
+            total.bypassed += part.bypassed;
+            total.judged += part.judged;
+            total.compliant += part.compliant;
+        }
+        total
+    }
+}
+
 impl Rate {
     /// From 0 to 1; none when nothing was judged.
     pub fn fraction(self) -> Option<f64> {

@@ -3,46 +3,68 @@
 use std::io::Write;
 
 use anyhow::Result;
+use serde_json::json;
 
 use super::Status;
-use super::common::{Format, FormatArg, RepoArg, write_json};
-use super::scope::{MethodArgs, Target, WindowArgs};
-use crate::render::audit;
+use super::common::{Format, FormatArg, write_json};
+use super::fleet::{FleetArgs, VerdictArgs};
+use super::scope::WindowArgs;
+use crate::audit::{GroupKey, SCHEMA, Saved, Summary, all_features};
+use crate::render::audit::{self, Listing};
+use crate::render::rates;
+use crate::render::sheet::Sheet;
+use crate::table;
 
 pub const EXAMPLES: &str = "Examples:
   testfirst                          the last 30 days
   testfirst --month 2026-03          one month
   testfirst main..HEAD               one branch
+  testfirst --verdict untested       only the features without a test
+  testfirst --group area             a row for each part of the project
+  testfirst --repo api --repo web    a row for each repository
   testfirst --all --format csv       everything, for a spreadsheet";
 
 /// Judge each piece of work: did its test come first? (the default command)
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A branch, a commit, or a range such as main..HEAD [default: HEAD]
-    revision: Option<String>,
-    #[command(flatten)]
-    repo: RepoArg,
     #[command(flatten)]
     output: FormatArg,
     /// How many features the table lists before it sums up the rest; 0 lists all
     #[arg(long, value_name = "N", default_value_t = 100)]
     limit: usize,
+    /// A row for each author, area, language, agent or repository, instead of each feature
+    #[arg(long, value_name = "KEY")]
+    group: Option<GroupKey>,
+    #[command(flatten)]
+    fleet: FleetArgs,
+    #[command(flatten)]
+    verdicts: VerdictArgs,
     #[command(flatten)]
     window: WindowArgs,
-    #[command(flatten)]
-    method: MethodArgs,
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
-    let target = Target::new(args.repo.open()?, args.revision.as_deref())?;
-    let audit = target.audit(args.window.window(&target)?, &args.method)?;
-    let limit = if args.limit == 0 { usize::MAX } else { args.limit };
-    match args.output.format {
-        Format::Table => audit::write_table(&audit, limit, out)?,
-        Format::Markdown => audit::write_markdown(&audit, limit, out)?,
-        Format::Csv => audit::feature_sheet(&audit).write_csv(out)?,
-        Format::Json => write_json(out, &audit)?,
+    let fleet = args.fleet.open()?.with_verdicts(&args.verdicts);
+    let audits = fleet.audit(&fleet.window(&args.window)?)?;
+    let listing = Listing {
+        audits: &audits,
+        limit: if args.limit == 0 { usize::MAX } else { args.limit },
+        group: args.group,
+        has_rates: args.verdicts.verdict.is_empty(),
+    };
+    match (args.output.format, args.group) {
+        (Format::Table, _) => audit::write_table(&listing, out)?,
+        (Format::Markdown, _) => audit::write_markdown(&listing, out)?,
+        (Format::Json, None) => write_json(out, &Saved::of(&audits))?,
+        (format, None) => format.write(out, &(), || Sheet::from(table::features(&audits)))?,
+        (format, Some(key)) => {
+            let (groups, summary) = (key.groups(&audits), Summary::of(all_features(&audits)));
+            let answer =
+                json!({"schema": SCHEMA, "window": audits[0].window, "summary": summary, "groups": groups});
+            let rows = groups.iter().map(|group| (group.name.as_str(), group.summary));
+            format.write(out, &answer, || rates::counts_sheet(key.name(), rows))?;
+        }
     }
     Ok(Status::Answered)
 }

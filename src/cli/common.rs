@@ -29,6 +29,8 @@ pub enum Format {
     #[default]
     Table,
     Json,
+    #[value(alias = "ndjson")]
+    Jsonl,
     Csv,
     #[value(alias = "md")]
     Markdown,
@@ -52,6 +54,7 @@ impl Format {
         match self {
             Self::Json => write_json(out, answer)?,
             Self::Table => sheet().write_table(out)?,
+            Self::Jsonl => sheet().write_json_lines(out)?,
             Self::Csv => sheet().write_csv(out)?,
             Self::Markdown => sheet().write_markdown(out)?,
         }

@@ -58,6 +58,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
         _ if stories.is_empty() => {
             writeln!(out, "That commit changes no production code, and is part of no feature.")?
         }
+        Format::Jsonl => explain::sheet(&stories).write_json_lines(out)?,
         Format::Csv => explain::sheet(&stories).write_csv(out)?,
         Format::Markdown => explain::sheet(&stories).write_markdown(out)?,
         Format::Table => {

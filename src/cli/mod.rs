@@ -2,13 +2,16 @@
 
 mod audit;
 mod bypasses;
+mod check;
 mod common;
 mod doctor;
 mod explain;
+mod fleet;
 mod guard;
 mod hook;
 mod init;
 mod pairs;
+mod query;
 mod scope;
 mod trace;
 mod verify;
@@ -34,6 +37,8 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Audit(audit::Args),
+    Check(check::Args),
+    Query(query::Args),
     Explain(explain::Args),
     Pairs(pairs::Args),
     Verify(verify::Args),
@@ -55,6 +60,8 @@ pub enum Status {
 fn run(command: Command, out: &mut dyn Write) -> Result<Status> {
     match command {
         Command::Audit(args) => audit::run(&args, out),
+        Command::Check(args) => check::run(&args, out),
+        Command::Query(args) => query::run(&args, out),
         Command::Explain(args) => explain::run(&args, out),
         Command::Pairs(args) => pairs::run(&args, out),
         Command::Verify(args) => verify::run(&args, out),

@@ -128,6 +128,7 @@ impl Target {
             window,
             policy,
             paths_only: method.paths_only,
+            filter: None,
             summary,
             reveal_squashes: (summary.squashed > 0 && !method.no_pr_refs)
                 .then(|| self.repo.pull_ref_fetch_line()),

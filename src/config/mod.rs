@@ -2,6 +2,7 @@
 
 mod area;
 mod builtin;
+mod check;
 mod gates;
 mod language;
 mod parse;
@@ -13,6 +14,7 @@ use std::sync::LazyLock;
 
 use anyhow::Result;
 pub use builtin::{AGENTS, LAYOUT, VOCABULARY};
+pub use check::Percent;
 pub use gates::{Floor, Trace};
 use include_dir::{Dir, include_dir};
 pub use language::{Language, Quote};

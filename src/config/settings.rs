@@ -23,6 +23,7 @@ pub struct Settings {
     pub pair: Vec<PairRule>,
     pub language: BTreeMap<String, Language>,
     pub run: Run,
+    pub check: super::check::Check,
     pub trace: Option<super::Trace>,
     pub coverage: Vec<super::Floor>,
     /// Differs whenever the file's text does.

@@ -70,6 +70,10 @@ impl Repo {
         Ok(Self { git, shallow, attribute_files: RefCell::default() })
     }
 
+    pub fn is_shallow(&self) -> bool {
+        !self.shallow.is_empty()
+    }
+
     /// The root of the working tree; none in a bare repository.
     pub fn workdir(&self) -> Option<&Path> {
         self.git.workdir()

@@ -4,19 +4,29 @@ use std::cmp::Reverse;
 use std::io::{self, Write};
 
 use super::sheet::{Cell, Sheet, Tone};
-use super::text;
-use crate::audit::{Audit, Feature, Summary, Verdict};
+use super::{rates, text};
+use crate::audit::{Audit, Digest, Feature, GroupKey, Summary, Verdict};
 
-pub fn write_table(audit: &Audit, limit: usize, out: &mut dyn Write) -> io::Result<()> {
-    headline(audit).iter().try_for_each(|line| writeln!(out, "{}", text::plain(line)))?;
-    if !audit.findings.features.is_empty() {
-        writeln!(out)?;
-        worst_first(audit, limit).write_table(out)?;
-    }
-    footnotes(audit, limit).iter().try_for_each(|line| writeln!(out, "{}", text::plain(line)))
+pub struct Listing<'a> {
+    pub audits: &'a [Audit],
+    /// The most features to list.
+    pub limit: usize,
+    pub group: Option<GroupKey>,
+    /// False when features were chosen by their verdict.
+    pub has_rates: bool,
 }
 
-pub fn write_markdown(audit: &Audit, limit: usize, out: &mut dyn Write) -> io::Result<()> {
+pub fn write_table(listing: &Listing, out: &mut dyn Write) -> io::Result<()> {
+    listing.headline().iter().try_for_each(|line| writeln!(out, "{}", text::plain(line)))?;
+    let (sheet, footnotes) = listing.body();
+    if !sheet.rows.is_empty() {
+        writeln!(out)?;
+        sheet.write_table(out)?;
+    }
+    footnotes.iter().try_for_each(|line| writeln!(out, "{}", text::plain(line)))
+}
+
+pub fn write_markdown(listing: &Listing, out: &mut dyn Write) -> io::Result<()> {
     let paragraphs = |lines: Vec<String>, out: &mut dyn Write| {
         lines
             .iter()
@@ -24,42 +34,68 @@ pub fn write_markdown(audit: &Audit, limit: usize, out: &mut dyn Write) -> io::R
             .try_for_each(|line| writeln!(out, "{}\n", text::markdown(line.trim())))
     };
     write!(out, "## ")?;
-    paragraphs(headline(audit), out)?;
-    if !audit.findings.features.is_empty() {
-        worst_first(audit, limit).write_markdown(out)?;
+    paragraphs(listing.headline(), out)?;
+    let (sheet, footnotes) = listing.body();
+    if !sheet.rows.is_empty() {
+        sheet.write_markdown(out)?;
         writeln!(out)?;
     }
-    paragraphs(footnotes(audit, limit), out)
+    paragraphs(footnotes, out)
 }
 
-fn headline(audit: &Audit) -> Vec<String> {
-    let summary = &audit.summary;
-    let mut lines = vec![format!(
-        "{}: {} at {}, {}",
-        audit.repository,
-        audit.revision,
-        audit.tip.short(),
-        audit.window.label
-    )];
-    if audit.paths_only {
-        lines.push("This is a rough estimate from file names alone (--paths-only).".into());
-    }
-    lines.push(String::new());
-    if summary.judged == 0 {
-        let why = if summary.features == 0 {
-            "no production code landed in this window".into()
-        } else {
-            verdict_counts(summary)
+/// What was audited: `shop: HEAD at 1a2b3c4d, 2026-03`.
+pub fn scope(audits: &[Audit]) -> String {
+    let subject = match audits {
+        [audit] => format!("{}: {} at {}", audit.repository, audit.revision, audit.tip.short()),
+        _ => format!("{} repositories", audits.len()),
+    };
+    let filter = audits[0].filter.as_ref().map(|filter| format!(", only {filter}")).unwrap_or_default();
+    format!("{subject}, {}{filter}", audits[0].window.label)
+}
+
+/// `the same-commit policy`.
+pub fn policy(digest: &Digest) -> String {
+    digest.policy.map_or("each repository's policy".into(), |policy| format!("the {} policy", policy.name()))
+}
+
+pub const ROUGH: &str = "This is a rough estimate from file names alone (--paths-only).";
+
+impl Listing<'_> {
+    fn headline(&self) -> Vec<String> {
+        let digest = Digest::of(self.audits);
+        let summary = &digest.summary;
+        let mut lines = vec![scope(self.audits)];
+        lines.extend(digest.paths_only.then(|| ROUGH.into()));
+        lines.push(String::new());
+        let why = match summary.features {
+            0 if digest.filter.is_some() => "no feature in this window matches the filter".into(),
+            0 => "no production code landed in this window".into(),
+            _ => verdict_counts(summary),
         };
-        lines.push(format!("Nothing to judge: {why}."));
-        return lines;
+        if summary.judged == 0 {
+            lines.push(format!("Nothing to judge: {why}."));
+            return lines;
+        }
+        if self.has_rates {
+            lines.push(format!("  Test-first rate  {}", summary.test_first_rate()));
+            lines.push(format!("  Compliance rate  {} under {}", summary.compliance_rate(), policy(&digest)));
+        }
+        lines.push(format!("  {:<15}  {why}", text::count(summary.features, "feature")));
+        lines
     }
-    lines.extend([
-        format!("  Test-first rate  {}", summary.test_first_rate()),
-        format!("  Compliance rate  {} under the {} policy", summary.compliance_rate(), audit.policy.name()),
-        format!("  {:<15}  {}", text::count(summary.features, "feature"), verdict_counts(summary)),
-    ]);
-    lines
+
+    /// The rows, and the lines below them.
+    fn body(&self) -> (Sheet, Vec<String>) {
+        if let ([audit], None) = (self.audits, self.group) {
+            return (worst_first(audit, self.limit), footnotes(audit, self.limit));
+        }
+        let key = self.group.unwrap_or(GroupKey::Repository);
+        let groups = key.groups(self.audits);
+        (
+            rates::sheet(key.name(), groups.iter().map(|group| (group.name.as_str(), group.summary))),
+            Vec::new(),
+        )
+    }
 }
 
 /// `4 test-first, 5 test-after, 1 untested`.
@@ -115,9 +151,8 @@ fn worst_first(audit: &Audit, limit: usize) -> Sheet {
             .into_iter()
             .chain(feature.evidence.map(|report| report.name()))
             .collect();
-        let counted = feature.lines.range(..Verdict::Unknown).map(|(_, lines)| *lines);
         let (total, own) =
-            (counted.sum::<u32>(), feature.lines.get(&feature.verdict).copied().unwrap_or_default());
+            (feature.counted_lines(), feature.lines.get(&feature.verdict).copied().unwrap_or_default());
         let split = if own < total { format!(" ({own} of {total} lines)") } else { String::new() };
         let has_order = matches!(feature.verdict, Verdict::TestFirst | Verdict::TestAfter);
         sheet.row([
@@ -158,40 +193,4 @@ fn footnotes(audit: &Audit, limit: usize) -> Vec<String> {
         lines.push("`testfirst explain ID` shows the evidence for a verdict.".into());
     }
     lines
-}
-
-/// Every feature, with the keys of the JSON as columns.
-pub fn feature_sheet(audit: &Audit) -> Sheet {
-    let columns = [
-        "repository",
-        "id",
-        "title",
-        "verdict",
-        "bypassed",
-        "gap_seconds",
-        "commits",
-        "judged",
-        "compliant",
-        "landed",
-        "source_path",
-        "test_path",
-    ];
-    let mut sheet = Sheet::new(columns);
-    for feature in &audit.findings.features {
-        sheet.row([
-            audit.repository.as_str().into(),
-            feature.id.as_str().into(),
-            feature.title.as_str().into(),
-            feature.verdict.name().into(),
-            feature.bypassed.to_string().into(),
-            feature.gap_seconds.map(Cell::number).unwrap_or_default(),
-            feature.commits.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ").into(),
-            feature.judged.to_string().into(),
-            feature.compliant.to_string().into(),
-            feature.landed.to_rfc3339().into(),
-            (*feature.source_path).into(),
-            feature.test_path.as_deref().unwrap_or_default().into(),
-        ]);
-    }
-    sheet
 }

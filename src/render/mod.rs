@@ -3,7 +3,9 @@
 pub mod audit;
 pub mod explain;
 pub mod findings;
+pub mod gate;
 pub mod pairs;
+pub mod rates;
 pub mod replays;
 pub mod sheet;
 pub mod text;

@@ -1,10 +1,12 @@
-//! Rows and columns, written as a terminal table, Markdown or CSV.
+//! Rows and columns, written as a terminal table, Markdown, CSV or JSON Lines.
 
 use std::io::{self, Write};
 
 use comfy_table::{Attribute, Color, ContentArrangement, Table, presets};
+use serde_json::Value;
 
 use super::text;
+use crate::table::{Table as Columns, Values};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Tone {
@@ -14,27 +16,36 @@ pub enum Tone {
     Quiet,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum Kind {
+    #[default]
+    Empty,
+    Text,
+    /// A number or a truth value.
+    Literal,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Cell {
     text: String,
-    is_number: bool,
+    kind: Kind,
     tone: Option<Tone>,
 }
 
 impl Cell {
     pub fn number(value: impl ToString) -> Self {
-        Self { text: value.to_string(), is_number: true, tone: None }
+        Self { text: value.to_string(), kind: Kind::Literal, tone: None }
     }
 
     /// Text that a terminal shows in colour.
     pub fn toned(text: impl Into<String>, tone: Tone) -> Self {
-        Self { text: text.into(), is_number: false, tone: Some(tone) }
+        Self { text: text.into(), kind: Kind::Text, tone: Some(tone) }
     }
 }
 
 impl<T: Into<String>> From<T> for Cell {
     fn from(text: T) -> Self {
-        Self { text: text.into(), ..Self::default() }
+        Self { text: text.into(), kind: Kind::Text, tone: None }
     }
 }
 
@@ -84,13 +95,32 @@ impl Sheet {
             .try_for_each(|row| writeln!(out, "| {} |", line(&mut row.iter().map(|cell| &cell.text))))
     }
 
+    /// Each row as a JSON object, with exact values.
+    pub fn objects(&self) -> impl Iterator<Item = Value> {
+        let value = |cell: &Cell| match cell.kind {
+            Kind::Empty => Value::Null,
+            Kind::Text => cell.text.as_str().into(),
+            // JSON has no word for an infinite or undefined number.
+            Kind::Literal => cell.text.parse().unwrap_or_default(),
+        };
+        self.rows.iter().map(move |row| self.header.iter().cloned().zip(row.iter().map(value)).collect())
+    }
+
+    pub fn write_json_lines(&self, out: &mut dyn Write) -> io::Result<()> {
+        self.objects().try_for_each(|row| writeln!(out, "{row}"))
+    }
+
     pub fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
         // All text is quoted, since `;` separates cells in some locales.
         let mut writer =
             csv::WriterBuilder::new().quote_style(csv::QuoteStyle::NonNumeric).from_writer(Vec::new());
         writer.write_record(self.header.iter().map(|title| text::spreadsheet(title).into_owned()))?;
         let field = |cell: &Cell| {
-            if cell.is_number { cell.text.clone() } else { text::spreadsheet(&cell.text).into_owned() }
+            if cell.kind == Kind::Literal {
+                cell.text.clone()
+            } else {
+                text::spreadsheet(&cell.text).into_owned()
+            }
         };
         for row in &self.rows {
             writer.write_record(row.iter().map(field))?;
@@ -99,9 +129,32 @@ impl Sheet {
     }
 }
 
+impl From<Columns> for Sheet {
+    fn from(table: Columns) -> Self {
+        fn cells<T>(values: Vec<Option<T>>, cell: impl Fn(T) -> Cell) -> Vec<Cell> {
+            values.into_iter().map(|value| value.map(&cell).unwrap_or_default()).collect()
+        }
+        let mut sheet = Self::new(table.columns.iter().map(|column| &column.name));
+        for column in table.columns {
+            let cells = match column.values {
+                Values::Text(values) => cells(values, Cell::from),
+                Values::Integer(values) => cells(values, Cell::number),
+                Values::Decimal(values) => cells(values, Cell::number),
+                Values::Flag(values) => cells(values, Cell::number),
+                Values::Time(values) => {
+                    cells(values, |time| time.to_rfc3339_opts(chrono::SecondsFormat::AutoSi, true).into())
+                }
+            };
+            sheet.rows.resize_with(cells.len(), || Vec::with_capacity(sheet.header.len()));
+            sheet.rows.iter_mut().zip(cells).for_each(|(row, cell)| row.push(cell));
+        }
+        sheet
+    }
+}
+
 fn terminal_cell(cell: &Cell) -> comfy_table::Cell {
     let mut shown = comfy_table::Cell::new(text::plain(&cell.text));
-    if cell.is_number {
+    if cell.kind == Kind::Literal {
         shown = shown.set_alignment(comfy_table::CellAlignment::Right);
     }
     match cell.tone.filter(|_| std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())) {

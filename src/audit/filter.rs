@@ -1,0 +1,80 @@
+//! A part of an audit: some of its features, or a shorter window.
+
+use rustc_hash::FxHashSet;
+
+use super::{Audit, Change, Feature, Findings, Summary, Verdict, Window};
+use crate::config::Globs;
+use crate::history::Id;
+
+/// A feature must match every list that is not empty, and one entry of a list is enough.
+#[derive(Clone, Debug, Default)]
+pub struct Filter {
+    /// Parts of a name or an address, in any letter case.
+    pub authors: Vec<String>,
+    pub paths: Globs,
+    pub verdicts: Vec<Verdict>,
+}
+
+impl Filter {
+    /// `author ann; path src/core`, or none if it lets everything through.
+    pub fn describe(&self) -> Option<String> {
+        let verdicts = self.verdicts.iter().map(|verdict| verdict.name().to_owned()).collect();
+        let lists = [("author", &self.authors), ("path", &self.paths.patterns), ("verdict", &verdicts)];
+        let given = lists.iter().filter(|(_, list)| !list.is_empty());
+        let parts: Vec<String> = given.map(|(name, list)| format!("{name} {}", list.join(" or "))).collect();
+        (!parts.is_empty()).then(|| parts.join("; "))
+    }
+
+    pub fn apply(&self, audit: Audit) -> Audit {
+        let Some(description) = self.describe() else { return audit };
+        let authors: Vec<String> = self.authors.iter().map(|author| author.trim().to_lowercase()).collect();
+        let by_authors = audit.findings.commits.iter().filter(|row| {
+            let person = format!("{} <{}>", row.author, row.email).to_lowercase();
+            authors.iter().any(|author| person.contains(author))
+        });
+        let written: FxHashSet<Id> = by_authors.map(|row| row.commit).collect();
+        let kept = audit.findings.select(|feature, changes| {
+            (authors.is_empty() || written.contains(&feature.source_commit))
+                && (self.verdicts.is_empty() || self.verdicts.contains(&feature.verdict))
+                && (self.paths.patterns.is_empty()
+                    || changes.iter().any(|change| self.paths.matches(&change.path)))
+        });
+        Audit { filter: Some(description), ..audit.with(kept) }
+    }
+}
+
+impl Findings {
+    /// The features that are wanted, with their changes and commits.
+    fn select(&self, is_wanted: impl Fn(&Feature, &[Change]) -> bool) -> Self {
+        let mut kept = Self::default();
+        for (feature, changes) in self.by_feature().filter(|(feature, changes)| is_wanted(feature, changes)) {
+            kept.features.push(feature.clone());
+            kept.changes.extend_from_slice(changes);
+        }
+        let ids: FxHashSet<Id> = kept.features.iter().flat_map(|feature| &feature.commits).copied().collect();
+        kept.commits = self.commits.iter().filter(|row| ids.contains(&row.commit)).cloned().collect();
+        kept
+    }
+}
+
+impl Audit {
+    /// The features that landed in `window`, which lies within this audit's.
+    pub fn during(&self, window: &Window) -> Self {
+        let kept = self.findings.select(|feature, _| window.holds(feature.landed));
+        Self { window: window.clone(), ..self.with(kept) }
+    }
+
+    fn with(&self, findings: Findings) -> Self {
+        let summary = Summary::of(&findings.features);
+        Self {
+            repository: self.repository.clone(),
+            revision: self.revision.clone(),
+            window: self.window.clone(),
+            filter: self.filter.clone(),
+            summary,
+            reveal_squashes: self.reveal_squashes.clone().filter(|_| summary.squashed > 0),
+            findings,
+            ..*self
+        }
+    }
+}

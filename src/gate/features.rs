@@ -1,0 +1,91 @@
+//! Findings about single features: those that do not comply, are bypassed or could not be judged.
+
+use super::{ExpectedTests, Finding, Level};
+use crate::audit::{Audit, Change, Feature, Summary, Verdict};
+use crate::config::Policy;
+
+pub fn hold_fixes_to_test_first(audit: &mut Audit) {
+    let fixes = audit.findings.features.iter_mut().filter(|feature| feature.is_fix);
+    fixes.for_each(|feature| feature.apply(Policy::TestFirst));
+    audit.summary = Summary::of(&audit.findings.features);
+}
+
+/// A finding at `level` for each file that keeps a feature from complying, and lesser ones for the rest.
+pub fn of_features(audit: &Audit, level: Level, expected: &ExpectedTests) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for (feature, changes) in audit.findings.by_feature() {
+        if let Some(reason) = &feature.bypass_reason {
+            let message =
+                format!("\"{}\" is {}, and bypassed: {reason}", feature.title, feature.verdict.name());
+            findings.push(Finding {
+                level: Level::Notice,
+                rule: "bypassed",
+                message,
+                ..at(feature.main_change(changes))
+            });
+        } else if feature.verdict == Verdict::Unknown {
+            findings.push(unjudged(feature, feature.main_change(changes)));
+        } else if feature.judged && !feature.compliant {
+            let breach = |change| breach(audit.policy, feature, change, expected);
+            findings.extend(culprits(feature, changes).map(|change| Finding { level, ..breach(change) }));
+        }
+    }
+    findings
+}
+
+/// For each file, its largest change that is no better than the feature's verdict.
+fn culprits<'a>(feature: &Feature, changes: &'a [Change]) -> impl Iterator<Item = &'a Change> {
+    let mut bad: Vec<&Change> = changes
+        .iter()
+        .filter(|change| (feature.verdict..Verdict::Unknown).contains(&change.verdict))
+        .collect();
+    bad.sort_by_key(|change| (&change.path, std::cmp::Reverse(change.lines)));
+    bad.dedup_by_key(|change| &change.path);
+    bad.into_iter()
+}
+
+fn at(change: &Change) -> Finding {
+    Finding {
+        rule: change.verdict.name(),
+        path: Some(change.path.to_string()),
+        line: Some(change.line.max(1)),
+        commit: Some(change.commit),
+        feature: Some(change.feature.clone()),
+        ..Finding::default()
+    }
+}
+
+fn unjudged(feature: &Feature, change: &Change) -> Finding {
+    Finding {
+        level: Level::Warning,
+        message: format!("\"{}\" was not judged: this clone lacks its contents or history.", feature.title),
+        remedy: Some("Use a full clone, without a depth or a filter.".into()),
+        ..at(change)
+    }
+}
+
+fn breach(policy: Policy, feature: &Feature, change: &Change, expected: &ExpectedTests) -> Finding {
+    let expected_test = change.test_path.as_deref().map(str::to_owned).or_else(|| expected.of(&change.path));
+    let test = expected_test.as_deref().unwrap_or("a test file");
+    let held = if policy == Policy::TestFirst { "the test-first policy" } else { "a bug fix" };
+    let (problem, remedy) = match change.verdict {
+        Verdict::Untested => (
+            format!("changes behaviour without a test; expected one in {test}"),
+            "Add a test in or before the commit with the code.",
+        ),
+        Verdict::TestAfter => (
+            format!("came before its test in {test}"),
+            "Commit the test before the code next time, or say why not.",
+        ),
+        _ => (
+            format!("has its test in the same commit ({test}), and {held} needs it first"),
+            "Commit the failing test on its own, then the code.",
+        ),
+    };
+    Finding {
+        message: format!("\"{}\" {problem}.", feature.title),
+        remedy: Some(remedy.into()),
+        expected_test,
+        ..at(change)
+    }
+}
