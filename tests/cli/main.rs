@@ -13,10 +13,12 @@ mod order;
 mod output;
 mod pairs;
 mod query;
+mod report;
 mod roles;
 mod support;
 mod syntax;
 mod trace;
+mod trend;
 mod verify;
 mod windows;
 
