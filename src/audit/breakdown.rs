@@ -12,6 +12,7 @@ use super::{Audit, Feature, Summary};
 pub enum GroupKey {
     Author,
     Area,
+    File,
     Language,
     Agent,
     Repository,
@@ -25,17 +26,20 @@ pub struct Group {
 }
 
 impl GroupKey {
-    const ALL: [Self; 5] = [Self::Author, Self::Area, Self::Language, Self::Agent, Self::Repository];
+    const ALL: [Self; 6] =
+        [Self::Author, Self::Area, Self::File, Self::Language, Self::Agent, Self::Repository];
 
     pub fn name(self) -> &'static str {
-        ["author", "area", "language", "agent", "repository"][self as usize]
+        ["author", "area", "file", "language", "agent", "repository"][self as usize]
     }
 
     fn of(self, audit: &Audit, feature: &Feature, is_fleet: bool) -> String {
+        let within =
+            |place: &str| if is_fleet { format!("{}: {place}", audit.repository) } else { place.into() };
         match self {
             Self::Author => feature.author.clone(),
-            Self::Area if is_fleet => format!("{}: {}", audit.repository, feature.area),
-            Self::Area => feature.area.clone(),
+            Self::Area => within(&feature.area),
+            Self::File => within(&feature.source_path),
             Self::Language => feature.language.clone(),
             Self::Agent => feature.agent.clone().unwrap_or("(none)".into()),
             Self::Repository => audit.repository.clone(),

@@ -91,8 +91,14 @@ impl Window {
     }
 
     /// This window, grown where needed to start at `start`.
-    pub fn reaching_back_to(&self, start: DateTime<Utc>) -> Self {
-        Self::between(self.start.map(|own| own.min(start)), self.end, self.timezone)
+    pub fn reaching_back_to(&self, start: Option<DateTime<Utc>>) -> Self {
+        Self::between(self.start.min(start), self.end, self.timezone)
+    }
+
+    /// This window, grown to hold its last 12 calendar months and to start with a whole `unit`.
+    pub fn with_past_year(&self, unit: Unit) -> Self {
+        let first = self.last_day().map(|last| unit.start(Unit::Month.start(last) - Months::new(11)));
+        self.reaching_back_to(first.map(|day| midnight(day, self.timezone)).or(self.start))
     }
 
     /// The window of the same length just before: whole months or days if this one is.

@@ -10,7 +10,7 @@ use super::common::{Format, FormatArg, write_json};
 use super::fleet::{FleetArgs, VerdictArgs};
 use super::scope::WindowArgs;
 use crate::audit::{GroupKey, SCHEMA, Saved, Summary, all_features};
-use crate::render::audit::{self, Listing};
+use crate::render::audit::Listing;
 use crate::render::rates;
 use crate::render::sheet::Sheet;
 use crate::table;
@@ -33,7 +33,7 @@ pub struct Args {
     /// How many features the table lists before it sums up the rest; 0 lists all
     #[arg(long, value_name = "N", default_value_t = 100)]
     limit: usize,
-    /// A row for each author, area, language, agent or repository, instead of each feature
+    /// A row for each author, area, file, language, agent or repository, instead of each feature
     #[arg(long, value_name = "KEY")]
     group: Option<GroupKey>,
     #[command(flatten)]
@@ -54,8 +54,10 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
         has_rates: args.verdicts.verdict.is_empty(),
     };
     match (args.output.format, args.group) {
-        (Format::Table, _) => audit::write_table(&listing, out)?,
-        (Format::Markdown, _) => audit::write_markdown(&listing, out)?,
+        (format, _) if format.is_prose() => {
+            let (sheet, footnotes) = listing.body();
+            format.write_prose(out, &listing.headline(), &sheet, &footnotes)?;
+        }
         (Format::Json, None) => write_json(out, &Saved::of(&audits))?,
         (format, None) => format.write(out, &(), || Sheet::from(table::features(&audits)))?,
         (format, Some(key)) => {

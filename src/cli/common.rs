@@ -1,7 +1,7 @@
 //! Arguments and steps that most commands share.
 
 use std::io::{ErrorKind, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::ValueEnum;
@@ -44,6 +44,26 @@ pub struct FormatArg {
 }
 
 impl Format {
+    /// Whether it is for people to read.
+    pub fn is_prose(self) -> bool {
+        matches!(self, Self::Table | Self::Markdown)
+    }
+
+    /// Writes `sheet` for people, if it has rows, between lines of text.
+    pub fn write_prose(
+        self,
+        out: &mut dyn Write,
+        above: &[String],
+        sheet: &Sheet,
+        below: &[String],
+    ) -> Result<()> {
+        match self {
+            Self::Markdown => sheet.write_markdown_between(above, below, out)?,
+            _ => sheet.write_table_between(above, below, out)?,
+        }
+        Ok(())
+    }
+
     /// Writes `answer` as JSON, or else its `sheet` in this format.
     pub fn write(
         self,
@@ -65,6 +85,13 @@ impl Format {
 pub fn write_json(out: &mut dyn Write, answer: &impl Serialize) -> Result<()> {
     out.write_all(&serde_json::to_vec_pretty(answer)?)?;
     Ok(writeln!(out)?)
+}
+
+/// Makes the folders above `path` too.
+pub fn write_file(path: &Path, contents: &[u8]) -> Result<()> {
+    let made = path.parent().map_or(Ok(()), std::fs::create_dir_all);
+    made.and_then(|()| std::fs::write(path, contents))
+        .with_context(|| format!("cannot write {}; give --out a place that you can write to", path.display()))
 }
 
 /// The working tree's settings, else those committed at `tip`.

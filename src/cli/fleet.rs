@@ -118,6 +118,11 @@ impl Fleet {
         Ok(if self.is_default(args) { Window::ending_at(self.tip_time(), window.timezone) } else { window })
     }
 
+    /// The window to compare with. A range has no past of its own.
+    pub fn previous(&self, window: &Window) -> Option<Window> {
+        window.previous().filter(|_| self.targets[0].revisions.base.is_none())
+    }
+
     pub fn audit(&self, window: &Window) -> Result<Vec<Audit>> {
         let audit = |(target, name): (&Target, &String)| {
             let audit = target.audit(window.clone(), &self.method);

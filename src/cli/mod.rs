@@ -1,9 +1,11 @@
 //! The command line: a file per command, arguments in and output out.
 
 mod audit;
+mod badge;
 mod bypasses;
 mod check;
 mod common;
+mod compare;
 mod doctor;
 mod explain;
 mod fleet;
@@ -12,8 +14,10 @@ mod hook;
 mod init;
 mod pairs;
 mod query;
+mod report;
 mod scope;
 mod trace;
+mod trend;
 mod verify;
 
 use std::io::{self, BufWriter, Write};
@@ -37,6 +41,10 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Audit(audit::Args),
+    Report(report::Args),
+    Trend(trend::Args),
+    Compare(compare::Args),
+    Badge(badge::Args),
     Check(check::Args),
     Query(query::Args),
     Explain(explain::Args),
@@ -60,6 +68,10 @@ pub enum Status {
 fn run(command: Command, out: &mut dyn Write) -> Result<Status> {
     match command {
         Command::Audit(args) => audit::run(&args, out),
+        Command::Report(args) => report::run(&args, out),
+        Command::Trend(args) => trend::run(&args, out),
+        Command::Compare(args) => compare::run(&args, out),
+        Command::Badge(args) => badge::run(&args, out),
         Command::Check(args) => check::run(&args, out),
         Command::Query(args) => query::run(&args, out),
         Command::Explain(args) => explain::run(&args, out),

@@ -46,4 +46,9 @@ impl Settings {
         }
         Ok(settings)
     }
+
+    /// None when there was no file, or an empty one.
+    pub fn file_hash(&self) -> Option<u64> {
+        Some(self.fingerprint).filter(|hash| *hash != xxh3_64(b""))
+    }
 }

@@ -2,6 +2,7 @@
 
 mod attributes;
 mod commit;
+mod forge;
 mod git_program;
 mod hooks;
 mod id;
@@ -18,6 +19,7 @@ mod worktree;
 
 pub use attributes::Linguist;
 pub use commit::{Commit, Mailmap, Person, trailers};
+pub use forge::Forge;
 pub use id::Id;
 pub use lines::{Hunk, changed_lines};
 pub use refs::{PullRef, Revisions};

@@ -1,7 +1,6 @@
 //! An audit as a headline and a row per feature.
 
 use std::cmp::Reverse;
-use std::io::{self, Write};
 
 use super::sheet::{Cell, Sheet, Tone};
 use super::{rates, text};
@@ -14,33 +13,6 @@ pub struct Listing<'a> {
     pub group: Option<GroupKey>,
     /// False when features were chosen by their verdict.
     pub has_rates: bool,
-}
-
-pub fn write_table(listing: &Listing, out: &mut dyn Write) -> io::Result<()> {
-    listing.headline().iter().try_for_each(|line| writeln!(out, "{}", text::plain(line)))?;
-    let (sheet, footnotes) = listing.body();
-    if !sheet.rows.is_empty() {
-        writeln!(out)?;
-        sheet.write_table(out)?;
-    }
-    footnotes.iter().try_for_each(|line| writeln!(out, "{}", text::plain(line)))
-}
-
-pub fn write_markdown(listing: &Listing, out: &mut dyn Write) -> io::Result<()> {
-    let paragraphs = |lines: Vec<String>, out: &mut dyn Write| {
-        lines
-            .iter()
-            .filter(|line| !line.is_empty())
-            .try_for_each(|line| writeln!(out, "{}\n", text::markdown(line.trim())))
-    };
-    write!(out, "## ")?;
-    paragraphs(listing.headline(), out)?;
-    let (sheet, footnotes) = listing.body();
-    if !sheet.rows.is_empty() {
-        sheet.write_markdown(out)?;
-        writeln!(out)?;
-    }
-    paragraphs(footnotes, out)
 }
 
 /// What was audited: `shop: HEAD at 1a2b3c4d, 2026-03`.
@@ -61,7 +33,7 @@ pub fn policy(digest: &Digest) -> String {
 pub const ROUGH: &str = "This is a rough estimate from file names alone (--paths-only).";
 
 impl Listing<'_> {
-    fn headline(&self) -> Vec<String> {
+    pub fn headline(&self) -> Vec<String> {
         let digest = Digest::of(self.audits);
         let summary = &digest.summary;
         let mut lines = vec![scope(self.audits)];
@@ -85,7 +57,7 @@ impl Listing<'_> {
     }
 
     /// The rows, and the lines below them.
-    fn body(&self) -> (Sheet, Vec<String>) {
+    pub fn body(&self) -> (Sheet, Vec<String>) {
         if let ([audit], None) = (self.audits, self.group) {
             return (worst_first(audit, self.limit), footnotes(audit, self.limit));
         }
@@ -107,19 +79,20 @@ pub fn verdict_counts(summary: &Summary) -> String {
         .join(", ")
 }
 
-/// Those that do not comply, then by verdict, then the larger.
-pub fn ranked(features: &[Feature]) -> Vec<&Feature> {
+/// Sorts first those that do not comply, then by verdict, then the larger.
+pub fn rank(feature: &Feature) -> impl Ord + use<> {
+    (
+        feature.verdict >= Verdict::Unknown,
+        feature.compliant || !feature.judged,
+        feature.verdict == Verdict::Exempt,
+        Reverse(feature.verdict),
+        Reverse(feature.lines.get(&feature.verdict).copied()),
+    )
+}
+
+fn ranked(features: &[Feature]) -> Vec<&Feature> {
     let mut ranked: Vec<&Feature> = features.iter().collect();
-    let size = |feature: &Feature| feature.lines.get(&feature.verdict).copied();
-    ranked.sort_by_cached_key(|feature| {
-        (
-            feature.verdict >= Verdict::Unknown,
-            feature.compliant || !feature.judged,
-            feature.verdict == Verdict::Exempt,
-            Reverse(feature.verdict),
-            Reverse(size(feature)),
-        )
-    });
+    ranked.sort_by_cached_key(|feature| rank(feature));
     ranked
 }
 

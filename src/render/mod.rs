@@ -1,12 +1,16 @@
 //! Turns answers into text and pictures. Repository text always stays text.
 
 pub mod audit;
+pub mod badge;
+pub mod chart;
 pub mod explain;
 pub mod findings;
 pub mod gate;
 pub mod pairs;
 pub mod rates;
 pub mod replays;
+pub mod report;
 pub mod sheet;
 pub mod text;
 pub mod trace;
+pub mod trend;

@@ -95,6 +95,42 @@ impl Sheet {
             .try_for_each(|row| writeln!(out, "| {} |", line(&mut row.iter().map(|cell| &cell.text))))
     }
 
+    pub fn write_table_between(
+        &self,
+        above: &[String],
+        below: &[String],
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
+        above.iter().try_for_each(|line| writeln!(out, "{}", text::plain(line)))?;
+        if !self.rows.is_empty() {
+            write!(out, "{}", if above.is_empty() { "" } else { "\n" })?;
+            self.write_table(out)?;
+        }
+        below.iter().try_for_each(|line| writeln!(out, "{}", text::plain(line)))
+    }
+
+    /// The first line `above` is a heading.
+    pub fn write_markdown_between(
+        &self,
+        above: &[String],
+        below: &[String],
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
+        let paragraphs = |lines: &[String]| -> String {
+            lines
+                .iter()
+                .filter(|line| !line.is_empty())
+                .map(|line| text::markdown(line.trim()) + "\n\n")
+                .collect()
+        };
+        write!(out, "{}{}", if above.is_empty() { "" } else { "## " }, paragraphs(above))?;
+        if !self.rows.is_empty() {
+            self.write_markdown(out)?;
+            writeln!(out)?;
+        }
+        write!(out, "{}", paragraphs(below))
+    }
+
     /// Each row as a JSON object, with exact values.
     pub fn objects(&self) -> impl Iterator<Item = Value> {
         let value = |cell: &Cell| match cell.kind {

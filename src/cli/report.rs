@@ -1,0 +1,103 @@
+//! `testfirst report`
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+
+use super::Status;
+use super::common::{write_file, write_json};
+use super::fleet::{Fleet, FleetArgs};
+use super::scope::{Target, WindowArgs};
+use crate::audit::{Audit, Digest, GroupKey, Saved, Unit, Window};
+use crate::gate::ExpectedTests;
+use crate::render::report::{self, Report, SIGNATURE, Source};
+use crate::render::text;
+
+/// Write a page to forward: HTML, Markdown, charts and the audit as JSON
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  testfirst report --month last                 into reports/YYYY-MM/
+  testfirst report --all --out public/tdd
+  testfirst report --repo api --repo web        one report, with a row for each")]
+pub struct Args {
+    /// The folder to write [default: reports/PERIOD]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Add a table by author, language, agent, area or file
+    #[arg(long, value_name = "KEY")]
+    group: Option<GroupKey>,
+    #[command(flatten)]
+    fleet: FleetArgs,
+    #[command(flatten)]
+    window: WindowArgs,
+}
+
+pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
+    let fleet = args.fleet.open()?;
+    let window = fleet.window(&args.window)?;
+    let folder = args.out.clone().unwrap_or_else(|| default_folder(&fleet.targets[0], &window));
+    refuse_foreign_pages(&folder)?;
+
+    let previous = fleet.previous(&window);
+    let history = audit_history(&fleet, &window, previous.as_ref())?;
+    let during = |window: &Window| history.iter().map(|audit| audit.during(window)).collect::<Vec<Audit>>();
+    let audits = during(&window);
+    let previous = previous.filter(|previous| history[0].window.start <= previous.start);
+    let report = Report {
+        audits: &audits,
+        sources: fleet.targets.iter().map(source).collect(),
+        total: Digest::of(&audits),
+        history: &history,
+        previous: previous.map(|previous| Digest::of(&during(&previous))),
+        group: args.group,
+        opens_squashes: !fleet.method.no_pr_refs,
+    };
+
+    for (name, contents) in report.files() {
+        write_file(&folder.join(name), contents.as_bytes())?;
+    }
+    let mut saved = Vec::new();
+    write_json(&mut saved, &Saved::of(&audits))?;
+    write_file(&folder.join("audit.json"), &saved)?;
+    writeln!(out, "{}", report::sentence(&report.total.summary))?;
+    writeln!(out, "Wrote {}", text::plain(&folder.join("index.html").display().to_string()))?;
+    Ok(Status::Answered)
+}
+
+/// The window with its past year, or with as much of its past as a shallow clone holds.
+fn audit_history(fleet: &Fleet, window: &Window, previous: Option<&Window>) -> Result<Vec<Audit>> {
+    let Some(previous) = previous else { return fleet.audit(window) };
+    let both = window.reaching_back_to(previous.start);
+    fleet.audit_longest(&[both.with_past_year(Unit::Month), both, window.clone()])
+}
+
+fn source(target: &Target) -> Source<'_> {
+    Source {
+        forge: target.repo.forge(),
+        expected: ExpectedTests::new(&target.repo, target.revisions.tip, &target.settings),
+        is_shallow: target.repo.is_shallow(),
+        settings: target.settings.file_hash(),
+    }
+}
+
+fn default_folder(target: &Target, window: &Window) -> PathBuf {
+    let name = if target.revisions.base.is_some() { &target.revision } else { &window.label };
+    let words: Vec<&str> =
+        name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    Path::new("reports").join(words.join("-"))
+}
+
+fn refuse_foreign_pages(folder: &Path) -> Result<()> {
+    for page in ["index.html", "report.md"].map(|name| folder.join(name)) {
+        let is_foreign =
+            std::fs::read(&page).is_ok_and(|old| !String::from_utf8_lossy(&old).contains(SIGNATURE));
+        ensure!(
+            !is_foreign,
+            "{} is not a testfirst report; move it, or give --out another folder",
+            page.display()
+        );
+    }
+    Ok(())
+}

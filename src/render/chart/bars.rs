@@ -1,0 +1,56 @@
+//! Level stacks of verdicts, a row for each group.
+
+use plotters::style::text_anchor::HPos;
+
+use super::canvas::{Canvas, INK, MUTED, fitted, label_width};
+use super::{Chart, colour, scaled, stack, stack_size};
+use crate::audit::Summary;
+
+pub struct Bar {
+    pub name: String,
+    pub summary: Summary,
+}
+
+fn figure(bar: &Bar) -> String {
+    let rate = bar.summary.test_first_rate();
+    if rate.whole == 0 { "no rate".into() } else { rate.to_string() }
+}
+
+/// The end of a long path says more than its start.
+fn fitted_path(name: &str, room: i32) -> String {
+    let reversed = |text: &str| text.chars().rev().collect::<String>();
+    reversed(&fitted(&reversed(name), room))
+}
+
+/// Each bar is as long as its number of features, and ends in its test-first rate.
+pub fn bars(name: &str, title: &str, bars: &[Bar]) -> Chart {
+    let total: Summary = bars.iter().map(|bar| bar.summary).sum();
+    let most = bars.iter().map(|bar| stack_size(bar.summary)).max().unwrap_or(0);
+    let widest = |text: fn(&Bar) -> String| bars.iter().map(|bar| label_width(&text(bar))).max().unwrap_or(0);
+    let (names, figures) = (widest(|bar| bar.name.clone()), widest(figure));
+    Chart::new(name, title, |canvas| {
+        let mut y = canvas.legend(stack(total).map(|(verdict, _)| verdict)) + 12;
+        for bar in bars {
+            let (room, left, right, drop) = if canvas.is_narrow() {
+                (canvas.width - label_width(&figure(bar)) - 8, 0, canvas.width, 18)
+            } else {
+                (names.min(270), names.min(270) + 12, canvas.width - figures - 12, 0)
+            };
+            canvas.text(&fitted_path(&bar.name, room), (0, y), HPos::Left, INK);
+            canvas.text(&figure(bar), (canvas.width, y), HPos::Right, MUTED);
+            draw_stack(canvas, bar.summary, y + drop, |count| left + scaled(count, most, right - left));
+            y += 28 + drop;
+        }
+        y - 16
+    })
+}
+
+fn draw_stack(canvas: &Canvas, summary: Summary, y: i32, x: impl Fn(usize) -> i32) {
+    let half = if canvas.is_narrow() { 6 } else { 9 };
+    let mut before = 0;
+    for (verdict, count) in stack(summary) {
+        let start = x(before);
+        before += count;
+        canvas.rect((start, y - half), (x(before).max(start + 1), y + half), colour(verdict));
+    }
+}
