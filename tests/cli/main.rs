@@ -12,6 +12,7 @@ mod init;
 mod order;
 mod output;
 mod pairs;
+mod proof;
 mod query;
 mod report;
 mod roles;
