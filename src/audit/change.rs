@@ -41,6 +41,7 @@ pub(super) fn judge(case: &Case, at: At, feature: &str) -> Change {
         exemption,
         inferred: exemption.is_some() && matches!(source.edit.shape, Shape::Likely { .. }),
         evidence: self_report(step).filter(|_| verdict <= Verdict::Squashed),
+        replay: None,
         gap_seconds: test_step.map(|test| (test.commit.authored - step.commit.authored).abs()),
         line: source.edit.line,
         lines: source.edit.lines,

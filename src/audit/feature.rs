@@ -63,6 +63,7 @@ pub(super) fn judge(
         bypassed: bypass_reason.is_some(),
         bypass_reason,
         evidence: changes.iter().find_map(|change| change.evidence).filter(|_| is_mostly_proven(&changes)),
+        replay: None,
         gap_seconds: first_test.map(|test| (test - first_code).abs()),
         first_test: first_test.map(instant),
         first_code: instant(first_code),

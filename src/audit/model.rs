@@ -6,7 +6,7 @@ use std::sync::Arc;
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::{Summary, Verdict, Window};
+use super::{ReplayOutcome, Summary, Verdict, Window};
 use crate::code::Exemption;
 use crate::config::Policy;
 use crate::history::Id;
@@ -54,6 +54,8 @@ pub struct Feature {
     pub bypassed: bool,
     pub bypass_reason: Option<String>,
     pub evidence: Option<SelfReport>,
+    /// What `verify` found, if it was run in this clone.
+    pub replay: Option<ReplayOutcome>,
     pub gap_seconds: Option<i64>,
     pub first_test: Option<DateTime<Utc>>,
     pub first_code: DateTime<Utc>,
@@ -120,6 +122,8 @@ pub struct Change {
     /// Whether the exemption is a judgement and not a certainty.
     pub inferred: bool,
     pub evidence: Option<SelfReport>,
+    /// What `verify` found, if it was run in this clone.
+    pub replay: Option<ReplayOutcome>,
     pub gap_seconds: Option<i64>,
     /// The first changed line, and how many lines of code changed.
     pub line: u32,

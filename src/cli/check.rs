@@ -38,6 +38,9 @@ pub struct Args {
     /// Hold bug fixes to the test-first policy
     #[arg(long)]
     strict_fixes: bool,
+    /// Also require that `testfirst verify` saw each feature's tests go from red to green
+    #[arg(long)]
+    require_replay: bool,
     #[command(flatten)]
     repo: RepoArg,
     /// How to write the findings
@@ -101,6 +104,9 @@ fn order_findings(args: &Args, target: &Target, audit: &Audit) -> Result<Vec<Fin
     let expected = ExpectedTests::new(&target.repo, audit.tip, &target.settings);
     let mut findings = gate::of_features(audit, level, &expected);
     findings.extend(min.and_then(|min| gate::below_minimum(audit, min)));
+    if args.require_replay || configured.require_replay {
+        findings.extend(gate::unproven(audit));
+    }
     if let Some(most) = max_drop {
         findings.extend(gate::dropped(&previous(args, target, &audit.window)?, audit, most));
     }

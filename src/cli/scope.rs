@@ -11,6 +11,7 @@ use crate::audit::{Audit, Case, SCHEMA, Summary, Window, parse_month};
 use crate::config::{Policy, Settings};
 use crate::history::{Repo, Revisions};
 use crate::mine::{self, Focus, Step};
+use crate::replay::Store;
 
 const QUIET_FOR: Duration = Duration::from_millis(500);
 
@@ -117,7 +118,8 @@ impl Target {
 
     pub fn judge(&self, steps: &[Step], window: Window, method: &MethodArgs) -> Audit {
         let policy = method.policy.unwrap_or(self.settings.policy);
-        let findings = Case::new(steps, &self.settings).judge(window.span(), policy, self.tip_time);
+        let mut findings = Case::new(steps, &self.settings).judge(window.span(), policy, self.tip_time);
+        findings.attach_replays(&Store::of(&self.repo).outcomes(&findings.commits));
         let summary = Summary::of(&findings.features);
         Audit {
             schema: SCHEMA,

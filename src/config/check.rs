@@ -10,6 +10,7 @@ pub struct Check {
     pub min: Option<Percent>,
     pub max_drop: Option<Percent>,
     pub strict_fixes: bool,
+    pub require_replay: bool,
 }
 
 /// From 0 to 100.

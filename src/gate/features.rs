@@ -44,7 +44,7 @@ fn culprits<'a>(feature: &Feature, changes: &'a [Change]) -> impl Iterator<Item 
     bad.into_iter()
 }
 
-fn at(change: &Change) -> Finding {
+pub(super) fn at(change: &Change) -> Finding {
     Finding {
         rule: change.verdict.name(),
         path: Some(change.path.to_string()),

@@ -3,10 +3,12 @@
 mod expected;
 mod features;
 mod rates;
+mod replays;
 
 pub use expected::ExpectedTests;
 pub use features::{hold_fixes_to_test_first, of_features};
 pub use rates::{below_minimum, dropped};
+pub use replays::unproven;
 use serde::Serialize;
 
 use crate::audit::{Audit, SCHEMA, Summary, Window};

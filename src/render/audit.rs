@@ -123,6 +123,7 @@ fn worst_first(audit: &Audit, limit: usize) -> Sheet {
             .then_some("bypassed")
             .into_iter()
             .chain(feature.evidence.map(|report| report.name()))
+            .chain(feature.replay.map(|outcome| outcome.name()))
             .collect();
         let (total, own) =
             (feature.counted_lines(), feature.lines.get(&feature.verdict).copied().unwrap_or_default());

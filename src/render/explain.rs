@@ -53,6 +53,9 @@ fn heading(story: &Explanation, zone: Tz) -> Vec<String> {
     ];
     lines.extend(feature.bypass_reason.iter().map(|reason| format!("  Bypass   {reason}")));
     lines.extend(feature.evidence.map(|report| format!("  Evidence {} (self-reported)", report.name())));
+    lines.extend(
+        feature.replay.map(|outcome| format!("  Replay   {}: {}", outcome.name(), outcome.meaning())),
+    );
     if feature.provisional {
         lines.push("  A test within 7 days of the code would still make it test-after.".into());
     }

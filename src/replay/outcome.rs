@@ -2,37 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+pub use crate::audit::ReplayOutcome as Outcome;
 use crate::history::Id;
-
-/// From the strongest proof to the weakest.
-#[derive(Clone, Copy, Debug, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Outcome {
-    RedGreen,
-    RedByMissingSymbol,
-    Inconclusive,
-    NeverRed,
-    NeverGreen,
-}
-
-impl Outcome {
-    pub const ALL: [Self; 5] =
-        [Self::RedGreen, Self::RedByMissingSymbol, Self::Inconclusive, Self::NeverRed, Self::NeverGreen];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::RedGreen => "red-green",
-            Self::RedByMissingSymbol => "red-by-missing-symbol",
-            Self::Inconclusive => "inconclusive",
-            Self::NeverRed => "never-red",
-            Self::NeverGreen => "never-green",
-        }
-    }
-
-    pub fn was_red(self) -> bool {
-        self <= Self::RedByMissingSymbol
-    }
-}
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub struct Judgement {

@@ -1,14 +1,15 @@
 //! Stored replays: a file for each commit and way of running it, under the git directory.
 
-use std::fs;
+use std::fs::{self, DirEntry};
 use std::path::PathBuf;
 
 use anyhow::Result;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 
 use super::{Outcome, Replay};
+use crate::audit::CommitRow;
 use crate::history::{Id, Repo};
 
 const VERSION: u32 = 1;
@@ -42,12 +43,21 @@ impl Store {
         Ok(())
     }
 
-    /// The newest replay of each commit, whichever command ran it.
-    pub fn latest(&self) -> FxHashMap<Id, Replay> {
-        let mut files: Vec<_> = fs::read_dir(&self.0).into_iter().flatten().flatten().collect();
+    /// The newest outcome for each of these commits or their squashes, whichever command gave it.
+    pub fn outcomes(&self, commits: &[CommitRow]) -> FxHashMap<Id, Outcome> {
+        let Ok(folder) = fs::read_dir(&self.0) else { return FxHashMap::default() };
+        let wanted: FxHashSet<Id> =
+            commits.iter().flat_map(|row| [Some(row.commit), row.landed_with]).flatten().collect();
+        let commit_of = |file: &DirEntry| file.file_name().to_str()?.split('-').next()?.parse::<Id>().ok();
+        let mut files: Vec<_> =
+            folder.flatten().filter(|file| commit_of(file).is_some_and(|it| wanted.contains(&it))).collect();
         files
             .sort_by_cached_key(|file| (file.metadata().and_then(|it| it.modified()).ok(), file.file_name()));
-        files.iter().filter_map(|file| read(file.path())).map(|replay| (replay.commit, replay)).collect()
+        files
+            .iter()
+            .filter_map(|file| read(file.path()))
+            .map(|it| (it.commit, it.judgement.outcome))
+            .collect()
     }
 
     fn file(&self, commit: Id, key: u64) -> PathBuf {
