@@ -188,3 +188,17 @@ fn recorded_output_may_change_only_with_something_else() {
     project.commit("Round", &[(recording, "Receipt\ntax 90\n"), (SOURCE, &CODE.replace("100", "96"))]);
     assert_eq!(last(&project), [""; 0]);
 }
+
+#[test]
+fn a_test_of_old_code_is_a_red_unless_its_commit_only_announces_a_test() {
+    for (subject, is_red) in
+        [("Round up", true), ("test: add a failing test", true), ("test: add a case", false)]
+    {
+        let mut project = Project::new();
+        project.commit("Add tax", &[(SOURCE, CODE), (TESTS, FULL)]);
+        project.commit(subject, &[(TESTS, &format!("{FULL}{REDUCED}"))]);
+        let rewritten = format!("{FULL}{}", REDUCED.replace("86", "87"));
+        project.commit("Round", &[(SOURCE, &CODE.replace("rate //", "rate + 99 //")), (TESTS, &rewritten)]);
+        assert_eq!(last(&project).len(), usize::from(is_red), "{subject}");
+    }
+}
