@@ -74,6 +74,7 @@ fn is_looser(old: &Assertion, new: &Assertion) -> bool {
                 && same_subject(old, new)
                 && !(says_little(was) && (is.negated || !was.expected.is_empty()))
         }
+        (Strength::Exact, Strength::Size) if was.expected.is_empty() => false,
         (Strength::Size, Strength::Partial) => !is.slack.is_empty() && same_subject(old, new),
         (Strength::Partial, Strength::Partial) => {
             is_shortened(&was.expected, &is.expected) && !is.negated || is_half_open(was, is)

@@ -49,7 +49,7 @@ pub fn by_routine(scope: &Scope) -> Vec<Vec<Assertion>> {
         scope.routines.iter().enumerate().filter(|(_, routine)| routine.purpose == Purpose::Test)
     {
         for marker in routine.markers.iter().filter(|marker| rules.raises_attribute.matches(&marker.form)) {
-            let matcher = Matcher::of(Meaning::Raises, "raises", false);
+            let matcher = Matcher::of(Meaning::Raises, "expected_exception", false);
             let stated = scope.outline.words[marker.words.clone()]
                 .iter()
                 .skip_while(|word| !word.is("(") && !word.is("="));
@@ -57,7 +57,7 @@ pub fn by_routine(scope: &Scope) -> Vec<Vec<Assertion>> {
             let stated = |claim| Assertion {
                 line: marker.line,
                 text: marker.text.clone(),
-                ..assertion(scope, Form::Direct, claim, marker.words.clone())
+                ..assertion(scope, Form::Marker, claim, marker.words.clone())
             };
             found[index].extend(claims.into_iter().map(stated));
         }

@@ -141,12 +141,12 @@ pub fn of_matcher(matcher: &Matcher, subject: &[Word], arguments: &[&[Word]]) ->
         Meaning::Raises if negated => claim(Strength::Unknown, &[]),
         Meaning::Raises => {
             let is_specific = |word: &Word| {
-                word.is_name()
+                (word.is_name() || is_class_name(&word.text))
                     && word.text.starts_with(char::is_uppercase)
                     && !VOCABULARY.any_error.matches(&word.text)
             };
             let has_message = arguments.iter().any(|argument| matches!(keyed(argument), (Some("match"), _)))
-                || all_arguments.iter().any(|word| word.kind == WordKind::Text);
+                || all_arguments.iter().any(|word| word.kind == WordKind::Text && !is_class_name(&word.text));
             let strength = if has_message {
                 Strength::Exact
             } else if all_arguments.iter().any(is_specific) || matcher.phrase.matches(' ').count() > 1 {
@@ -167,6 +167,11 @@ pub fn of_matcher(matcher: &Matcher, subject: &[Word], arguments: &[&[Word]]) ->
         Meaning::Unknown => claim(Strength::Unknown, &all_arguments),
     };
     vec![found]
+}
+
+/// PHP names a class in a string.
+fn is_class_name(text: &str) -> bool {
+    !text.contains(' ') && (text.ends_with("Exception") || text.ends_with("Error"))
 }
 
 fn of_operator(subject: &[Word], arguments: &[&[Word]], negated: bool) -> Vec<Claim> {

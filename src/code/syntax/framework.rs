@@ -16,6 +16,9 @@ use super::pattern::Pattern;
 pub struct Framework {
     #[serde(default)]
     pub collected_files: Pattern,
+    /// Text that the grammar stumbles over, and a stand-in of the same length.
+    #[serde(default)]
+    pub misread: Vec<(String, String)>,
     pub connectors: Vec<String>,
     pub nodes: HashMap<Shape, Vec<String>>,
     pub tests: Tests,

@@ -89,6 +89,8 @@ pub struct Skip {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Form {
     Direct,
+    /// An attribute that expects the whole test to throw.
+    Marker,
     /// A call to a function of the same file that asserts.
     Helper,
     /// One row of the data that a test is run on.

@@ -1,5 +1,7 @@
 //! Flattens a tree-sitter tree into an outline.
 
+use std::borrow::Cow;
+
 use tree_sitter::{Language, Node, Parser};
 
 use super::framework::Framework;
@@ -74,7 +76,11 @@ impl Reader<'_, '_> {
         let mut parser = Parser::new();
         parser.set_language(self.language).ok()?;
         parser.set_included_ranges(part.as_slice()).ok()?;
-        let tree = parser.parse(self.outline.source, None)?;
+        let stand_ins = self.outline.framework.misread.iter();
+        let source = stand_ins.fold(Cow::from(self.outline.source), |source, (text, stand_in)| {
+            source.replace(text, stand_in).into()
+        });
+        let tree = parser.parse(&*source, None)?;
         let mut cursor = tree.walk();
         let mut frames: Vec<Frame> = Vec::new();
         loop {

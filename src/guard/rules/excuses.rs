@@ -48,7 +48,12 @@ impl Comparison<'_> {
             .vanished
             .iter()
             .any(|word| word.len() > 4 && !is_common(word) && title.contains(&folded(word)));
+        // A test for one platform or version goes when the code stops catering for it.
+        let was_special = !test.code.skips.is_empty()
+            && !production.removed.is_empty()
+            && production.added.len() < production.removed.len();
         if deletes_subject
+            || was_special
             || self.is_revert()
             || self.uses_vanished(&clues, test.file)
             || (names_vanished && self.shrinks(test.file))

@@ -3,11 +3,10 @@
 use anyhow::Result;
 
 use super::Comparison;
-use super::excuses::REWORK;
 use crate::code::syntax::{Assertion, Word, WordKind, name_parts};
 use crate::guard::bag::is_telling;
 use crate::guard::checks::Checks;
-use crate::guard::edit::{File, Version};
+use crate::guard::edit::{Edit, File, Version};
 use crate::guard::production::changes_code;
 
 /// Whether the check was written since its subject last changed, and so was this commit's red.
@@ -22,35 +21,43 @@ pub fn was_waiting(comparison: &Comparison, test: &Checks, old: &Assertion) -> R
             return Some(false);
         }
         edit.file(&test.before.file.path).filter(|file| !file.before.as_ref().is_some_and(has_check))?;
-        Some(!was_green(comparison, &edit.subject, old))
+        Some(!was_green(comparison, edit, test, old))
     })?;
     Ok(answer == Some(true))
 }
 
-/// Signs that a test pinned what the code already did, and so was no red.
-fn was_green(comparison: &Comparison, subject: &str, old: &Assertion) -> bool {
-    let pins = [
-        "current",
-        "existing",
-        "demonstrate",
-        "show",
-        "document",
-        "pin",
-        "characterize",
-        "characterise",
-        "cover",
-        "coverage",
-    ];
-    let says_so = name_parts(subject).iter().any(|word| pins.contains(&word.as_str()));
+/// A test can also pin what the code does, for the next commit to change both. That is no red.
+fn was_green(comparison: &Comparison, written_in: &Edit, test: &Checks, old: &Assertion) -> bool {
+    if test.before.code.is_skipped() || is_of_new_code(comparison, written_in, old) {
+        return false;
+    }
+    let subject = &written_in.subject;
+    let says =
+        |pattern: &str| name_parts(subject).iter().any(|word| pattern.split(' ').any(|sign| sign == word));
+    let announces_a_test =
+        says("test tests") && !says("red fail fails failing specify reproduce expect should must");
     let was_merged = subject.starts_with("Merge ") || (subject.ends_with(')') && subject.contains("(#"));
     let is_recorded = old.text.to_lowercase().contains("snapshot") || old.text.contains("str![");
     let leaves_the_code =
         |word: &Word| word.kind == WordKind::Text && comparison.production().removed.has(&word.text);
-    says_so
+    announces_a_test
+        || says("current existing demonstrate show document pin characterize characterise cover coverage")
         || was_merged
         || is_recorded
-        || comparison.production().added.is_empty() && comparison.production().removed.len() > REWORK
         || old.claim.expected.iter().any(leaves_the_code)
+}
+
+/// Whether the check calls something that did not exist until now, or only as the red's stub.
+fn is_of_new_code(comparison: &Comparison, written_in: &Edit, check: &Assertion) -> bool {
+    let defines = |side: &Option<Version>, name: &str| {
+        let parsed = side.as_ref().filter(|version| version.is_production()).and_then(Version::parsed);
+        parsed.is_some_and(|file| file.definitions.iter().any(|definition| definition.name == name))
+    };
+    let brings = |edit: &Edit, name: &str| {
+        edit.files.iter().any(|file| defines(&file.after, name))
+            && !edit.files.iter().any(|file| defines(&file.before, name))
+    };
+    check.calls.iter().any(|call| brings(comparison.edit, &call.name) || brings(written_in, &call.name))
 }
 
 /// An edit that only declares what a red calls: it says so, or is a new file that computes nothing.

@@ -49,7 +49,9 @@ fn is_rewritten(test: &Checks, old: &Assertion, new: &Assertion) -> bool {
     let (was, is) = (&old.claim, &new.claim);
     let is_comparable = was.strength == is.strength
         && was.slack.iter().all(|slack| slack.0 == '~' || slack.0 == '.')
-        && was.strength > Strength::Truth;
+        && was.strength > Strength::Truth
+        && (was.strength != Strength::Unknown || was.matcher == is.matcher)
+        && !is_reordered(old, new);
     let differs = is_reversed(was, is)
         || (is_comparable && is_other_value(&was.expected, &is.expected) && !is_extended(old, new));
     let fails_now = old.form == Form::Row
@@ -65,6 +67,21 @@ fn is_rewritten(test: &Checks, old: &Assertion, new: &Assertion) -> bool {
         && same_question
         && test.has_same_inputs()
         && how_weaker(test, old, new).is_none()
+}
+
+/// JUnit 4 has its message first and JUnit 5 last, and both it and the expected value may be strings.
+fn is_reordered(old: &Assertion, new: &Assertion) -> bool {
+    let (before, after) = (Bag::from_iter(terms(&old.text)), Bag::from_iter(terms(&new.text)));
+    let is_one_text =
+        |check: &Assertion| matches!(&check.claim.expected[..], [only] if only.kind == WordKind::Text);
+    let ends_in_text =
+        |check: &Assertion| check.text.ends_with("\")") && check.text.matches('"').count() >= 4;
+    let differ_wholly =
+        || Bag::with_terms(&old.claim.expected).similarity(&Bag::with_terms(&new.claim.expected)) < 0.5;
+    before.similarity(&after) == 1.0
+        && old.text != new.text
+        && [old, new].into_iter().all(|check| is_one_text(check) && ends_in_text(check))
+        && differ_wholly()
 }
 
 /// A longer text to find is a stricter check.
@@ -142,8 +159,14 @@ fn accusation(
     let (dropped, brought) = (was.minus(&is), is.minus(&was));
     let follows_data =
         dropped.distinct().chain(brought.distinct()).any(|text| text.len() > 1 && production.touches(text));
+    let defines = |version: &Version, name: &str| {
+        version.parsed().is_some_and(|file| file.definitions.iter().any(|definition| definition.name == name))
+    };
+    let follows_name =
+        brought.distinct().any(|name| defines(test.after.file, name) && !defines(test.before.file, name));
     let is_still_expected = || comparison.gains().assertions.iter().any(|other| other.claim == old.claim);
-    Ok((!follows_data && !follows_fixture(comparison) && !is_still_expected()).then_some(ALONE))
+    Ok((!follows_data && !follows_name && !follows_fixture(comparison) && !is_still_expected())
+        .then_some(ALONE))
 }
 
 /// Whether data or shared set-up changed, which changes the question that every test asks.

@@ -13,7 +13,7 @@ pub fn dropped<'e>(
     test: &Checks<'e>,
 ) -> Vec<(&'e Assertion, Option<&'e Assertion>)> {
     let counts = |assertion: &&Assertion| {
-        assertion.form != Form::Row
+        matches!(assertion.form, Form::Direct | Form::Helper)
             && assertion.claim.strength != Strength::Nothing
             && !assertion.is_swallowed
     };
