@@ -6,6 +6,7 @@ mod configuration;
 mod coverage;
 mod exemptions;
 mod features;
+mod gates;
 mod guard;
 mod hooks;
 mod init;

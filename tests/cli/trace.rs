@@ -28,7 +28,7 @@ fn the_sample_passes_on_main_and_fails_on_its_draft() {
     let pump = Project::sample("pump");
     pump.run(&["trace"])
         .shows(0, &["R2 No dose is over 500 mg.", "tests/test_dose.py:7", "3 of 3 requirements"]);
-    let gaps = ["every test of R2 is skipped", "docs/requirements.md:6: no test names R11", "names R111"];
+    let gaps = ["Every test of R2 is skipped", "docs/requirements.md:6: No test names R11", "names R111"];
     pump.run(&["trace", "draft"]).shows(1, &gaps);
     let test =
         json!({"name": "test_dose_is_capped", "path": "tests/test_dose.py", "line": 9, "skipped": true});
@@ -125,7 +125,7 @@ fn the_working_tree_is_read_as_users_save_it() {
     project
         .run(&["trace", "--format", "csv"])
         .shows(0, &["\"R1\",\"tested\",\"'=Totals add up.\",\"test_sums\""]);
-    project.run(&["trace", "HEAD"]).shows(1, &["no test names R1"]);
+    project.run(&["trace", "HEAD"]).shows(1, &["No test names R1"]);
 }
 
 #[test]
@@ -140,7 +140,7 @@ fn it_needs_no_configuration_but_never_passes_on_nothing() {
         ],
     );
     project.run(&["trace"]).shows(0, &["1 of 1 requirement"]);
-    project.run(&["trace", "--pattern", r"S\d"]).shows(1, &["no test names S1"]);
+    project.run(&["trace", "--pattern", r"S\d"]).shows(1, &["No test names S1"]);
     project.run(&["trace", "--pattern", "("]).refuses(&["not a regular expression"]);
     project.run(&["trace", "HEAD^..HEAD"]).refuses(&["not a range"]);
 }

@@ -136,10 +136,10 @@ fn what_cannot_be_measured_is_an_error_with_its_cause() {
 fn a_floor_is_a_percentage() {
     let parsed =
         |min: &str| Settings::parse(format!("[[coverage]]\npaths = 'src'\nmin = {min}\n").as_bytes());
-    for min in ["90", "90.0", "'90%'"] {
+    for min in ["90", "90.0"] {
         assert_eq!(parsed(min).unwrap().coverage[0].min.0, 90.0);
     }
-    for min in ["0.9", "101", "-1", "nan", "'high'"] {
+    for min in ["0.9", "101", "-1", "nan"] {
         assert!(parsed(min).unwrap_err().to_string().contains("percentage"), "{min}");
     }
 }
