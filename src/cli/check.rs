@@ -9,6 +9,7 @@ use clap::ValueEnum;
 use super::Status;
 use super::common::{self, RepoArg, write_json};
 use super::fleet::FilterArgs;
+use super::gates::CoverageArg;
 use super::scope::{MethodArgs, Target, WindowArgs};
 use crate::audit::{Audit, Window};
 use crate::config::Percent;
@@ -24,6 +25,7 @@ Examples:
   testfirst check --min 80                      80% of the last 30 days must
   testfirst check --month last --max-drop 10    no more than 10 points below the month before
   testfirst check origin/main..HEAD --format github
+  testfirst check main..HEAD --coverage lcov.info
 
 Status 1 means that the gate failed. On a range, testfirst.toml is read from the base.")]
 pub struct Args {
@@ -41,6 +43,8 @@ pub struct Args {
     /// Also require that `testfirst verify` saw each feature's tests go from red to green
     #[arg(long)]
     require_replay: bool,
+    #[command(flatten)]
+    coverage: CoverageArg,
     #[command(flatten)]
     repo: RepoArg,
     /// How to write the findings
@@ -80,7 +84,8 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
             },
         )?;
     let audit = args.audit(&target, args.window.window(&target)?)?;
-    let findings = order_findings(args, &target, &audit)?;
+    let mut findings = order_findings(args, &target, &audit)?;
+    findings.extend(suite_findings(args, &target, &audit)?);
     let outcome = Outcome::new(audit, findings);
     write(&outcome, args.format, out)?;
     Ok(if outcome.passed { Status::Answered } else { Status::GateFailed })
@@ -110,6 +115,17 @@ fn order_findings(args: &Args, target: &Target, audit: &Audit) -> Result<Vec<Fin
     if let Some(most) = max_drop {
         findings.extend(gate::dropped(&previous(args, target, &audit.window)?, audit, most));
     }
+    Ok(findings)
+}
+
+/// A rate over past work cannot undo that work's tampering, so there it only warns.
+fn suite_findings(args: &Args, target: &Target, audit: &Audit) -> Result<Vec<Finding>> {
+    let configured = &target.settings.check;
+    let has_rate = args.min.or(configured.min).or(args.max_drop).or(configured.max_drop).is_some();
+    let level = if has_rate && target.revisions.base.is_none() { Level::Warning } else { Level::Error };
+    let mut findings = gate::of_floors(&target.floors(&args.coverage)?, &target.settings.coverage);
+    findings.extend(gate::of_review(&target.review(audit, &audit.window, &args.method)?, level));
+    findings.extend(target.matrix()?.iter().flat_map(gate::of_matrix));
     Ok(findings)
 }
 

@@ -9,9 +9,11 @@ use super::common::{Format, FormatArg, RepoArg, write_json};
 use super::scope::{MethodArgs, Target, WindowArgs};
 use crate::audit::{Audit, Change, Explanation, Window};
 use crate::code::words;
+use crate::guard::Finding;
 use crate::history::{Id, Repo};
 use crate::mine::Focus;
 use crate::render::explain;
+use crate::render::findings::write_finding;
 
 /// Without a window, a file's story goes back this many features.
 const LATEST_FEATURES: usize = 5;
@@ -53,8 +55,9 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
             .map(|change| change.rules.in_words(deciding_name(&target.repo, change).as_deref()))
             .collect();
     }
+    let findings = findings_in(args, &target, &stories)?;
     match args.output.format {
-        Format::Json => write_json(out, &serde_json::json!({ "features": stories }))?,
+        Format::Json => write_json(out, &serde_json::json!({ "features": stories, "findings": findings }))?,
         _ if stories.is_empty() => {
             writeln!(out, "That commit changes no production code, and is part of no feature.")?
         }
@@ -65,7 +68,20 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
             stories.iter().try_for_each(|story| explain::write(story, target.settings.timezone.0, out))?
         }
     }
+    if args.output.format == Format::Table && !findings.is_empty() {
+        writeln!(out, "\nThe guard found:\n")?;
+        findings.iter().try_for_each(|finding| write_finding(out, finding))?;
+    }
     Ok(Status::Answered)
+}
+
+/// In the commits of the stories, and in the one asked about, which may be part of none.
+fn findings_in(args: &Args, target: &Target, stories: &[Explanation]) -> Result<Vec<Finding>> {
+    let mut commits = target.as_landed(stories.iter().flat_map(|story| &story.timeline))?;
+    if commits.is_empty() {
+        commits.push(target.repo.commit(target.repo.resolve(&args.subject)?)?);
+    }
+    Ok(target.review_commits(&commits, &args.method)?.findings)
 }
 
 fn audit_around(args: &Args, target: &Target, commits: Vec<Id>) -> Result<Audit> {

@@ -9,6 +9,7 @@ mod compare;
 mod doctor;
 mod explain;
 mod fleet;
+mod gates;
 mod guard;
 mod hook;
 mod init;

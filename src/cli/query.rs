@@ -7,19 +7,20 @@ use anyhow::{Result, anyhow};
 use super::Status;
 use super::common::{Format, FormatArg, write_json};
 use super::fleet::{FleetArgs, VerdictArgs};
-use super::scope::{Target, WindowArgs};
+use super::scope::{MethodArgs, Target, WindowArgs};
 use crate::audit::Audit;
 use crate::render::sheet::Sheet;
 use crate::render::{audit, text};
 use crate::table::{self, Query, Table};
 
 /// Makes a table from repositories and their audits. Given none, it must still give its columns.
-type Build = fn(&[Target], &[Audit]) -> Result<Table>;
+type Build = fn(&[Target], &[Audit], &MethodArgs) -> Result<Table>;
 
 const TABLES: &[(&str, Build)] = &[
-    ("features", |_, audits| Ok(table::features(audits))),
-    ("changes", |_, audits| Ok(table::changes(audits))),
-    ("commits", |_, audits| Ok(table::commits(audits))),
+    ("features", |_, audits, _| Ok(table::features(audits))),
+    ("changes", |_, audits, _| Ok(table::changes(audits))),
+    ("commits", |_, audits, _| Ok(table::commits(audits))),
+    ("findings", findings),
 ];
 
 /// Ask the audit a question in SQL
@@ -57,7 +58,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
     let mut tables = Vec::new();
     for name in &query.tables {
         if let Some((_, build)) = TABLES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)) {
-            tables.push((name.clone(), build(&fleet.targets, &audits)?));
+            tables.push((name.clone(), build(&fleet.targets, &audits, &fleet.method)?));
         }
     }
     let answer = Sheet::from(query.run(tables).map_err(with_remedy)?);
@@ -69,6 +70,12 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
     Ok(status)
 }
 
+fn findings(targets: &[Target], audits: &[Audit], method: &MethodArgs) -> Result<Table> {
+    let reviews =
+        targets.iter().zip(audits).map(|(target, audit)| target.review(audit, &audit.window, method));
+    Ok(table::findings(audits, &reviews.collect::<Result<Vec<_>>>()?))
+}
+
 fn with_remedy(error: anyhow::Error) -> anyhow::Error {
     let names: Vec<&str> = TABLES.iter().map(|(name, _)| *name).collect();
     anyhow!("{error}\nThe tables are {}; `testfirst query --columns` lists their columns.", names.join(", "))
@@ -77,7 +84,7 @@ fn with_remedy(error: anyhow::Error) -> anyhow::Error {
 fn columns() -> Result<Sheet> {
     let mut sheet = Sheet::new(["table", "column", "type", "meaning"]).unbroken(&[0, 1, 2]);
     for (name, build) in TABLES {
-        for column in build(&[], &[])?.columns {
+        for column in build(&[], &[], &MethodArgs::default())?.columns {
             sheet.row([
                 (*name).into(),
                 column.name.into(),

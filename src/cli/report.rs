@@ -8,10 +8,11 @@ use anyhow::{Result, ensure};
 use super::Status;
 use super::common::{write_file, write_json};
 use super::fleet::{Fleet, FleetArgs};
+use super::gates::CoverageArg;
 use super::scope::{Target, WindowArgs};
 use crate::audit::{Audit, Digest, GroupKey, Saved, Unit, Window};
 use crate::gate::ExpectedTests;
-use crate::render::report::{self, Report, SIGNATURE, Source};
+use crate::render::report::{self, Report, SIGNATURE, Source, Suite};
 use crate::render::text;
 
 /// Write a page to forward: HTML, Markdown, charts and the audit as JSON
@@ -29,6 +30,8 @@ pub struct Args {
     #[arg(long, value_name = "KEY")]
     group: Option<GroupKey>,
     #[command(flatten)]
+    coverage: CoverageArg,
+    #[command(flatten)]
     fleet: FleetArgs,
     #[command(flatten)]
     window: WindowArgs,
@@ -39,6 +42,10 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
     let window = fleet.window(&args.window)?;
     let folder = args.out.clone().unwrap_or_else(|| default_folder(&fleet.targets[0], &window));
     refuse_foreign_pages(&folder)?;
+    ensure!(
+        args.coverage.coverage.is_empty() || fleet.targets.len() == 1,
+        "--coverage is for one repository; give one --repo"
+    );
 
     let previous = fleet.previous(&window);
     let history = audit_history(&fleet, &window, previous.as_ref())?;
@@ -47,7 +54,12 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
     let previous = previous.filter(|previous| history[0].window.start <= previous.start);
     let report = Report {
         audits: &audits,
-        sources: fleet.targets.iter().map(source).collect(),
+        sources: fleet
+            .targets
+            .iter()
+            .zip(&history)
+            .map(|(target, audit)| Ok(source(target, suite(args, &fleet, target, audit, &window)?)))
+            .collect::<Result<_>>()?,
         total: Digest::of(&audits),
         history: &history,
         previous: previous.map(|previous| Digest::of(&during(&previous))),
@@ -73,12 +85,22 @@ fn audit_history(fleet: &Fleet, window: &Window, previous: Option<&Window>) -> R
     fleet.audit_longest(&[both.with_past_year(Unit::Month), both, window.clone()])
 }
 
-fn source(target: &Target) -> Source<'_> {
+fn suite(args: &Args, fleet: &Fleet, target: &Target, history: &Audit, window: &Window) -> Result<Suite> {
+    Ok(Suite {
+        areas: target.floors(&args.coverage)?,
+        has_floors: !target.settings.coverage.is_empty(),
+        matrix: target.matrix()?,
+        review: target.review(history, window, &fleet.method)?,
+    })
+}
+
+fn source(target: &Target, suite: Suite) -> Source<'_> {
     Source {
         forge: target.repo.forge(),
         expected: ExpectedTests::new(&target.repo, target.revisions.tip, &target.settings),
         is_shallow: target.repo.is_shallow(),
         settings: target.settings.file_hash(),
+        suite,
     }
 }
 

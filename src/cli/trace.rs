@@ -8,7 +8,7 @@ use super::Status;
 use super::common::{self, Format, FormatArg, RepoArg};
 use crate::config::{Globs, Pattern, Trace};
 use crate::render::text;
-use crate::render::trace::{gap, matrix_conclusion, matrix_rows, matrix_sheet};
+use crate::render::trace::{matrix_conclusion, matrix_rows, matrix_sheet};
 use crate::trace;
 
 /// Match the requirements in the docs to the tests that name them
@@ -52,7 +52,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
                 writeln!(
                     out,
                     "{}",
-                    text::plain(&format!("{}:{}: {}.", requirement.path, requirement.line, gap(requirement)))
+                    text::plain(&format!("{}:{}: {}", requirement.path, requirement.line, requirement.gap()))
                 )?;
             }
             writeln!(out, "{}", matrix_conclusion(&matrix))?;

@@ -1,8 +1,9 @@
 //! The settings of the gates beside the audit: requirements and coverage floors.
 
-use serde::Deserialize;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
 
-use super::{Globs, Pattern};
+use super::{Globs, Pattern, Percent};
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -19,24 +20,16 @@ pub struct Trace {
 pub struct Floor {
     pub name: Option<String>,
     pub paths: Globs,
+    #[serde(deserialize_with = "not_a_share")]
     pub min: Percent,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(try_from = "toml::Value")]
-pub struct Percent(pub f64);
-
-impl TryFrom<toml::Value> for Percent {
-    type Error = String;
-    fn try_from(value: toml::Value) -> Result<Self, String> {
-        let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-        match text.trim().trim_end_matches('%').trim_end().parse::<f64>() {
-            // Read as a percentage, it would let nearly everything through.
-            Ok(share) if share > 0.0 && share < 1.0 => {
-                Err(format!("a floor is a percentage: write {:.0}, not {share}", share * 100.0))
-            }
-            Ok(percent) if (0.0..=100.0).contains(&percent) => Ok(Self(percent)),
-            _ => Err(format!("a floor is a percentage from 0 to 100, not {text}")),
+/// Read as a percentage, `0.9` would let nearly everything through.
+fn not_a_share<'de, D: Deserializer<'de>>(input: D) -> Result<Percent, D::Error> {
+    match Percent::deserialize(input)? {
+        Percent(share) if share > 0.0 && share < 1.0 => {
+            Err(D::Error::custom(format!("a floor is a percentage: write {:.0}, not {share}", share * 100.0)))
         }
+        percent => Ok(percent),
     }
 }

@@ -10,7 +10,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use rustc_hash::FxHashMap;
-use serde::Serialize;
 
 use crate::code::{Classifier, Role};
 use crate::config::{FILE_NAME, Floor, Settings};
@@ -28,19 +27,46 @@ struct Entry {
     lines: Lines,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub struct Area {
     pub name: String,
     pub min: f64,
-    pub percent: f64,
     pub passed: bool,
     pub covered: usize,
     pub lines: usize,
-    pub files: usize,
     /// The file with the most lines that were not run.
     pub least_covered: String,
     /// Source files of the area that no report mentions. They count neither way.
     pub unreported: Vec<String>,
+}
+
+impl Area {
+    /// Rounded down, so that a figure under its floor never looks equal to it.
+    pub fn percent_text(&self) -> String {
+        format!("{:.1}%", (1000 * self.covered / self.lines) as f64 / 10.0)
+    }
+
+    pub fn summary(&self) -> String {
+        let Self { name, covered, lines, min, .. } = self;
+        let standing = if self.passed { "which meets" } else { "under" };
+        let caveat = match &self.unreported[..] {
+            [] => String::new(),
+            [only] => format!(" {only} is in no report, and is not counted."),
+            [first, rest @ ..] => {
+                format!(" {first} and {} more are in no report, and are not counted.", rest.len())
+            }
+        };
+        format!(
+            "{name} is {} covered ({covered} of {lines} lines), {standing} its floor of {min}%.{caveat}",
+            self.percent_text()
+        )
+    }
+
+    pub fn remedy(&self) -> Option<String> {
+        let needed = ((self.min * self.lines as f64 / 100.0).ceil() as usize).saturating_sub(self.covered);
+        let lines = if needed == 1 { "line" } else { "lines" };
+        (!self.passed).then(|| format!("Test {needed} {lines} more, starting in {}.", self.least_covered))
+    }
 }
 
 /// `files` is every file of the project, and `root` its working tree, if it has one.
@@ -133,11 +159,9 @@ fn area(floor: &Floor, merged: &BTreeMap<&str, Lines>, unreported: &[&str]) -> R
     Ok(Area {
         name,
         min: floor.min.0,
-        percent,
         passed: percent >= floor.min.0,
         covered,
         lines,
-        files: files.len(),
         least_covered: least_covered.clone(),
         unreported: unreported
             .iter()

@@ -4,12 +4,14 @@ mod expected;
 mod features;
 mod rates;
 mod replays;
+mod suite;
 
 pub use expected::ExpectedTests;
 pub use features::{hold_fixes_to_test_first, of_features};
 pub use rates::{below_minimum, dropped};
 pub use replays::unproven;
 use serde::Serialize;
+pub use suite::{of_floors, of_matrix, of_review};
 
 use crate::audit::{Audit, SCHEMA, Summary, Window};
 use crate::config::Policy;

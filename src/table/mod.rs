@@ -1,10 +1,12 @@
 //! Answers as typed columns, for exports and for SQL. The only user of polars.
 
 mod columns;
+mod findings;
 mod sql;
 
 use chrono::{DateTime, Utc};
 pub use columns::{changes, commits, features};
+pub use findings::findings;
 pub use sql::Query;
 
 pub struct Table {

@@ -65,6 +65,29 @@ pub struct Test {
     pub skipped: bool,
 }
 
+impl Requirement {
+    /// What is wrong with one that is not tested, and what to do.
+    pub fn gap(&self) -> String {
+        let id = &self.id;
+        match self.status {
+            Standing::Unknown => format!(
+                "{} names {id}, which no document has. Correct the id, or write the requirement down.",
+                self.tests[0].name
+            ),
+            Standing::Skipped => format!("Every test of {id} is skipped. Let one run."),
+            Standing::Untested | Standing::Tested => {
+                format!("No test names {id}. Put the id in a test's name, or in the comment above it.")
+            }
+        }
+    }
+}
+
+impl Test {
+    pub fn label(&self) -> String {
+        format!("{}{}", self.name, if self.skipped { " (skipped)" } else { "" })
+    }
+}
+
 impl Matrix {
     pub fn rows(&self) -> impl Iterator<Item = &Requirement> {
         self.requirements.iter().chain(&self.unknown)

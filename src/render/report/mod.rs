@@ -7,10 +7,12 @@ mod limits;
 mod markdown;
 mod opening;
 mod page;
+mod suite;
 mod timing;
 
 pub use opening::sentence;
 use page::{Block, Line, Section};
+pub use suite::Suite;
 
 use super::text::shortened;
 use crate::audit::{Audit, Change, Digest, Feature, GroupKey, Window};
@@ -26,6 +28,9 @@ const SECTIONS: &[fn(&Report) -> Option<Section>] = &[
     breakdowns::areas,
     attention::features,
     attention::bypasses,
+    suite::tampering,
+    suite::requirements,
+    suite::floors,
     breakdowns::agents,
     breakdowns::requested,
     timing::cycles,
@@ -57,6 +62,7 @@ pub struct Source<'a> {
     pub is_shallow: bool,
     /// A hash of its `testfirst.toml`, if it has one.
     pub settings: Option<u64>,
+    pub suite: Suite,
 }
 
 /// A feature with all that surrounds it.

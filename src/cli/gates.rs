@@ -1,0 +1,85 @@
+//! Runs the guard, the trace and the coverage floors for the commands that show them beside an audit.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use rustc_hash::FxHashSet;
+
+use super::scope::{MethodArgs, Target};
+use crate::audit::{Audit, CommitRow, Window};
+use crate::coverage::{self, Area};
+use crate::guard::{self, Review};
+use crate::history::{Commit, Id};
+use crate::trace::{self, Matrix};
+
+#[derive(clap::Args)]
+pub struct CoverageArg {
+    /// An LCOV or Cobertura report, for the [[coverage]] floors (repeatable)
+    #[arg(long, value_name = "FILE")]
+    pub coverage: Vec<PathBuf>,
+}
+
+impl Target {
+    /// The guard's findings in those of an audit's commits that landed in `window`.
+    pub fn review(&self, audit: &Audit, window: &Window, method: &MethodArgs) -> Result<Review> {
+        let mut commits =
+            self.as_landed(audit.findings.commits.iter().filter(|row| window.holds(row.landed)))?;
+        // An audit also lists the tests from before a range that its features rest on.
+        if self.revisions.base.is_some() {
+            let range = self.repo.range(self.revisions.base, self.revisions.tip)?;
+            let inside: FxHashSet<Id> = range.iter().map(|commit| commit.id).collect();
+            commits.retain(|commit| inside.contains(&commit.id));
+        }
+        self.review_commits(&commits, method)
+    }
+
+    pub fn review_commits(&self, commits: &[Commit], method: &MethodArgs) -> Result<Review> {
+        if method.paths_only {
+            return Ok(Review::default());
+        }
+        guard::review_commits(&self.repo, &self.settings, commits, !method.no_cache)
+    }
+
+    /// A squash stands for its pull request's own commits, so that every clone has the same findings.
+    pub fn as_landed<'r>(&self, rows: impl Iterator<Item = &'r CommitRow>) -> Result<Vec<Commit>> {
+        let (mut commits, mut seen) = (Vec::new(), FxHashSet::default());
+        for row in rows {
+            let squash = row
+                .landed_with
+                .map(|id| self.repo.commit(id))
+                .transpose()?
+                .filter(|commit| !commit.is_merge());
+            let commit = squash.map_or_else(|| self.repo.commit(row.commit), Ok)?;
+            commits.extend(seen.insert(commit.id).then_some(commit));
+        }
+        Ok(commits)
+    }
+
+    /// At the tip, if requirements are configured.
+    pub fn matrix(&self) -> Result<Option<Matrix>> {
+        let at_tip = |wanted| {
+            trace::matrix(
+                &self.repo,
+                &self.settings,
+                wanted,
+                &self.repo.project_files(Some(self.revisions.tip))?,
+            )
+        };
+        self.settings.trace.as_ref().map(at_tip).transpose()
+    }
+
+    /// Empty without a report.
+    pub fn floors(&self, reports: &CoverageArg) -> Result<Vec<Area>> {
+        if reports.coverage.is_empty() {
+            return Ok(Vec::new());
+        }
+        // The tests ran on the working tree, which may have files that the tip lacks.
+        let commit = Some(self.revisions.tip).filter(|tip| self.repo.head().ok().flatten() != Some(*tip));
+        coverage::measure(
+            &self.settings,
+            &reports.coverage,
+            &self.repo.project_files(commit)?,
+            self.repo.workdir(),
+        )
+    }
+}

@@ -1,0 +1,77 @@
+//! Findings about the tests themselves: tampering, requirements without a test, and coverage.
+
+use super::{Finding, Level};
+use crate::config::Floor;
+use crate::coverage::Area;
+use crate::guard::{ACCEPT_TRAILER, Review, Standing};
+use crate::trace::{self, Matrix};
+
+/// Open findings are at `level`; settled ones stay listed, as notices.
+pub fn of_review(review: &Review, level: Level) -> Vec<Finding> {
+    let found = review.findings.iter().map(|finding| {
+        let commit = finding.commit.map(|commit| commit.short()).unwrap_or_default();
+        let (level, remedy) = match finding.standing {
+            Standing::Open => (
+                level,
+                format!(
+                    "{} If it is deliberate, add `{ACCEPT_TRAILER}: {commit} REASON` to a commit message.",
+                    finding.remedy
+                ),
+            ),
+            Standing::Accepted => {
+                (Level::Notice, format!("Accepted: {}", finding.reason.as_deref().unwrap_or_default()))
+            }
+            Standing::Undone => (Level::Notice, "A later commit put it right.".to_owned()),
+        };
+        let quotes = [("Before", &finding.before), ("After", &finding.after)]
+            .into_iter()
+            .filter(|(_, code)| !code.is_empty());
+        let message = quotes.fold(format!("{}.", finding.summary()), |message, (side, code)| {
+            format!("{message} {side}: `{code}`.")
+        });
+        Finding {
+            level,
+            message,
+            remedy: Some(remedy),
+            commit: finding.commit,
+            ..at(finding.rule.name(), &finding.path, finding.line)
+        }
+    });
+    let unread = review.unread.iter().map(|unread| Finding {
+        level: Level::Notice,
+        rule: "unread",
+        message: format!("The guard could not check this: {}.", unread.reason),
+        path: Some(unread.path.clone()).filter(|path| !path.is_empty()),
+        commit: unread.commit,
+        ..Finding::default()
+    });
+    found.chain(unread).collect()
+}
+
+pub fn of_matrix(matrix: &Matrix) -> impl Iterator<Item = Finding> {
+    matrix.gaps().map(|requirement| {
+        let rule =
+            if requirement.status == trace::Standing::Unknown { "unknown-requirement" } else { "untraced" };
+        Finding { message: requirement.gap(), ..at(rule, &requirement.path, requirement.line) }
+    })
+}
+
+/// Every floor is listed, so that a log shows that it was checked.
+pub fn of_floors(areas: &[Area], configured: &[Floor]) -> Vec<Finding> {
+    let finding = |level, message| Finding { level, rule: "coverage", message, ..Finding::default() };
+    if areas.is_empty() && !configured.is_empty() {
+        return vec![finding(
+            Level::Warning,
+            "The coverage floors were not checked; give a report with --coverage FILE.".into(),
+        )];
+    }
+    let of_area = |area: &Area| Finding {
+        remedy: area.remedy(),
+        ..finding(if area.passed { Level::Notice } else { Level::Error }, area.summary())
+    };
+    areas.iter().map(of_area).collect()
+}
+
+fn at(rule: &'static str, path: &str, line: usize) -> Finding {
+    Finding { rule, path: Some(path.to_owned()), line: line.try_into().ok(), ..Finding::default() }
+}

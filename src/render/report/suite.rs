@@ -1,0 +1,155 @@
+//! Sections about the tests themselves: tampering, requirements and coverage floors.
+
+use super::page::{Block, Card, Line, Section};
+use super::{Report, Source};
+use crate::coverage::Area;
+use crate::guard::{Finding, Review};
+use crate::render::findings;
+use crate::render::text::count;
+use crate::render::trace::matrix_conclusion;
+use crate::trace::{Matrix, Requirement, Standing};
+
+const MOST_FINDINGS: usize = 12;
+const MOST_REQUIREMENTS: usize = 100;
+const MOST_TESTS: usize = 3;
+
+/// What the gates beside the audit found in one repository.
+pub struct Suite {
+    pub review: Review,
+    pub matrix: Option<Matrix>,
+    pub areas: Vec<Area>,
+    pub has_floors: bool,
+}
+
+/// Each repository, with what to write before its rows if there are several.
+fn sources<'r>(report: &'r Report) -> impl Iterator<Item = (String, &'r Source<'r>)> {
+    let label = |name: &str| if report.is_fleet() { format!("{name}: ") } else { String::new() };
+    report.audits.iter().zip(&report.sources).map(move |(audit, source)| (label(&audit.repository), source))
+}
+
+fn more(all: usize, shown: usize, command: &str) -> Option<Block> {
+    (all > shown).then(|| {
+        Block::note(Line::from(format!("And {} more, listed by ", all - shown)).then(Line::code(command)))
+    })
+}
+
+pub fn tampering(report: &Report) -> Option<Section> {
+    let mut all = Review::default();
+    let mut cards = Vec::new();
+    for (label, source) in sources(report) {
+        let Review { findings, unread } = &source.suite.review;
+        cards.extend(findings.iter().map(|finding| (!finding.is_open(), card(&label, source, finding))));
+        all.findings.extend_from_slice(findings);
+        all.unread.extend_from_slice(unread);
+    }
+    if report.audits[0].paths_only || (cards.is_empty() && report.total.summary.features == 0) {
+        return None;
+    }
+    cards.sort_by_key(|(is_settled, _)| *is_settled);
+    let mut blocks = vec![Block::text(findings::conclusion(&all, "this period"))];
+    let shown: Vec<Card> = cards.into_iter().take(MOST_FINDINGS).map(|(_, card)| card).collect();
+    blocks.extend((!shown.is_empty()).then_some(Block::Cards(shown)));
+    blocks.extend(more(all.findings.len(), MOST_FINDINGS, "testfirst query \"SELECT * FROM findings\""));
+    blocks.extend(
+        findings::unread(&all).next().map(|first| {
+            Block::note(format!("{} could not be read. {first}", count(all.unread.len(), "edit")))
+        }),
+    );
+    blocks.push(Block::note("A finding is a test that was deleted, skipped, weakened or otherwise bent. It may have had a good reason."));
+    Some(Section::new("Changes to the tests", blocks))
+}
+
+fn card(label: &str, source: &Source, finding: &Finding) -> Card {
+    let commit =
+        finding.commit.map(|commit| Line::from(" in ").then(source.commit(commit))).unwrap_or_default();
+    let mut facts = vec![("File", Line::code(&format!("{}:{}", finding.path, finding.line)).then(commit))];
+    let quotes = [("Before", &finding.before), ("After", &finding.after)]
+        .into_iter()
+        .filter(|(_, code)| !code.is_empty());
+    facts.extend(quotes.map(|(side, code)| (side, Line::code(code))));
+    facts.extend((!finding.is_open()).then(|| {
+        (
+            "Standing",
+            Line::from(finding.standing.name())
+                .then(finding.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default()),
+        )
+    }));
+    let subject = if finding.test.is_empty() { &finding.path } else { &finding.test };
+    Card {
+        title: format!("{label}{subject}").into(),
+        reason: Line::code(finding.rule.name()).then(format!(" {}.", finding.message)),
+        facts,
+    }
+}
+
+pub fn requirements(report: &Report) -> Option<Section> {
+    let mut blocks = Vec::new();
+    for (label, matrix) in
+        sources(report).filter_map(|(label, source)| Some((label, source.suite.matrix.as_ref()?)))
+    {
+        let mut rows: Vec<&Requirement> = matrix.rows().collect();
+        rows.sort_by_key(|requirement| requirement.status == Standing::Tested);
+        blocks.push(Block::text(format!("{label}{}", matrix_conclusion(matrix))));
+        blocks.push(Block::table(
+            &["Requirement", "Status", "Tests"],
+            rows.iter().take(MOST_REQUIREMENTS).map(|row| requirement_row(row)),
+        ));
+        blocks.extend(more(rows.len(), MOST_REQUIREMENTS, "testfirst trace"));
+    }
+    blocks.first()?;
+    blocks.push(Block::note("As they stand at the newest commit, whatever the period."));
+    Some(Section::new("Requirements", blocks))
+}
+
+fn requirement_row(requirement: &Requirement) -> [Line; 3] {
+    let mut tests = Line::default();
+    for test in requirement.tests.iter().take(MOST_TESTS) {
+        let separator = if tests.spans.is_empty() { "" } else { "; " };
+        let place = Line::code(&format!("{}:{}", test.path, test.line));
+        tests = tests.then(format!("{separator}{} ", test.label())).then(place);
+    }
+    if requirement.tests.len() > MOST_TESTS {
+        tests = tests.then(format!("; and {} more", requirement.tests.len() - MOST_TESTS));
+    }
+    [
+        Line::code(&requirement.id).then(format!(" {}", requirement.text)),
+        requirement.status.name().into(),
+        tests,
+    ]
+}
+
+pub fn floors(report: &Report) -> Option<Section> {
+    sources(report).find(|(_, source)| source.suite.has_floors)?;
+    let areas: Vec<&Area> = report.sources.iter().flat_map(|source| &source.suite.areas).collect();
+    let row = |area: &&Area| {
+        let figures =
+            [area.percent_text(), format!("{}%", area.min), format!("{} of {}", area.covered, area.lines)];
+        let [percent, floor, lines] = figures.map(Line::figure);
+        [
+            (&area.name).into(),
+            if area.passed { "met" } else { "below its floor" }.into(),
+            percent,
+            floor,
+            lines,
+        ]
+    };
+    let blocks = match areas.iter().map(|area| area.unreported.len()).sum() {
+        _ if areas.is_empty() => vec![Block::text(
+            Line::from("Floors are configured, but were not measured: give a report with ")
+                .then(Line::code("--coverage FILE")),
+        )],
+        unreported => {
+            let note = (unreported > 0).then(|| {
+                Block::note(format!(
+                    "Not in the reports, and so not counted: {}.",
+                    count(unreported, "source file")
+                ))
+            });
+            [Block::table(&["Area", "Status", "Coverage", "Floor", "Lines run"], areas.iter().map(row))]
+                .into_iter()
+                .chain(note)
+                .collect()
+        }
+    };
+    Some(Section::new("Coverage floors", blocks))
+}
