@@ -131,6 +131,29 @@ fn what_changes_no_behaviour_passes_at_once() {
 }
 
 #[test]
+fn a_red_counts_when_it_is_committed_and_in_a_linked_worktree_only_there() {
+    let mut project = shop();
+    project.git(&["worktree", "add", "../earlier"]);
+    project.commit("Specify the total", &[("tests/test_cart.py", RED_TEST)]);
+    project.ask("shop/cart.py", NEW).passes();
+    project.ask("../earlier/shop/cart.py", NEW).refuses(&["no test yet"]);
+}
+
+#[test]
+fn a_doubtful_edit_needs_a_test_and_a_clean_up_does_not() {
+    let project = shop();
+    let guard = "    if cents < 0:\n        raise ValueError('negative')\n";
+    let unused = "\ndef unused():\n    return 7\n";
+    let code = format!("def total(cents):\n{guard}    sum = cents + 1\n    return sum\n{unused}");
+    project.write("shop/cart.py", &code);
+    for (old, new, status) in
+        [(guard, "", 2), ("cents + 1", "fee(cents)", 2), (unused, "", 0), ("sum", "due", 0)]
+    {
+        assert_eq!(project.ask("shop/cart.py", &code.replace(old, new)).status, status, "{old}");
+    }
+}
+
+#[test]
 fn a_replacement_is_judged_within_its_file() {
     let project = shop();
     project.write(
@@ -185,12 +208,13 @@ fn a_journal_of_version_1_is_read() {
 #[test]
 fn the_gate_cannot_be_edited_away() {
     let project = shop();
-    project.run(&["init", "--claude"]).shows(0, &[]);
+    project.run(&["init", "--claude", "--git"]).shows(0, &[]);
     let settings = project.read(".claude/settings.json");
     for (path, content) in [
         ("testfirst.toml", "ignore = ['shop/**']\n"),
         ("shop/../testfirst.toml", ""),
         (".git/testfirst/journal.jsonl", ""),
+        (".git/hooks/commit-msg", ""),
         (".claude/settings.json", "{}"),
         (".claude/settings.local.json", r#"{"disableAllHooks": true}"#),
     ] {
