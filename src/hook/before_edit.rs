@@ -1,14 +1,13 @@
 //! The gate: production code changes only while one of its tests is failing.
 
 use anyhow::Result;
-use regex::Regex;
 
 use super::assess::{Assessment, Version};
 use super::edit::Edit;
 use super::journal::{Entry, Kind};
 use super::witness::{fingerprint, is_witnessed};
 use super::{Decision, Workspace, protect};
-use crate::code::Role;
+use crate::code::{Role, mentions};
 use crate::runner::{Case, Missing, Status, Vocabulary};
 
 const NAMED_FILES: usize = 3;
@@ -133,7 +132,7 @@ fn is_midway(workspace: &Workspace, source: &Version) -> Result<bool> {
 }
 
 fn has_word(text: &str, word: &str) -> bool {
-    Regex::new(&format!(r"(?:^|\W){}(?:$|\W)", regex::escape(word))).is_ok_and(|word| word.is_match(text))
+    mentions(text.as_bytes(), word.as_bytes())
 }
 
 fn list(files: &[String]) -> String {

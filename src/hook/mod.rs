@@ -41,8 +41,9 @@ impl Payload {
             Event::Stop { .. } => vec![&self.cwd],
             Event::Other => Vec::new(),
         };
+        let is_work_folder = |it: &&Path| it.is_dir() && !it.iter().any(|part| part == ".git");
         let mut folders: Vec<&Path> =
-            paths.iter().filter_map(|path| path.ancestors().find(|it| it.is_dir())).collect();
+            paths.iter().filter_map(|path| path.ancestors().find(is_work_folder)).collect();
         folders.sort();
         folders.dedup();
         let mut repos: Vec<Repo> =

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::outcome::{Judgement, Outcome, TestOutcome};
 use super::plan::Plan;
 use super::selection::State;
-use crate::runner::{Case, Missing, Run, Status, Vocabulary, presets_for};
+use crate::runner::{Case, Missing, Run, Status, Vocabulary};
 
 pub struct Judge<'a> {
     plan: &'a Plan,
@@ -111,8 +111,7 @@ impl<'a> Judge<'a> {
             return (Outcome::RedByMissingSymbol, format!("needs {name}"));
         }
         let not_loaded = case.status == Status::NotLoaded;
-        let is_compiled =
-            self.plan.test_files.iter().flat_map(|file| presets_for(file)).any(|it| it.compiled);
+        let is_compiled = self.plan.is_compiled();
         match missing.iter().find(|name| not_loaded || matches!(name, Missing::Module(_))) {
             Some(name) => {
                 (Outcome::Inconclusive, format!("lacks {name} on the old code, which this work does not add"))

@@ -7,6 +7,7 @@ mod plan;
 mod production;
 mod selection;
 mod store;
+mod trial;
 mod work;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -23,9 +24,9 @@ use crate::code::Classifier;
 use crate::config::Settings;
 use crate::history::Repo;
 use crate::runner::{self, Runner};
-use checkout::{Checkout, Tree};
-use judge::Judge;
+use checkout::Checkout;
 use plan::Plan;
+use trial::Trial;
 
 pub struct Replayer<'a> {
     pub settings: &'a Settings,
@@ -116,32 +117,7 @@ impl Replayer<'_> {
         let commands: Result<Vec<_>> = invocations.iter().map(|it| it.display(&root)).collect();
         let command = commands?.join("; ");
         (self.announce)(position, &command);
-
-        let borrowed: Vec<&String> =
-            invocations.iter().flat_map(|it| it.preset).flat_map(|it| &it.borrow).collect();
-        let mut run_on = |tree: &Tree| {
-            checkout.switch_to(repo, tree)?;
-            work_tree.map(|work_tree| checkout.borrow(work_tree, &borrowed)).transpose()?;
-            runner.run(&invocations)
-        };
-        let judge = Judge::new(plan);
-        let mut attempt = || -> Result<(Judgement, bool)> {
-            let on_new = run_on(&after)?;
-            match judge.without_before(&on_new) {
-                Some(judgement) => Ok((judgement, false)),
-                None => Ok(judge.compare(&run_on(&before)?, &on_new)),
-            }
-        };
-        let (first, is_indirect) = attempt()?;
-        let is_surprising = first.outcome == Outcome::NeverGreen
-            || (first.outcome == Outcome::RedGreen && (is_indirect || !work.changes_behaviour));
-        let judgement = if plan.is_guess && first.outcome >= Outcome::NeverRed {
-            Judgement::inconclusive("only test helpers or data changed, and no test near them turned green")
-        } else if is_surprising && attempt()?.0.outcome != first.outcome {
-            Judgement::inconclusive(format!("flaky: {}, but not in a second run", first.cause))
-        } else {
-            first
-        };
-        Ok((judgement, command))
+        let mut trial = Trial { repo, checkout, plan, runner, invocations, before, after };
+        Ok((trial.judge(work.changes_behaviour)?, command))
     }
 }

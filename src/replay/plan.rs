@@ -10,7 +10,7 @@ use super::production::Production;
 use super::selection::{Selection, Versions};
 use crate::code::{Classifier, Role, syntax};
 use crate::history::{FileDiff, Id, Repo};
-use crate::runner::is_manifest;
+use crate::runner::{is_manifest, presets_for};
 
 /// When only helpers or data change, at most this many test files near them are run.
 const NEARBY_TESTS: usize = 25;
@@ -65,6 +65,10 @@ impl Plan {
             plan.selection.affect(&plan.test_files);
         }
         Ok((!plan.test_files.is_empty()).then_some(plan))
+    }
+
+    pub fn is_compiled(&self) -> bool {
+        self.test_files.iter().flat_map(|file| presets_for(file)).any(|preset| preset.compiled)
     }
 
     /// The trees to run on, before and after.

@@ -148,7 +148,7 @@ impl Elsewhere {
 }
 
 /// Whether `name` stands in `text` as a whole word.
-pub(super) fn mentions(text: &[u8], name: &[u8]) -> bool {
+pub fn mentions(text: &[u8], name: &[u8]) -> bool {
     let is_part = |byte: Option<&u8>| byte.is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'_');
     !text.is_empty()
         && memchr::memmem::find_iter(text, name)

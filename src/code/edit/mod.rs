@@ -9,7 +9,7 @@ mod source;
 mod test;
 
 pub use content::Content;
-pub use draft::{Draft, Elsewhere};
+pub use draft::{Draft, Elsewhere, mentions};
 pub use imports::imported_names;
 pub use shape::{Exemption, Shape};
 pub use source::{SourceEdit, SourceTopic};
