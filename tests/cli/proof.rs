@@ -52,3 +52,15 @@ fn a_stored_replay_of_version_1_is_read_and_a_damaged_one_is_not() {
     project.write(&format!(".git/testfirst/replays/{commit}-0000000000000002.json"), &stored[..40]);
     assert_eq!(project.json(&["audit"])["features"][0]["replay"], "red-green");
 }
+
+#[test]
+fn the_report_counts_the_outcomes_and_names_what_was_never_red() {
+    let project = verified_shop();
+    project.run(&["report", "--out", "out"]).shows(0, &[]);
+    let page = project.read("out/report.md");
+    let section = page.split("## ").find(|section| section.starts_with("Proof")).expect("a section on proof");
+    assert!(
+        section.contains("red-green") && section.contains("Add tax") && !section.contains("Add cart"),
+        "{section}"
+    );
+}
