@@ -7,6 +7,7 @@ mod limits;
 mod markdown;
 mod opening;
 mod page;
+mod proof;
 mod suite;
 mod timing;
 
@@ -31,6 +32,7 @@ const SECTIONS: &[fn(&Report) -> Option<Section>] = &[
     suite::tampering,
     suite::requirements,
     suite::floors,
+    proof::section,
     breakdowns::agents,
     breakdowns::requested,
     timing::cycles,

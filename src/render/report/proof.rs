@@ -1,0 +1,51 @@
+//! The section on proof beyond the order of commits: replays, and what the hooks report.
+
+use super::page::{Block, Line, Section};
+use super::{Item, Report};
+use crate::audit::{Feature, ReplayOutcome, SelfReport, Verdict};
+use crate::render::text::count;
+
+const MOST_NAMED: usize = 20;
+
+pub fn section(report: &Report) -> Option<Section> {
+    let items: Vec<Item> = report.items().filter(|item| item.feature.verdict < Verdict::Unknown).collect();
+    let row = |name: &str, meaning: &str, has_it: &dyn Fn(&Feature) -> bool| {
+        let features = items.iter().filter(|item| has_it(item.feature)).count();
+        (features > 0).then(|| [name.into(), Line::figure(features), meaning.into()])
+    };
+    let replays =
+        ReplayOutcome::ALL.map(|it| row(it.name(), it.meaning(), &|feature| feature.replay == Some(it)));
+    let reports = [
+        (SelfReport::Witnessed, "self-reported: a hook saw the test fail before the code was edited"),
+        (SelfReport::SavedFirst, "self-reported: the test file was saved before the code"),
+    ];
+    let reports =
+        reports.map(|(it, meaning)| row(it.name(), meaning, &|feature| feature.evidence == Some(it)));
+    let rows: Vec<[Line; 3]> = replays.into_iter().chain(reports).flatten().collect();
+    if rows.is_empty() {
+        return None;
+    }
+    let replayed = items.iter().filter(|item| item.feature.replay.is_some()).count();
+    let about =
+        Line::from(format!("Of {}, {replayed} had a conclusive replay by ", count(items.len(), "feature")))
+            .then(Line::code("testfirst verify"))
+            .then(". A replay shows that a test can fail, not when it was written.");
+    let mut blocks = vec![Block::text(about), Block::table(&["Proof", "Features", "Meaning"], rows)];
+    blocks.extend(refuted(report, &items));
+    Some(Section::new("Proof that the tests could fail", blocks))
+}
+
+fn refuted(report: &Report, items: &[Item]) -> Vec<Block> {
+    let row = |item: &Item| {
+        let outcome = item.feature.replay.filter(|outcome| !outcome.was_red())?;
+        Some([report.mention(*item), outcome.name().into()])
+    };
+    let mut rows: Vec<[Line; 2]> = items.iter().filter_map(row).collect();
+    let more = rows.len().saturating_sub(MOST_NAMED);
+    rows.truncate(MOST_NAMED);
+    let table = (!rows.is_empty()).then(|| Block::table(&["Feature", "Replay"], rows));
+    table
+        .into_iter()
+        .chain((more > 0).then(|| Block::note(format!("And {more} more, all in audit.json."))))
+        .collect()
+}
