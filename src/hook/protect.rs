@@ -7,6 +7,8 @@ use super::edit::Edit;
 use crate::config::FILE_NAME;
 
 pub const GUARDIAN_FILE: &str = ".claude/agents/test-guardian.md";
+/// Our records, and the git hook with the setting that could move it.
+const IN_GIT: [&str; 4] = [".git/testfirst/", ".git/worktrees/", ".git/hooks/", ".git/config"];
 
 impl Agent {
     pub fn settings_file(self) -> &'static str {
@@ -28,7 +30,7 @@ pub(super) fn touches_the_gate(path: &str, edit: &Edit) -> bool {
     // The file systems of macOS and Windows ignore letter case.
     let path = path.to_lowercase();
     if [FILE_NAME, GUARDIAN_FILE].contains(&path.as_str())
-        || path.starts_with(".git/") && path != ".git/info/exclude" && !path.ends_with("msg")
+        || IN_GIT.iter().any(|start| path.starts_with(start))
     {
         return true;
     }
