@@ -32,6 +32,25 @@ fn the_expected_test_is_the_existing_one_wherever_it_lives() {
 }
 
 #[test]
+fn the_expected_test_follows_the_project_and_is_not_a_namesakes() {
+    let empty = "def test_nothing_yet():\n    pass\n";
+    let mut project = Project::empty(&[]);
+    let rival = code("rival");
+    project.commit(
+        "Start",
+        &[("testing/test_cart.py", empty), ("testing/web/test_util.py", empty), ("web/util.py", &rival)],
+    );
+    for (source, name, expected) in [
+        ("src/cart/__init__.py", "total", "testing/test_cart.py"),
+        ("src/till/util.py", "rounding", "testing/test_util.py"),
+    ] {
+        project.wait(30 * crate::support::DAY);
+        project.commit(&format!("Add {name}"), &[(source, &code(name))]);
+        assert_eq!(project.json(&["check", "HEAD~..HEAD"])["findings"][0]["expected_test"], expected);
+    }
+}
+
+#[test]
 fn the_minimum_is_compared_without_rounding() {
     let mut project = branch();
     project.red_green("voucher");

@@ -102,3 +102,33 @@ fn many_repositories_get_a_row_each_under_distinct_names() {
     shop.run(&both).shows(0, &["2 repositories", "13 of 20", "1 of 1"]);
     shop.run(&["--repo", ".", "--repo", "cart"]).refuses(&["twice"]);
 }
+
+const MANUAL: &str = include_str!("../../docs/queries.md");
+
+#[test]
+fn every_example_in_the_manual_gives_rows() {
+    let shop = Project::sample("shop");
+    let examples: Vec<&str> =
+        MANUAL.split("```sql").skip(1).filter_map(|rest| rest.split("```").next()).collect();
+    assert!(examples.len() >= 10);
+    for sql in examples {
+        assert_ne!(rows(&shop, sql), json!([]), "{sql}");
+    }
+}
+
+#[test]
+fn the_manual_describes_every_column() {
+    let project = Project::new();
+    let columns = project.json(&["query", "--columns"]);
+    for column in columns.as_array().unwrap() {
+        let [table, name, kind, meaning] =
+            ["table", "column", "type", "meaning"].map(|key| column[key].as_str().unwrap());
+        let section = MANUAL.split("\n### ").find(|section| section.starts_with(&format!("`{table}`")));
+        let row = format!("| `{name}` | {kind} | {meaning} |");
+        assert!(
+            section.is_some_and(|text| text.contains(&row)),
+            "docs/queries.md lacks, under {table}:\n{row}"
+        );
+    }
+    assert!(rows(&project, "SHOW TABLES").as_array().unwrap().contains(&json!({"name": "changes"})));
+}
