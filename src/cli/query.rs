@@ -56,8 +56,13 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
     let fleet = args.fleet.open()?.with_verdicts(&args.verdicts);
     let audits = fleet.audit(&fleet.window(&args.window)?)?;
     let mut tables = Vec::new();
-    for name in &query.tables {
-        if let Some((_, build)) = TABLES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)) {
+    for (known, build) in TABLES {
+        let spellings = query.tables.iter().filter(|name| name.eq_ignore_ascii_case(known));
+        if query.tables.is_empty() {
+            // For SHOW TABLES.
+            tables.push((known.to_string(), build(&[], &[], &fleet.method)?));
+        }
+        for name in spellings {
             tables.push((name.clone(), build(&fleet.targets, &audits, &fleet.method)?));
         }
     }

@@ -33,7 +33,8 @@ pub fn sheet<'a>(title: &str, rows: impl Iterator<Item = (&'a str, Summary)> + C
     let total: Summary = rows.clone().map(|(_, summary)| summary).sum();
     let verdicts: Vec<Verdict> =
         Verdict::ALL.into_iter().filter(|verdict| total.count(*verdict) > 0).collect();
-    let names = verdicts.iter().map(|verdict| verdict.name());
+    let names =
+        verdicts.iter().map(|verdict| verdict.name().trim_start_matches("test-").trim_end_matches("-commit"));
     let header = [title, "test-first rate", "compliance"].into_iter().chain(names);
     let mut sheet = Sheet::new(header.chain((total.bypassed > 0).then_some("bypassed"))).unbroken(&[1, 2]);
     for (name, summary) in rows {

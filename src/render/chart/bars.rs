@@ -4,14 +4,9 @@ use plotters::style::text_anchor::HPos;
 
 use super::canvas::{Canvas, INK, MUTED, fitted, label_width};
 use super::{Chart, colour, scaled, stack, stack_size};
-use crate::audit::Summary;
+use crate::audit::{Group, Summary};
 
-pub struct Bar {
-    pub name: String,
-    pub summary: Summary,
-}
-
-fn figure(bar: &Bar) -> String {
+fn figure(bar: &Group) -> String {
     let rate = bar.summary.test_first_rate();
     if rate.whole == 0 { "no rate".into() } else { rate.to_string() }
 }
@@ -23,10 +18,11 @@ fn fitted_path(name: &str, room: i32) -> String {
 }
 
 /// Each bar is as long as its number of features, and ends in its test-first rate.
-pub fn bars(name: &str, title: &str, bars: &[Bar]) -> Chart {
+pub fn bars(name: &str, title: &str, bars: &[Group]) -> Chart {
     let total: Summary = bars.iter().map(|bar| bar.summary).sum();
     let most = bars.iter().map(|bar| stack_size(bar.summary)).max().unwrap_or(0);
-    let widest = |text: fn(&Bar) -> String| bars.iter().map(|bar| label_width(&text(bar))).max().unwrap_or(0);
+    let widest =
+        |text: fn(&Group) -> String| bars.iter().map(|bar| label_width(&text(bar))).max().unwrap_or(0);
     let (names, figures) = (widest(|bar| bar.name.clone()), widest(figure));
     Chart::new(name, title, |canvas| {
         let mut y = canvas.legend(stack(total).map(|(verdict, _)| verdict)) + 12;

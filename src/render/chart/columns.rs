@@ -11,7 +11,7 @@ use crate::audit::Summary;
 const WIDEST: i32 = 52;
 
 pub struct Column {
-    /// Two lines below it. The second is left out where it repeats the one before.
+    /// Two lines below it. Neighbours with the same second line share it.
     pub label: [String; 2],
     /// Written above it.
     pub figure: String,
@@ -52,7 +52,7 @@ pub fn columns(name: &str, title: &str, columns: &[Column]) -> Chart {
         let slot = edge(1) - edge(0);
         draw_stacks(canvas, &plot, columns, &centres, slot);
         draw_labels(canvas, base, columns, &centres, slot);
-        base + 38
+        base + 44
     })
 }
 
@@ -63,7 +63,7 @@ fn stride<'a>(texts: impl Iterator<Item = &'a String>, slot: i32) -> usize {
 
 fn draw_stacks(canvas: &Canvas, plot: &Plot, columns: &[Column], centres: &[i32], slot: i32) {
     let half = (slot * 7 / 10).clamp(2, WIDEST) / 2;
-    let has_room = stride(columns.iter().map(|column| &column.figure), slot) == 1;
+    let has_room = stride(columns.iter().map(|column| &column.figure), slot + 4) == 1;
     for (column, &x) in columns.iter().zip(centres) {
         let mut below = 0;
         for (verdict, count) in stack(column.summary) {
@@ -79,17 +79,21 @@ fn draw_stacks(canvas: &Canvas, plot: &Plot, columns: &[Column], centres: &[i32]
 
 /// The last column always has its label.
 fn draw_labels(canvas: &Canvas, base: i32, columns: &[Column], centres: &[i32], slot: i32) {
+    let inside = |text: &str, x: i32| x.min(canvas.width + 8 - label_width(text) / 2);
+    let placed: Vec<(&[String; 2], i32)> =
+        columns.iter().map(|column| &column.label).zip(centres.iter().copied()).collect();
     let stride = stride(columns.iter().map(|column| &column.label[0]), slot);
-    let (mut said, mut free_from) = ("", i32::MIN);
-    for (column, &x) in
-        columns.iter().zip(centres).skip(columns.len().saturating_sub(1) % stride).step_by(stride)
-    {
-        let inside = |text: &str| x.min(canvas.width + 8 - label_width(text) / 2);
-        let [first, second] = &column.label;
-        canvas.text(first, (inside(first), base + 14), HPos::Center, MUTED);
-        if second != said && inside(second) - label_width(second) / 2 >= free_from {
-            canvas.text(second, (inside(second), base + 30), HPos::Center, MUTED);
-            (said, free_from) = (second, inside(second) + label_width(second) / 2);
+    for ([text, _], x) in placed.iter().rev().step_by(stride) {
+        canvas.text(text, (inside(text, *x), base + 14), HPos::Center, MUTED);
+    }
+    let mut taken_from = i32::MAX;
+    for run in placed.chunk_by(|one, other| one.0[1] == other.0[1]).rev() {
+        let (text, left, right) = (&run[0].0[1], run[0].1, run[run.len() - 1].1);
+        let (x, half) = (inside(text, left.midpoint(right)), label_width(text) / 2);
+        if x + half <= taken_from && !text.is_empty() {
+            canvas.rect((left - slot * 2 / 5, base + 25), (right + slot * 2 / 5, base + 26), GRID);
+            canvas.text(text, (x, base + 36), HPos::Center, MUTED);
+            taken_from = x - half;
         }
     }
 }

@@ -5,7 +5,7 @@ mod canvas;
 mod columns;
 mod timeline;
 
-pub use bars::{Bar, bars};
+pub use bars::bars;
 use canvas::Canvas;
 pub use canvas::text_width;
 pub use columns::{Column, columns};

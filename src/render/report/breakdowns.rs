@@ -3,10 +3,9 @@
 use super::Report;
 use super::page::{Block, Line, Section};
 use crate::audit::{Group, GroupKey, Period, Rate, Summary, Unit, Verdict, Window, all_features};
-use crate::render::chart::{self, Bar, Column};
-use crate::render::text::count;
+use crate::render::chart::{self, Column};
 
-const MOST_BARS: usize = 12;
+const MOST_BARS: usize = 10;
 
 /// The first length that keeps the chart to a readable number of columns.
 fn unit_for(days: i64) -> Unit {
@@ -48,41 +47,39 @@ pub fn periods(report: &Report) -> Option<Section> {
     Some(Section::new(title, [Block::text(about), Block::Chart(chart)]))
 }
 
-/// The groups that changed behaviour, with the smallest folded into one.
-fn bars(groups: Vec<Group>) -> Vec<Bar> {
-    let told = groups
-        .into_iter()
-        .filter(|group| group.summary.features > group.summary.exempt + group.summary.unknown);
-    let mut bars: Vec<Bar> = told.map(|Group { name, summary }| Bar { name, summary }).collect();
-    if bars.len() > MOST_BARS {
-        let rest = bars.split_off(MOST_BARS - 1);
-        bars.push(Bar {
-            name: count(rest.len(), "other"),
-            summary: rest.iter().map(|bar| bar.summary).sum(),
-        });
-    }
-    bars
+/// The groups that changed behaviour.
+fn busy(groups: Vec<Group>) -> Vec<Group> {
+    let is_told = |group: &Group| group.summary.features > group.summary.exempt + group.summary.unknown;
+    groups.into_iter().filter(is_told).collect()
 }
 
 pub fn areas(report: &Report) -> Option<Section> {
-    let areas = bars(GroupKey::Area.groups(report.audits));
-    let (about, bars) = match &areas[..] {
+    let areas = busy(GroupKey::Area.groups(report.audits));
+    let (about, mut bars) = match &areas[..] {
         [] => return None,
         [only] => (
             Line::from("All the work is in ")
                 .then(Line::code(&only.name))
                 .then(", so these are its busiest files"),
-            bars(GroupKey::File.groups(report.audits)),
+            busy(GroupKey::File.groups(report.audits)),
         ),
         _ => ("The busiest parts of the project".into(), areas),
     };
     let about = about.then(", each with its test-first rate. A feature counts where its main change is.");
     let title = "Verdicts by area";
-    Some(Section::new(title, [Block::text(about), Block::Chart(chart::bars("areas", title, &bars))]))
+    let rest = bars.split_off(MOST_BARS.min(bars.len()));
+    let together = rest.iter().map(|group| group.summary).sum::<Summary>().test_first_rate();
+    let more =
+        (!rest.is_empty()).then(|| Block::note(format!("And {} more, together: {together}.", rest.len())));
+    let chart = Block::Chart(chart::bars("areas", title, &bars));
+    Some(Section::new(title, [Block::text(about), chart].into_iter().chain(more)))
 }
 
 fn rate(rate: Rate) -> Line {
-    Line::figure(if rate.whole == 0 { "–".into() } else { rate.to_string() })
+    let Some(percent) = rate.percent() else { return Line::figure("–") };
+    Line::figure(format!("{percent}%"))
+        .then(" ")
+        .then(Line::figure(format!("({} of {})", rate.part, rate.whole)))
 }
 
 fn table(title: &str, groups: &[Group]) -> Block {

@@ -146,7 +146,10 @@ fn counts(summary: Summary, previous: Option<Summary>) -> Option<Block> {
         let counts = sides.iter().map(|side| Line::figure(count(side)));
         [name, meaning.into()].into_iter().chain(counts).collect::<Vec<Line>>()
     };
-    let occurs = |verdict: &Verdict| sides.iter().any(|side| side.count(*verdict) > 0);
+    let occurs = |verdict: &Verdict| {
+        let is_rare = matches!(verdict, Verdict::Squashed | Verdict::Unknown | Verdict::Exempt);
+        sides.iter().any(|side| if is_rare { side.count(*verdict) > 0 } else { side.features > 0 })
+    };
     let verdicts = Verdict::ALL.into_iter().filter(occurs);
     let mut rows: Vec<_> = verdicts
         .map(|verdict| row(Line::verdict(verdict), meaning(verdict), &|side| side.count(verdict)))

@@ -48,7 +48,7 @@ pub enum Style {
     Plain,
     Strong,
     Code,
-    /// Set flush right when it is alone in a table's cell.
+    /// Never broken, and set flush right when it starts a table's cell.
     Figure,
     Verdict(Verdict),
 }
@@ -78,7 +78,7 @@ impl Grid {
     pub fn holds_figures(&self, column: usize) -> bool {
         self.rows
             .first()
-            .is_some_and(|row| matches!(row[column].spans[..], [Span { style: Style::Figure, .. }]))
+            .is_some_and(|row| matches!(row[column].spans[..], [Span { style: Style::Figure, .. }, ..]))
     }
 }
 

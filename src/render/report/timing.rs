@@ -8,14 +8,20 @@ use super::page::{Block, Line, Section};
 use super::{Item, Report};
 use crate::audit::{Feature, Summary, Verdict, all_features};
 use crate::render::chart::{self, Column, Lane};
-use crate::render::text::{count, duration};
+use crate::render::text::duration;
 
 const MOST_LANES: usize = 20;
 /// Each bin of gaps, with the seconds that it stays under.
-const BINS: [(&str, i64); 4] = [("<10m", 600), ("<1h", 3600), ("<1d", 86_400), ("1d+", i64::MAX)];
+const BINS: [(&str, i64); 4] = [("<5m", 300), ("<1h", 3600), ("<1d", 86_400), ("1d+", i64::MAX)];
 
-fn shows_order(feature: &Feature) -> bool {
-    matches!(feature.verdict, Verdict::TestFirst | Verdict::TestAfter)
+/// From the first test to the first code; or, where those contradict the verdict, of the main change.
+fn gap(item: &Item) -> i64 {
+    let Item { feature, changes, .. } = item;
+    let agrees = feature.first_test.is_some_and(|test| match feature.verdict {
+        Verdict::TestFirst => test < feature.first_code,
+        _ => test > feature.first_code,
+    });
+    if agrees { feature.gap_seconds } else { feature.main_change(changes).gap_seconds }.unwrap_or_default()
 }
 
 fn median(values: impl Iterator<Item = i64>) -> Option<i64> {
@@ -28,7 +34,12 @@ pub fn lanes(report: &Report) -> Option<Section> {
     let mut items: Vec<Item> =
         report.items().filter(|item| item.feature.verdict < Verdict::Unknown).collect();
     let all = items.len();
-    items.sort_by_key(|item| (!shows_order(item.feature), Reverse(item.feature.landed)));
+    items.sort_by_key(|item| Reverse(item.feature.landed));
+    let mut newer = [0; Verdict::ALL.len()];
+    items.sort_by_cached_key(|item| {
+        newer[item.feature.verdict as usize] += 1;
+        newer[item.feature.verdict as usize]
+    });
     items.truncate(MOST_LANES);
     items.sort_by_key(|item| (item.feature.landed, item.feature.first_code));
     let spans_years = (items.last()?.feature.landed - items[0].feature.landed).num_days() > 300;
@@ -40,49 +51,47 @@ pub fn lanes(report: &Report) -> Option<Section> {
             .to_string(),
         title: report.title(*item),
         verdict: item.feature.verdict,
-        gap_seconds: item.feature.gap_seconds.unwrap_or_default(),
+        gap_seconds: gap(item),
     };
     let title = "Test and code, feature by feature";
     let chart = chart::timeline("timeline", title, &items.iter().map(lane).collect::<Vec<_>>());
     let about = "The bar is a feature's first code and the dot its first test. Features are in the order they landed.";
     let choice = (all > MOST_LANES).then(|| {
         Block::note(format!(
-            "Not a fair sample: these {MOST_LANES} of {all} are the latest, with preference for those that show an order."
+            "These {MOST_LANES} of {all} are the latest few of each verdict, so they do not show proportions."
         ))
     });
     Some(Section::new(title, [Block::text(about), Block::Chart(chart)].into_iter().chain(choice)))
 }
 
 pub fn gaps(report: &Report) -> Option<Section> {
-    let features = all_features(report.audits);
-    features.clone().find(|feature| feature.verdict < Verdict::Unknown)?;
-    let column = |label: &str, side: &str, holds: &dyn Fn(&Feature) -> bool| {
-        let summary = Summary::of(features.clone().filter(|feature| holds(feature)));
+    let told = report.items().filter(|item| item.feature.verdict < Verdict::Unknown);
+    let features: Vec<(&Feature, i64)> = told.map(|item| (item.feature, gap(&item))).collect();
+    features.first()?;
+    let column = |label: &str, side: &str, holds: &dyn Fn(Verdict, i64) -> bool| {
+        let held = features.iter().filter(|(feature, gap)| holds(feature.verdict, *gap));
+        let summary = Summary::of(held.map(|(feature, _)| *feature));
         let figure = if summary.features == 0 { String::new() } else { summary.features.to_string() };
         Column { label: [label.into(), side.into()], figure, summary, is_shaded: false }
     };
     let bin = |verdict: Verdict, side: &str, at: usize| {
-        let bin_of =
-            |feature: &Feature| BINS.iter().position(|(_, under)| feature.gap_seconds < Some(*under));
-        column(BINS[at].0, side, &|feature| feature.verdict == verdict && bin_of(feature) == Some(at))
+        let bin_of = |gap: i64| BINS.iter().position(|(_, under)| gap < *under);
+        column(BINS[at].0, side, &|own, gap| own == verdict && bin_of(gap) == Some(at))
     };
-    let is_together = |feature: &Feature| matches!(feature.verdict, Verdict::SameCommit | Verdict::Squashed);
+    let is_together = |verdict, _| matches!(verdict, Verdict::SameCommit | Verdict::Squashed);
     let mut columns: Vec<Column> =
         (0..BINS.len()).rev().map(|at| bin(Verdict::TestFirst, "test before", at)).collect();
     columns.push(Column { is_shaded: true, ..column("0", "together", &is_together) });
     columns.extend((0..BINS.len()).map(|at| bin(Verdict::TestAfter, "test after", at)));
 
     let typical = |verdict: Verdict, did: &str| {
-        let gaps = features
-            .clone()
-            .filter(|feature| feature.verdict == verdict)
-            .filter_map(|feature| feature.gap_seconds);
+        let gaps = features.iter().filter(|(feature, _)| feature.verdict == verdict).map(|(_, gap)| *gap);
         median(gaps)
             .map(|gap| format!(" A test that {did} by a median of {}.", duration(gap)))
             .unwrap_or_default()
     };
     let about = format!(
-        "Tested features, by the time between their first test and their first code.{}{}",
+        "Tested features, by the time between test and code.{}{}",
         typical(Verdict::TestFirst, "came first led"),
         typical(Verdict::TestAfter, "came after trailed"),
     );
@@ -103,10 +112,7 @@ pub fn cycles(report: &Report) -> Option<Section> {
         Some([
             Line::verdict(verdict),
             Line::figure(features.clone().count()),
-            Line::figure(count(
-                median(features.clone().map(|it| it.counted_lines().into()))? as usize,
-                "line",
-            )),
+            Line::figure(median(features.clone().map(|it| it.counted_lines().into()))?),
             Line::figure(median(features.map(|it| it.commits.len() as i64))?),
             Line::figure(if seconds == 0 { "–".into() } else { duration(seconds) }),
         ])
@@ -115,6 +121,6 @@ pub fn cycles(report: &Report) -> Option<Section> {
         Verdict::ALL.into_iter().filter(|verdict| *verdict < Verdict::Unknown).filter_map(row).collect();
     rows.first()?;
     let about = "The median feature: its changed lines of production code, its commits, and the time from the first to the last.";
-    let table = Block::table(&["Verdict", "Features", "Size", "Commits", "Length"], rows);
+    let table = Block::table(&["Verdict", "Features", "Lines", "Commits", "Length"], rows);
     Some(Section::new("Cycle size and length", [Block::text(about), table]))
 }
