@@ -51,6 +51,15 @@ fn the_expected_test_follows_the_project_and_is_not_a_namesakes() {
 }
 
 #[test]
+fn a_pair_rule_names_the_expected_test() {
+    let mut project = Project::new();
+    project.red_green("tax");
+    project.write("testfirst.toml", "[[pair]]\nsource = 'src/{name}.py'\ntest = 'checks/{name}_check.py'");
+    project.add_code("refund");
+    project.run(&["check"]).shows(1, &["expected one in checks/refund_check.py"]);
+}
+
+#[test]
 fn the_minimum_is_compared_without_rounding() {
     let mut project = branch();
     project.red_green("voucher");
