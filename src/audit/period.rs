@@ -95,9 +95,9 @@ impl Window {
         Self::between(self.start.min(start), self.end, self.timezone)
     }
 
-    /// This window, grown to hold its last 12 calendar months and to start with a whole `unit`.
-    pub fn with_past_year(&self, unit: Unit) -> Self {
-        let first = self.last_day().map(|last| unit.start(Unit::Month.start(last) - Months::new(11)));
+    /// This window, grown to hold its last `count` calendar months and to start with a whole `unit`.
+    pub fn with_months(&self, count: u32, unit: Unit) -> Self {
+        let first = self.last_day().map(|last| unit.start(Unit::Month.start(last) - Months::new(count - 1)));
         self.reaching_back_to(first.map(|day| midnight(day, self.timezone)).or(self.start))
     }
 

@@ -46,7 +46,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
     let unit = [Unit::Day, Unit::Week, Unit::Month, Unit::Year][args.by as usize];
     let mut window = fleet.window(&args.window)?;
     if fleet.is_default(&args.window) {
-        window = window.with_past_year(unit);
+        window = window.with_months(12, unit);
     }
     let audits = fleet.audit(&window)?;
     let periods = unit.periods(&window, all_features(&audits));

@@ -41,12 +41,17 @@ impl<'a> ExpectedTests<'a> {
     }
 
     /// A usual path that exists; else the test that is named after the source; else a path to create.
+    /// A `[[pair]]` rule is taken at its word.
     pub fn of(&self, source: &str) -> Option<String> {
         let files = self.files.get_or_init(|| self.list());
         let usual = link::expected_tests(&self.classifier, source);
         let exists = |path: &&String| files.binary_search_by_key(path, |file| &file.path).is_ok();
         let name = FileName::new(source, self.classifier.language(source), false);
-        let found = usual.iter().find(exists).or_else(|| namesake(files, source, &name));
+        let existing = usual.iter().find(exists);
+        if self.classifier.settings.pair.iter().any(|rule| rule.source.capture(source).is_some()) {
+            return existing.or(usual.first()).cloned();
+        }
+        let found = existing.or_else(|| namesake(files, source, &name));
         found.cloned().or_else(|| Some(among_other_tests(files, usual.first()?, name.family)))
     }
 

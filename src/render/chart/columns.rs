@@ -44,7 +44,7 @@ pub fn columns(name: &str, title: &str, columns: &[Column]) -> Chart {
             let count = columns.iter().filter(|column| column.is_shaded).count();
             canvas.rect((edge(first), top), (edge(first + count), base), BAND);
         }
-        for tick in RangedCoordusize::from(0..most).key_points(5) {
+        for tick in RangedCoordusize::from(0..most).key_points(6) {
             canvas.rect((plot.left, plot.y(tick)), (canvas.width, plot.y(tick) + 1), GRID);
             canvas.text(&tick.to_string(), (plot.left - 7, plot.y(tick)), HPos::Right, MUTED);
         }

@@ -36,7 +36,9 @@ fn card(report: &Report, item: Item) -> Card {
     let Item { feature, source, .. } = item;
     let change = feature.main_change(item.changes);
     let place = |path: &str, commit| Line::code(path).then(" in ").then(source.commit(commit));
-    let mut facts = vec![("Code", place(&format!("{}:{}", change.path, change.line), change.commit))];
+    let landed = format!(", landed {}", report.window().day(feature.landed));
+    let mut facts =
+        vec![("Code", place(&format!("{}:{}", change.path, change.line), change.commit).then(landed))];
     match change.test_path.as_deref().zip(change.test_commit) {
         Some((path, commit)) => facts.push(("Test", place(path, commit))),
         None => facts.extend(source.expected.of(&change.path).map(|path| ("Expected", Line::code(&path)))),
@@ -44,7 +46,6 @@ fn card(report: &Report, item: Item) -> Card {
     let split =
         feature.lines.range(..Verdict::Unknown).map(|(verdict, lines)| format!("{lines} {}", verdict.name()));
     facts.push(("Lines", split.collect::<Vec<_>>().join(", ").into()));
-    facts.push(("Landed", report.window().day(feature.landed).to_string().into()));
     Card {
         title: Line::verdict(feature.verdict)
             .then(" ")

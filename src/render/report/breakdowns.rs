@@ -38,7 +38,7 @@ pub fn periods(report: &Report) -> Option<Section> {
         is_shaded: own_start.is_some_and(|start| period.start >= start),
     };
     let title = format!("Verdicts by {}", unit.name());
-    let shading = if own_start.is_some() { " The shade marks this report's period." } else { "" };
+    let shading = if own_start.is_some() { " Shaded ones overlap this report's period." } else { "" };
     let about = format!(
         "Features that changed behaviour, with each {}'s test-first rate on top.{shading}",
         unit.name()

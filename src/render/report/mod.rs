@@ -49,7 +49,7 @@ pub struct Report<'a> {
     pub audits: &'a [Audit],
     pub sources: Vec<Source<'a>>,
     pub total: Digest,
-    /// Of the window and as much of the year before it as the clones hold.
+    /// Of the window and as many of the months before it as the clones hold.
     pub history: &'a [Audit],
     pub previous: Option<Digest>,
     /// A breakdown that was asked for.

@@ -11,6 +11,8 @@ use crate::render::chart::{self, Column, Lane};
 use crate::render::text::duration;
 
 const MOST_LANES: usize = 20;
+/// When there are more features than lanes.
+const LANES_PER_VERDICT: usize = 5;
 /// Each bin of gaps, with the seconds that it stays under.
 const BINS: [(&str, i64); 4] = [("<5m", 300), ("<1h", 3600), ("<1d", 86_400), ("1d+", i64::MAX)];
 
@@ -36,11 +38,10 @@ pub fn lanes(report: &Report) -> Option<Section> {
     let all = items.len();
     items.sort_by_key(|item| Reverse(item.feature.landed));
     let mut newer = [0; Verdict::ALL.len()];
-    items.sort_by_cached_key(|item| {
+    items.retain(|item| {
         newer[item.feature.verdict as usize] += 1;
-        newer[item.feature.verdict as usize]
+        all <= MOST_LANES || newer[item.feature.verdict as usize] <= LANES_PER_VERDICT
     });
-    items.truncate(MOST_LANES);
     items.sort_by_key(|item| (item.feature.landed, item.feature.first_code));
     let spans_years = (items.last()?.feature.landed - items[0].feature.landed).num_days() > 300;
     let lane = |item: &Item| Lane {
@@ -56,9 +57,10 @@ pub fn lanes(report: &Report) -> Option<Section> {
     let title = "Test and code, feature by feature";
     let chart = chart::timeline("timeline", title, &items.iter().map(lane).collect::<Vec<_>>());
     let about = "The bar is a feature's first code and the dot its first test. Features are in the order they landed.";
-    let choice = (all > MOST_LANES).then(|| {
+    let choice = (all > items.len()).then(|| {
         Block::note(format!(
-            "These {MOST_LANES} of {all} are the latest few of each verdict, so they do not show proportions."
+            "These {} of {all} are the latest few of each verdict, so they do not show proportions.",
+            items.len()
         ))
     });
     Some(Section::new(title, [Block::text(about), Block::Chart(chart)].into_iter().chain(choice)))
