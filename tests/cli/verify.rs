@@ -353,3 +353,23 @@ fn a_script_that_names_only_its_failures_is_still_judged() {
     let project = fix_with_test(&format!("import unittest\n{class}unittest.main()\n"));
     assert_eq!(last(&project, &["--command", "python {files}"]), ("red-green".into(), 0));
 }
+
+#[cfg(unix)]
+#[test]
+#[ignore = "needs node"]
+fn installed_packages_are_borrowed_and_workspace_links_lead_to_the_checkout() {
+    let mut project = Project::new();
+    project
+        .commit("Old", &[("package.json", "{}"), ("packages/cart/index.js", "exports.total = () => 1;\n")]);
+    let test = "require('node:test')('totals', () => {\n  require('node:assert').equal(require('@shop/cart').total(), require('two'));\n});\n";
+    project.commit(
+        "Fix",
+        &[("packages/cart/index.js", "exports.total = () => 2;\n"), ("test/cart.test.js", test)],
+    );
+    project.write("node_modules/two/index.js", "module.exports = 2;\n");
+    std::fs::create_dir(project.path.join("node_modules/@shop")).unwrap();
+    std::os::unix::fs::symlink("../../packages/cart", project.path.join("node_modules/@shop/cart")).unwrap();
+
+    assert_eq!(last(&project, &[]), ("red-green".into(), 0));
+    assert_eq!(project.read("node_modules/two/index.js"), "module.exports = 2;\n");
+}
