@@ -157,6 +157,12 @@ fn assertion(scope: &Scope, form: Form, mut claim: Claim, words: Range<usize>) -
         claim,
         origin,
         is_swallowed: is_swallowed(scope, at),
+        is_for_version: scope.around(Shape::Branch, at).any(|branch| {
+            !branch.condition.contains(&at)
+                && scope.outline.words[branch.condition.clone()]
+                    .iter()
+                    .any(|word| VOCABULARY.version.matches(&word.text))
+        }),
         conditions: branches.filter(|branch| is_one_sided(scope.outline, branch)).count(),
         words,
     }

@@ -42,6 +42,7 @@ pub struct Vocabulary {
     pub wildcard: Pattern,
     pub approximation: Pattern,
     pub any_error: Pattern,
+    pub version: Pattern,
     expectation: Pattern,
     meanings: Vec<(Meaning, Pattern)>,
 }

@@ -111,6 +111,8 @@ pub struct Assertion {
     pub is_swallowed: bool,
     /// How many `if`s without an `else` it stands in.
     pub conditions: usize,
+    /// Whether an `if` round it asks for a version of the language or of a library.
+    pub is_for_version: bool,
     pub(super) words: Range<usize>,
 }
 

@@ -222,7 +222,9 @@ fn of_function<'w>(rules: &Assertions, links: &[Link<'w>], mut arguments: Vec<&'
         arguments.remove(0);
     }
     let subject_at = match (matcher.meaning, &arguments[..]) {
-        (Meaning::Raises, _) => arguments.iter().position(|argument| is_code(argument)),
+        (Meaning::Raises, _) => {
+            arguments.iter().position(|argument| is_code(argument) || is_plain_call(argument))
+        }
         // `expectExceptionMessage(text)` is about whatever follows.
         (_, []) | (Meaning::Equal, [[Word { kind: WordKind::Text, .. }, ..]]) => None,
         (
@@ -283,6 +285,16 @@ fn of_operands(
 
 fn is_tolerance(argument: &[Word]) -> bool {
     matches!(keyed(argument).1, [number] if number.kind == WordKind::Number)
+}
+
+/// `load(url)`, whose promise is to fail, as opposed to a type or a message.
+fn is_plain_call(argument: &[Word]) -> bool {
+    let is_call = |chain: Chain| {
+        chain.is_called()
+            && chain.links[0].name.starts_with(char::is_lowercase)
+            && !["typeof", "re"].contains(&chain.links[0].name)
+    };
+    Chain::whole(argument).is_some_and(is_call)
 }
 
 fn is_code(argument: &[Word]) -> bool {

@@ -31,7 +31,13 @@ pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
             after.code.mocks.len() > before.code.mocks.len()
                 && !before.code.mocks.iter().any(|old| old.text == mock.text)
         };
-        for mock in after.code.mocks.iter().filter(is_new) {
+        let was_local = |mock: &&Mock| {
+            before.code.words.windows(2).any(|pair| {
+                ["fn", "def", "function"].iter().any(|keyword| pair[0].is(keyword))
+                    && mock.target.last() == Some(&pair[1].text)
+            })
+        };
+        for mock in after.code.mocks.iter().filter(is_new).filter(|mock| !was_local(mock)) {
             if subjects.iter().copied().filter(was_real).any(|call| replaces(mock, call, after))
                 || stands_in(mock, before.code, after.code)
             {

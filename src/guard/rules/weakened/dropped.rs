@@ -27,7 +27,9 @@ pub fn dropped<'e>(
         return Vec::new();
     }
     lost.retain(|old| {
-        !is_repeated(test, old)
+        let is_dead_branch = old.is_for_version && !test.after.code.assertions.is_empty();
+        !is_dead_branch
+            && !is_repeated(test, old)
             && !is_now_implicit(test, old)
             && !comparison.gains().continues(old)
             && !lost_its_subject(test, old)
