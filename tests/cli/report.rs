@@ -185,3 +185,39 @@ fn a_browser_shows_the_charts_on_a_phone_and_a_desktop() {
         Ran::of(command.arg(project.path.join("page/probe.html"))).shows(0, &[&sound(360), &sound(1200)]);
     }
 }
+
+#[test]
+fn windows_at_the_ends_of_the_calendar_are_answered() {
+    let shop = Project::sample("shop");
+    for command in ["report", "badge", "trend"] {
+        shop.run(&[command, "--since", "1900-01-01", "--until", "4000-12-31"]).shows(0, &[]);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_in_the_folder_is_replaced_and_not_followed() {
+    let project = Project::new();
+    project.write("notes.txt", "mine");
+    project.write("page/other", "");
+    std::os::unix::fs::symlink("../notes.txt", project.path.join("page/audit.json")).unwrap();
+    project.run(&["report", "--out", "page"]).shows(0, &[]);
+    assert_eq!(project.read("notes.txt"), "mine");
+}
+
+#[test]
+fn the_commands_in_the_manual_run_on_the_shop() {
+    let (shop, pump) = (Project::sample("shop"), Project::sample("pump"));
+    let manual = [include_str!("../../docs/reports.md"), include_str!("../../docs/queries.md")].concat();
+    let blocks = manual.split("```sh").skip(1).filter_map(|rest| rest.split("```").next());
+    let commands: Vec<&str> =
+        blocks.flat_map(str::lines).filter_map(|line| line.strip_prefix("testfirst ")).collect();
+    assert!(commands.len() > 15);
+    for command in commands {
+        let words = shlex::split(command).unwrap();
+        let args = words.iter().take_while(|word| *word != ">");
+        let args: Vec<&str> =
+            args.map(|word| if word == "../pump" { pump.path.to_str().unwrap() } else { word }).collect();
+        assert_eq!(shop.run(&args).stderr, "", "{command}");
+    }
+}
