@@ -106,12 +106,12 @@ impl Window {
         let (start, end, zone) = (self.start?, self.end?, self.timezone);
         let (first, after) = (self.day(start), self.day(end));
         let is_whole_days = midnight(first, zone) == start && midnight(after, zone) == end;
-        let month = |day: NaiveDate| day.year().unsigned_abs() * 12 + day.month0();
+        let month = |day: NaiveDate| day.year() * 12 + day.month0() as i32;
         let earlier = match month(after) - month(first) {
             _ if !is_whole_days => start - (end - start),
             _ if first.day() > 1 || after.day() > 1 => midnight(first - (after - first), zone),
             1 => return Some(Self::month(first - Months::new(1), zone)),
-            months => midnight(first - Months::new(months), zone),
+            months => midnight(first - Months::new(months.unsigned_abs()), zone),
         };
         Some(Self::between(Some(earlier), Some(start), zone))
     }

@@ -62,8 +62,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
         (format, None) => format.write(out, &(), || Sheet::from(table::features(&audits)))?,
         (format, Some(key)) => {
             let (groups, summary) = (key.groups(&audits), Summary::of(all_features(&audits)));
-            let answer =
-                json!({"schema": SCHEMA, "window": audits[0].window, "summary": summary, "groups": groups});
+            let answer = json!({"schema": SCHEMA, "window": audits[0].window, "paths_only": fleet.method.paths_only, "summary": summary, "groups": groups});
             let rows = groups.iter().map(|group| (group.name.as_str(), group.summary));
             format.write(out, &answer, || rates::counts_sheet(key.name(), rows))?;
         }

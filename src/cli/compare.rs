@@ -40,7 +40,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
             out,
             &above,
             &trend::comparison(&before, &after),
-            &trend::caveats(&before, &after),
+            &trend::conclusions(&before, &after),
         )?;
         return Ok(Status::Answered);
     }
@@ -48,6 +48,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
     let answer = json!({
         "schema": SCHEMA,
         "periods": [before.window.label, after.window.label],
+        "paths_only": before.paths_only || after.paths_only,
         "before": old,
         "after": new,
         "test_first_shift": Shift::between(old.test_first_rate(), new.test_first_rate()),

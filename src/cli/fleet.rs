@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, ensure};
 
 use super::scope::{MethodArgs, Target, WindowArgs};
 use crate::audit::{Audit, Filter, Verdict, Window};
 use crate::config::Globs;
 use crate::history::Repo;
+use crate::mine::Focus;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Filters")]
@@ -88,9 +89,9 @@ fn distinct_names(targets: &[Target]) -> Result<Vec<String>> {
     let name = |own: &Vec<String>| {
         let is_unique =
             |&depth: &usize| all.iter().filter(|other| other.starts_with(&own[..depth])).count() == 1;
-        let Some(depth) = (1..=own.len()).find(is_unique) else {
-            bail!("the repository {} is given twice; leave one --repo out", own[0])
-        };
+        let copies = all.iter().filter(|other| *other == own).count();
+        ensure!(copies == 1, "the repository {} is given twice; leave one --repo out", own[0]);
+        let depth = (1..own.len()).find(is_unique).unwrap_or(own.len());
         Ok(own[..depth].iter().rev().cloned().collect::<Vec<_>>().join("/"))
     };
     all.iter().map(name).collect()
@@ -125,8 +126,13 @@ impl Fleet {
 
     pub fn audit(&self, window: &Window) -> Result<Vec<Audit>> {
         let audit = |(target, name): (&Target, &String)| {
-            let audit = target.audit(window.clone(), &self.method);
-            let audit = if self.names.len() > 1 { audit.with_context(|| name.clone()) } else { audit }?;
+            let audit = if self.targets.len() == 1 {
+                target.audit(window.clone(), &self.method)?
+            } else {
+                // Unlike `Target::audit`, this frees each repository's facts before the next is read.
+                let steps = target.steps(&Focus::Landed(window.span()), &self.method);
+                target.judge(&steps.with_context(|| name.clone())?, window.clone(), &self.method)
+            };
             Ok(self.filter.apply(Audit { repository: name.clone(), ..audit }))
         };
         self.targets.iter().zip(&self.names).map(audit).collect()

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use super::Status;
-use super::common::{write_file, write_json};
+use super::common::write_file;
 use super::fleet::{Fleet, FleetArgs};
 use super::gates::CoverageArg;
 use super::scope::{Target, WindowArgs};
@@ -70,12 +70,15 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
         opens_squashes: !fleet.method.no_pr_refs,
     };
 
-    for (name, contents) in report.files() {
-        write_file(&folder.join(name), contents.as_bytes())?;
+    let saved = ("audit.json".into(), serde_json::to_string_pretty(&Saved::of(&audits))? + "\n");
+    for (name, contents) in report.files().into_iter().chain([saved]) {
+        let path = folder.join(name);
+        // A cloned repository could hold a link here to any of the user's files.
+        if path.is_symlink() {
+            std::fs::remove_file(&path)?;
+        }
+        write_file(&path, contents.as_bytes())?;
     }
-    let mut saved = Vec::new();
-    write_json(&mut saved, &Saved::of(&audits))?;
-    write_file(&folder.join("audit.json"), &saved)?;
     writeln!(out, "{}", report::sentence(&report.total.summary))?;
     writeln!(out, "Wrote {}", text::plain(&folder.join("index.html").display().to_string()))?;
     Ok(Status::Answered)

@@ -57,7 +57,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
         format.write_prose(out, &above, &trend::periods(&periods), &trend::latest_shift(&periods))?;
     } else {
         let rows = periods.iter().map(|period| (period.period.as_str(), period.summary));
-        let answer = json!({"schema": SCHEMA, "window": window, "periods": periods});
+        let answer = json!({"schema": SCHEMA, "window": window, "paths_only": fleet.method.paths_only, "periods": periods});
         format.write(out, &answer, || rates::counts_sheet("period", rows))?;
     }
     Ok(Status::Answered)

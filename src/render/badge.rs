@@ -10,7 +10,7 @@ use crate::audit::{Direction, Rate, Shift, Unit, Window};
 
 const FONT_SIZE: i32 = 11;
 const PADDING: i32 = 6;
-const SPARK_STEP: i32 = 6;
+const SPARK_WIDTH: i32 = 30;
 
 /// From which percentage a colour holds, its Shields name, and a shade that white text is legible on.
 const COLOURS: [(usize, &str, &str); 4] = [
@@ -88,8 +88,9 @@ impl Badge {
     /// From the left edge, on a fixed scale of 0 to 100%, so that noise looks flat.
     fn sparkline(&self) -> Vec<(i32, i32)> {
         let rated = self.rates.iter().skip_while(|rate| rate.whole == 0).zip(0..);
+        let step = SPARK_WIDTH / (rated.clone().count() as i32 - 1).max(1);
         let points: Vec<_> = rated
-            .filter_map(|(rate, at)| Some((at * SPARK_STEP, 16 - (12.0 * rate.fraction()?).round() as i32)))
+            .filter_map(|(rate, at)| Some((at * step, 16 - (12.0 * rate.fraction()?).round() as i32)))
             .collect();
         if points.len() > 1 && self.rate().whole > 0 { points } else { Vec::new() }
     }

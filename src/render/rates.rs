@@ -36,7 +36,8 @@ pub fn sheet<'a>(title: &str, rows: impl Iterator<Item = (&'a str, Summary)> + C
     let names =
         verdicts.iter().map(|verdict| verdict.name().trim_start_matches("test-").trim_end_matches("-commit"));
     let header = [title, "test-first rate", "compliance"].into_iter().chain(names);
-    let mut sheet = Sheet::new(header.chain((total.bypassed > 0).then_some("bypassed"))).unbroken(&[1, 2]);
+    let mut sheet =
+        Sheet::new(header.chain((total.bypassed > 0).then_some("bypassed"))).unbroken(&[1, 2]).essential(3);
     for (name, summary) in rows {
         let compliance = summary.compliance_rate();
         let compliance = if compliance.whole == 0 { "-".into() } else { compliance.to_string() };

@@ -52,17 +52,28 @@ impl<T: Into<String>> From<T> for Cell {
 pub struct Sheet {
     header: Vec<String>,
     unbroken: &'static [usize],
+    essential: usize,
     pub rows: Vec<Vec<Cell>>,
 }
 
 impl Sheet {
     pub fn new(header: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { header: header.into_iter().map(Into::into).collect(), rows: Vec::new(), unbroken: &[] }
+        Self {
+            header: header.into_iter().map(Into::into).collect(),
+            rows: Vec::new(),
+            unbroken: &[],
+            essential: usize::MAX,
+        }
     }
 
     /// Columns that a narrow terminal must not wrap.
     pub fn unbroken(self, columns: &'static [usize]) -> Self {
         Self { unbroken: columns, ..self }
+    }
+
+    /// A terminal too narrow for all columns shows only the first `count`.
+    pub fn essential(self, count: usize) -> Self {
+        Self { essential: count, ..self }
     }
 
     pub fn row(&mut self, cells: impl IntoIterator<Item = Cell>) {
@@ -81,6 +92,15 @@ impl Sheet {
         table.add_rows(self.rows.iter().map(|row| row.iter().map(terminal_cell)));
         for (_, column) in table.column_iter_mut().enumerate().filter(|(at, _)| self.unbroken.contains(at)) {
             column.set_constraint(comfy_table::ColumnConstraint::ContentWidth);
+        }
+        if self.essential < self.header.len() && table.is_tty() {
+            let needed: usize =
+                table.column_max_content_widths().iter().map(|width| usize::from(*width) + 3).sum();
+            if table.width().is_some_and(|width| needed >= width.into()) {
+                table.column_iter_mut().skip(self.essential).for_each(|column| {
+                    column.set_constraint(comfy_table::ColumnConstraint::Hidden);
+                });
+            }
         }
         writeln!(out, "{table}")
     }

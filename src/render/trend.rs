@@ -2,7 +2,7 @@
 
 use super::rates;
 use super::sheet::{Cell, Sheet};
-use crate::audit::{Digest, Period, Shift, Summary, Verdict};
+use crate::audit::{Digest, Period, Rate, Shift, Summary, Verdict};
 
 /// Without the empty periods before the first feature.
 pub fn periods(periods: &[Period]) -> Sheet {
@@ -27,37 +27,37 @@ fn small_samples(before: &Summary, after: &Summary) -> Option<String> {
     is_small.then(|| "With so small a sample, one feature moves a rate by more than 5 points.".into())
 }
 
+fn both_rates(before: &Summary, after: &Summary) -> [(&'static str, Rate, Rate); 2] {
+    [
+        ("Test-first rate", before.test_first_rate(), after.test_first_rate()),
+        ("Compliance rate", before.compliance_rate(), after.compliance_rate()),
+    ]
+}
+
 pub fn comparison(before: &Digest, after: &Digest) -> Sheet {
-    let mut sheet =
-        Sheet::new(["", &before.window.label, &after.window.label, "change"]).unbroken(&[0, 1, 2]);
+    let mut sheet = Sheet::new(["", &before.window.label, &after.window.label]);
     let (before, after) = (before.summary, after.summary);
-    for (name, old, new) in [
-        ("test-first rate", before.test_first_rate(), after.test_first_rate()),
-        ("compliance rate", before.compliance_rate(), after.compliance_rate()),
-    ] {
-        let shift = Shift::between(old, new).map(rates::shift).unwrap_or_default();
-        sheet.row([name.into(), rates::bar(old).into(), rates::bar(new).into(), shift.into()]);
+    for (name, old, new) in both_rates(&before, &after) {
+        sheet.row([name.into(), rates::bar(old).into(), rates::bar(new).into()]);
     }
     let verdicts = Verdict::ALL.map(|verdict| (verdict.name(), before.count(verdict), after.count(verdict)));
     let totals =
         [("features", before.features, after.features), ("bypassed", before.bypassed, after.bypassed)];
     for (name, old, new) in verdicts.into_iter().chain(totals).filter(|(_, old, new)| *old.max(new) > 0) {
-        let change = if old == new {
-            Cell::default()
-        } else {
-            Cell::number(format!("{:+}", new as i128 - old as i128))
-        };
-        sheet.row([name.into(), Cell::number(old), Cell::number(new), change]);
+        sheet.row([name.into(), Cell::number(old), Cell::number(new)]);
     }
     sheet
 }
 
-/// What a reader must know before trusting a comparison.
-pub fn caveats(before: &Digest, after: &Digest) -> Vec<String> {
+/// How the rates moved, and what a reader must know before trusting that.
+pub fn conclusions(before: &Digest, after: &Digest) -> Vec<String> {
+    let moved = |(name, old, new)| Some(format!("{name}: {}.", rates::shift(Shift::between(old, new)?)));
+    let mut lines: Vec<String> =
+        both_rates(&before.summary, &after.summary).into_iter().filter_map(moved).collect();
     let differences =
         [("policy", before.policy != after.policy), ("their filters", before.filter != after.filter)];
     let unlike = differences.iter().filter(|(_, differs)| *differs);
-    let mut lines: Vec<String> = unlike.map(|(what, _)| format!("The two sides differ in {what}.")).collect();
+    lines.extend(unlike.map(|(what, _)| format!("The two sides differ in {what}.")));
     lines.extend((before.paths_only || after.paths_only).then(|| super::audit::ROUGH.into()));
     lines.extend(small_samples(&before.summary, &after.summary));
     lines

@@ -17,10 +17,9 @@ fn fitted_path(name: &str, room: i32) -> String {
     reversed(&fitted(&reversed(name), room))
 }
 
-/// Each bar is as long as its number of features, and ends in its test-first rate.
+/// Each bar shows shares, since one large group would flatten the rest, and ends in its test-first rate.
 pub fn bars(name: &str, title: &str, bars: &[Group]) -> Chart {
     let total: Summary = bars.iter().map(|bar| bar.summary).sum();
-    let most = bars.iter().map(|bar| stack_size(bar.summary)).max().unwrap_or(0);
     let widest =
         |text: fn(&Group) -> String| bars.iter().map(|bar| label_width(&text(bar))).max().unwrap_or(0);
     let (names, figures) = (widest(|bar| bar.name.clone()), widest(figure));
@@ -34,7 +33,9 @@ pub fn bars(name: &str, title: &str, bars: &[Group]) -> Chart {
             };
             canvas.text(&fitted_path(&bar.name, room), (0, y), HPos::Left, INK);
             canvas.text(&figure(bar), (canvas.width, y), HPos::Right, MUTED);
-            draw_stack(canvas, bar.summary, y + drop, |count| left + scaled(count, most, right - left));
+            draw_stack(canvas, bar.summary, y + drop, |count| {
+                left + scaled(count, stack_size(bar.summary), right - left)
+            });
             y += 28 + drop;
         }
         y - 16
@@ -42,7 +43,7 @@ pub fn bars(name: &str, title: &str, bars: &[Group]) -> Chart {
 }
 
 fn draw_stack(canvas: &Canvas, summary: Summary, y: i32, x: impl Fn(usize) -> i32) {
-    let half = if canvas.is_narrow() { 6 } else { 9 };
+    let half = if canvas.is_narrow() { 5 } else { 7 };
     let mut before = 0;
     for (verdict, count) in stack(summary) {
         let start = x(before);

@@ -65,7 +65,7 @@ pub fn areas(report: &Report) -> Option<Section> {
         ),
         _ => ("The busiest parts of the project".into(), areas),
     };
-    let about = about.then(", each with its test-first rate. A feature counts where its main change is.");
+    let about = about.then(", with their shares of each verdict and their test-first rates.");
     let title = "Verdicts by area";
     let rest = bars.split_off(MOST_BARS.min(bars.len()));
     let together = rest.iter().map(|group| group.summary).sum::<Summary>().test_first_rate();

@@ -43,12 +43,14 @@ pub fn lanes(report: &Report) -> Option<Section> {
         all <= MOST_LANES || newer[item.feature.verdict as usize] <= LANES_PER_VERDICT
     });
     items.sort_by_key(|item| (item.feature.landed, item.feature.first_code));
-    let spans_years = (items.last()?.feature.landed - items[0].feature.landed).num_days() > 300;
+    items.first()?;
+    let window = report.window();
+    let needs_year = window.start.zip(window.end).is_none_or(|(start, end)| (end - start).num_days() > 300);
     let lane = |item: &Item| Lane {
         date: report
             .window()
             .day(item.feature.landed)
-            .format(if spans_years { "%Y-%m" } else { "%b %-d" })
+            .format(if needs_year { "%F" } else { "%b %-d" })
             .to_string(),
         title: report.title(*item),
         verdict: item.feature.verdict,
