@@ -55,7 +55,8 @@ pub fn read_text(path: &Path) -> String {
 }
 
 pub fn plain(text: &str) -> String {
-    text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
+    let text = text.trim_start_matches('\u{feff}');
+    if text.contains('\r') { text.replace("\r\n", "\n") } else { text.into() }
 }
 
 /// The real place of a path whose last parts may not exist yet.

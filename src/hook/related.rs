@@ -11,6 +11,7 @@ use crate::link::expected_tests;
 /// Older tests are searched for imports only this far, nearest first, and only so many are run.
 const SEARCHED: usize = 300;
 const OLDER_RUN: usize = 8;
+const IMPORT_BYTES: u64 = 8000;
 
 pub struct Related {
     /// With uncommitted edits: the likely place of a red.
@@ -119,7 +120,9 @@ impl Workspace<'_> {
 
     fn imports(&self, path: &str) -> Bag {
         let language = self.classifier.language(path);
-        language.map(|language| imported_names(language, self.text(path).as_bytes())).unwrap_or_default()
+        language
+            .map(|language| imported_names(language, &self.start_of(path, IMPORT_BYTES)))
+            .unwrap_or_default()
     }
 }
 

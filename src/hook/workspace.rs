@@ -1,6 +1,8 @@
 //! The working tree as a hook sees it. What is slow to read is read only when it is needed.
 
 use std::cell::OnceCell;
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -64,7 +66,7 @@ impl<'a> Workspace<'a> {
         let role = |path: &str, linguist| match self.classifier.place(path, linguist) {
             // In a test folder, only its contents tell a test with a plain name from a helper.
             place if place.likely == Role::Support && place.needs_contents() => {
-                place.role(self.text(path).as_bytes())
+                place.role(&self.start_of(path, u64::MAX))
             }
             place => place.likely,
         };
@@ -90,6 +92,14 @@ impl<'a> Workspace<'a> {
 
     pub fn text(&self, path: &str) -> String {
         read_text(&self.root.join(path))
+    }
+
+    /// The first bytes of a file, as they are: quicker than its text, where many files are looked at.
+    pub(super) fn start_of(&self, path: &str, length: u64) -> Vec<u8> {
+        let mut bytes = Vec::with_capacity(length.min(1 << 14) as usize);
+        // A file that cannot be read holds no tests and no imports.
+        let _ = File::open(self.root.join(path)).and_then(|file| file.take(length).read_to_end(&mut bytes));
+        bytes
     }
 
     pub(super) fn committed_text(&self, path: &str) -> Result<String> {
