@@ -15,7 +15,7 @@ fn spaced(words: impl Iterator<Item = String>) -> String {
 }
 
 /// Every row of every audit, beside that audit, with the repository's name as the first column.
-fn rows<'a, R>(audits: &'a [Audit], of: fn(&Audit) -> &[R]) -> Builder<(&'a Audit, &'a R)> {
+fn rows<R>(audits: &[Audit], of: fn(&Audit) -> &[R]) -> Builder<(&Audit, &R)> {
     Builder::new(audits.iter().flat_map(|audit| of(audit).iter().map(move |row| (audit, row)))).column(
         "repository",
         "The repository's name",

@@ -45,7 +45,7 @@ pub fn timeline(name: &str, title: &str, lanes: &[Lane]) -> Chart {
         tops.clone().step_by(2).for_each(|y| canvas.rect((-6, y), (canvas.width + 6, y + pitch), BAND));
         draw_axis(canvas, &axis, top, bottom);
         for (lane, y) in lanes.iter().zip(tops) {
-            let indent = label_width(&lane.date).max(46) + 4;
+            let indent = label_width(&lane.date).max(42) + 8;
             let room = if canvas.is_narrow() { canvas.width } else { left } - indent;
             canvas.text(&lane.date, (0, y + 12), HPos::Left, MUTED);
             canvas.text(&fitted(&lane.title, room), (indent, y + 12), HPos::Left, INK);

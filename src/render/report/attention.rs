@@ -41,7 +41,12 @@ fn card(report: &Report, item: Item) -> Card {
         vec![("Code", place(&format!("{}:{}", change.path, change.line), change.commit).then(landed))];
     match change.test_path.as_deref().zip(change.test_commit) {
         Some((path, commit)) => facts.push(("Test", place(path, commit))),
-        None => facts.extend(source.expected.of(&change.path).map(|path| ("Expected", Line::code(&path)))),
+        None => facts.extend(
+            source
+                .expected
+                .of(&change.path)
+                .map(|path| ("Expected", Line::from("a test in ").then(Line::code(&path)))),
+        ),
     }
     let split =
         feature.lines.range(..Verdict::Unknown).map(|(verdict, lines)| format!("{lines} {}", verdict.name()));
