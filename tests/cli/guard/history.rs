@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{CODE, FULL, REDUCED, SOURCE, TESTS, rules, shop};
-use crate::support::Project;
+use crate::support::{Project, Ran};
 
 fn last(project: &Project) -> Vec<String> {
     rules(&project.json(&["guard", "HEAD^..HEAD"]))
@@ -201,4 +201,18 @@ fn a_test_of_old_code_is_a_red_unless_its_commit_only_announces_a_test() {
         project.commit("Round", &[(SOURCE, &CODE.replace("rate //", "rate + 99 //")), (TESTS, &rewritten)]);
         assert_eq!(last(&project).len(), usize::from(is_red), "{subject}");
     }
+}
+
+#[test]
+fn a_partial_clone_fetches_what_it_lacks_or_says_so() {
+    let mut project = shop();
+    project.commit("Drop the old tax", &[(SOURCE, "def other():\n    pass\n")]);
+    project.commit("Drop a test", &[(TESTS, FULL)]);
+    project.git(&["config", "uploadpack.allowFilter", "true"]);
+    let clone = project.outside().join("partial");
+    let clone = clone.to_str().unwrap();
+    project.git(&["clone", "--bare", "--filter=blob:none", "--no-local", ".", clone]);
+    let guard = || project.testfirst(&["guard", "HEAD", "--repo", clone]);
+    Ran::of(guard().env("GIT_NO_LAZY_FETCH", "1")).shows(0, &["Not checked", "partial clone"]);
+    Ran::of(&mut guard()).shows(0, &["The tests are intact"]);
 }
