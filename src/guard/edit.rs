@@ -141,10 +141,7 @@ impl Edit {
                 (Some(None), _) | (_, Some(None))
                     if classifier.place(&change.path, change.linguist).likely == Role::Test =>
                 {
-                    edit.note_unread(
-                        &change.path,
-                        "it is too large, or this clone must still fetch it".to_owned(),
-                    );
+                    edit.note_unread(&change.path, "it is too large".to_owned());
                 }
                 (Some(None), _) | (_, Some(None)) => {}
                 (Some(Some(before)), Some(Some(after))) if before.text == after.text => {}

@@ -23,7 +23,7 @@ use crate::code::Classifier;
 use crate::config::Settings;
 use crate::history::{Commit, FileChange, Id, Repo, Work};
 use edit::Edit;
-use surroundings::Surroundings;
+use surroundings::{Surroundings, contents};
 
 /// The findings in work that is not committed yet.
 pub fn review_work(repo: &Repo, settings: &Settings, work: Work) -> Result<Review> {
@@ -70,20 +70,24 @@ fn fetch_contents(repo: &Repo, commits: &[&Commit]) -> Result<()> {
     let changes =
         commits.iter().map(|commit| surroundings::changes_of(repo, commit)).collect::<Result<Vec<_>>>()?;
     // What cannot be fetched is listed as unread.
-    let _ = repo.fetch_missing(changes.iter().flatten().flat_map(|file| [file.old, file.new]).flatten());
+    let _ = repo.fetch_missing(changes.iter().flat_map(|files| contents(files)));
     Ok(())
 }
 
 fn review_commit(repo: &Repo, classifier: &Classifier, commit: &Commit) -> Result<Review> {
+    let unread = |reason: &str| {
+        let unread = Unread { commit: Some(commit.id), path: String::new(), reason: reason.to_owned() };
+        Ok(Review { findings: Vec::new(), unread: vec![unread] })
+    };
     if commit.cut_off {
-        let unread = Unread {
-            commit: Some(commit.id),
-            path: String::new(),
-            reason: "the clone is cut off here; run `git fetch --unshallow`".into(),
-        };
-        return Ok(Review { findings: Vec::new(), unread: vec![unread] });
+        return unread("the clone is cut off here; run `git fetch --unshallow`");
     }
-    let changes = surroundings::changes_of(repo, commit)?.into_iter().map(FileChange::from).collect();
+    let changes = surroundings::changes_of(repo, commit)?;
+    // With only some of its files, an honest commit could look like tampering.
+    if repo.promisor().is_some() && !contents(&changes).all(|id| repo.has_object(id)) {
+        return unread("this partial clone could not fetch its files");
+    }
+    let changes = changes.into_iter().map(FileChange::from).collect();
     let mut review = review_change(repo, classifier, &commit.parents, &commit.message, changes)?;
     review.findings.iter_mut().for_each(|finding| finding.commit = Some(commit.id));
     review.unread.iter_mut().for_each(|unread| unread.commit = Some(commit.id));

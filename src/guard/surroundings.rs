@@ -30,8 +30,15 @@ pub fn changes_of(repo: &Repo, commit: &Commit) -> Result<Vec<FileDiff>> {
     repo.diff(parent.map(|parent| parent.tree), commit.tree)
 }
 
+pub fn contents(files: &[FileDiff]) -> impl Iterator<Item = Id> {
+    files.iter().flat_map(|file| [file.old, file.new]).flatten()
+}
+
 pub fn edit_of(repo: &Repo, classifier: &Classifier, commit: &Commit) -> Result<Edit> {
-    let changes: Vec<FileChange> = changes_of(repo, commit)?.into_iter().map(FileChange::from).collect();
+    let files = changes_of(repo, commit)?;
+    // What cannot be fetched explains nothing.
+    let _ = repo.fetch_missing(contents(&files));
+    let changes: Vec<FileChange> = files.into_iter().map(FileChange::from).collect();
     Ok(Edit { subject: commit.subject().to_owned(), ..Edit::read(repo, classifier, &changes)? })
 }
 
@@ -76,6 +83,7 @@ impl<'a> Surroundings<'a> {
     }
 
     pub fn version(&self, file: &FileDiff) -> Result<Option<Version>> {
+        let _ = self.repo.fetch_missing(file.new);
         let bytes = file.new.map(|id| self.repo.blob(id)).transpose()?.and_then(|blob| blob.bytes());
         Ok(bytes.map(|bytes| Version::new(self.classifier, &file.path, file.linguist, &bytes)))
     }

@@ -5,7 +5,7 @@ mod naming;
 
 use std::collections::BTreeMap;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use bstr::ByteSlice;
 use rayon::prelude::*;
 use regex::Regex;
@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use crate::code::{Classifier, Role};
 use crate::config::{FILE_NAME, Globs, Settings, Trace};
-use crate::history::{FileChange, Repo};
+use crate::history::{Content, FileChange, Repo};
 
 const DOCUMENTS: [&str; 4] = ["*.md", "*.rst", "*.adoc", "*.txt"];
 const ID: &str = r"(?:REQ|NFR|FR)-[0-9]+(?:\.[0-9]+)*";
@@ -117,6 +117,7 @@ pub fn matrix(repo: &Repo, settings: &Settings, trace: &Trace, files: &[FileChan
         .iter()
         .filter(|file| documents.matches(&file.path) && (trace.requirements.is_some() || !is_foreign(file)))
         .collect();
+    fetch(repo, stating.iter().copied())?;
     let mut found = stated(repo, &stating, &pattern)?;
     if found.is_empty() {
         let (count, globs) = (stating.len(), documents.patterns.join(", "));
@@ -124,13 +125,19 @@ pub fn matrix(repo: &Repo, settings: &Settings, trace: &Trace, files: &[FileChan
             "no requirement id like {pattern} is in the {count} files that match {globs}; set `requirements` and `pattern` under [trace] in {FILE_NAME}"
         );
     }
+    let may_hold_tests = |file: &&FileChange| {
+        let place = classifier.place(&file.path, file.linguist);
+        let has_inline_tests = place.language.is_some_and(|language| !language.inline_tests.is_empty());
+        !place.is_test_data
+            && (place.likely.is_test_side() || (place.likely == Role::Source && has_inline_tests))
+    };
+    let files: Vec<&FileChange> = files.iter().filter(may_hold_tests).collect();
+    fetch(repo, files.iter().copied())?;
     let names = ids::NameReader::new(&pattern, found.keys().map(String::as_str));
-    let of_file = |repo: &mut Repo, file: &FileChange| {
+    let of_file = |repo: &mut Repo, file: &&FileChange| {
         let place = classifier.place(&file.path, file.linguist);
         let inline_marks = place.language.map_or(&[][..], |language| &language.inline_tests);
-        let may_hold_tests =
-            place.likely.is_test_side() || (place.likely == Role::Source && !inline_marks.is_empty());
-        let text = if may_hold_tests && !place.is_test_data { text_of(repo, file)? } else { String::new() };
+        let text = text_of(repo, file)?;
         let holds_tests =
             place.role(text.as_bytes()) == Role::Test || inline_marks.iter().any(|mark| text.contains(mark));
         Ok(if holds_tests { naming::find(&file.path, &text, &pattern, &names) } else { Vec::new() })
@@ -147,14 +154,17 @@ pub fn matrix(repo: &Repo, settings: &Settings, trace: &Trace, files: &[FileChan
     Ok(Matrix { requirements, unknown })
 }
 
+/// A partial clone gets what it lacks in one batch.
+fn fetch<'f>(repo: &Repo, files: impl Iterator<Item = &'f FileChange>) -> Result<()> {
+    let stored =
+        files.filter_map(|file| if let Some(Content::Stored(id)) = file.new { Some(id) } else { None });
+    repo.fetch_missing(stored).context("this partial clone lacks documents or tests; clone without --filter")
+}
+
 fn text_of(repo: &Repo, file: &FileChange) -> Result<String> {
-    match file.new.as_ref().map(|content| repo.content(content)).transpose()?.flatten() {
-        Some(bytes) => Ok(bytes.to_str_lossy().trim_start_matches('\u{feff}').to_owned()),
-        None if repo.promisor().is_some() => {
-            bail!("{} is not in this partial clone; check it out, or clone without --filter", file.path)
-        }
-        None => Ok(String::new()),
-    }
+    let bytes =
+        file.new.as_ref().map(|content| repo.content(content)).transpose()?.flatten().unwrap_or_default();
+    Ok(bytes.to_str_lossy().trim_start_matches('\u{feff}').to_owned())
 }
 
 /// A line that opens with an id states it. Failing one, its first mention does.
