@@ -221,3 +221,16 @@ fn the_commands_in_the_manual_run_on_the_shop() {
         assert_eq!(shop.run(&args).stderr, "", "{command}");
     }
 }
+
+#[test]
+fn findings_of_one_kind_in_one_file_share_a_card() {
+    let tests = |mark: &str| {
+        let case =
+            |cents: u32| format!("\n{mark}def test_{cents}():\n    assert tax({cents}) == {}\n", cents * 2);
+        format!("import pytest\nfrom src.tax import tax\n{}", [5, 60, 700].map(case).concat())
+    };
+    let mut project = Project::new();
+    project.commit("Add tax", &[("src/tax.py", &code("tax")), ("tests/test_tax.py", &tests(""))]);
+    project.commit("Quieten", &[("tests/test_tax.py", &tests("@pytest.mark.skip\n"))]);
+    assert_pages_hold(&report(&project, &[]), &["3 findings", "2 more like it"]);
+}
