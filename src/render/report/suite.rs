@@ -1,6 +1,6 @@
 //! Sections about the tests themselves: tampering, requirements and coverage floors.
 
-use super::page::{Block, Card, Line, Section};
+use super::page::{Block, Card, Line, Section, Style};
 use super::{Report, Source};
 use crate::coverage::Area;
 use crate::guard::{Finding, Review};
@@ -38,18 +38,24 @@ pub fn tampering(report: &Report) -> Option<Section> {
     let mut cards = Vec::new();
     for (label, source) in sources(report) {
         let Review { findings, unread } = &source.suite.review;
-        cards.extend(findings.iter().map(|finding| (!finding.is_open(), card(&label, source, finding))));
+        let alike = findings.chunk_by(|one, other| {
+            (one.commit, one.rule, &one.path, one.standing, &one.reason)
+                == (other.commit, other.rule, &other.path, other.standing, &other.reason)
+        });
+        cards.extend(alike.map(|run| (!run[0].is_open(), run.len(), card(&label, source, run))));
         all.findings.extend_from_slice(findings);
         all.unread.extend_from_slice(unread);
     }
     if report.audits[0].paths_only || (cards.is_empty() && report.total.summary.features == 0) {
         return None;
     }
-    cards.sort_by_key(|(is_settled, _)| *is_settled);
+    cards.sort_by_key(|(is_settled, ..)| *is_settled);
+    cards.truncate(MOST_FINDINGS);
+    let covered = cards.iter().map(|(_, findings, _)| findings).sum();
     let mut blocks = vec![Block::text(findings::conclusion(&all, "this period"))];
-    let shown: Vec<Card> = cards.into_iter().take(MOST_FINDINGS).map(|(_, card)| card).collect();
+    let shown: Vec<Card> = cards.into_iter().map(|(.., card)| card).collect();
     blocks.extend((!shown.is_empty()).then_some(Block::Cards(shown)));
-    blocks.extend(more(all.findings.len(), MOST_FINDINGS, "testfirst query \"SELECT * FROM findings\""));
+    blocks.extend(more(all.findings.len(), covered, "testfirst query \"SELECT * FROM findings\""));
     blocks.extend(
         findings::unread(&all).next().map(|first| {
             Block::note(format!("{} could not be read. {first}", count(all.unread.len(), "edit")))
@@ -59,7 +65,9 @@ pub fn tampering(report: &Report) -> Option<Section> {
     Some(Section::new("Changes to the tests", blocks))
 }
 
-fn card(label: &str, source: &Source, finding: &Finding) -> Card {
+/// One card for findings of one kind in one file and commit, quoting the first.
+fn card(label: &str, source: &Source, alike: &[Finding]) -> Card {
+    let finding = &alike[0];
     let commit =
         finding.commit.map(|commit| Line::from(" in ").then(source.commit(commit))).unwrap_or_default();
     let mut facts = vec![("File", Line::code(&format!("{}:{}", finding.path, finding.line)).then(commit))];
@@ -74,10 +82,13 @@ fn card(label: &str, source: &Source, finding: &Finding) -> Card {
                 .then(finding.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default()),
         )
     }));
+    facts.extend(
+        (alike.len() > 1).then(|| ("Also", format!("{} more like it in this file", alike.len() - 1).into())),
+    );
     let subject = if finding.test.is_empty() { &finding.path } else { &finding.test };
     Card {
-        title: format!("{label}{subject}").into(),
-        reason: Line::code(finding.rule.name()).then(format!(" {}.", finding.message)),
+        title: Line::styled(&format!("{label}{subject}"), Style::Strong),
+        reason: Line::code(finding.rule.name()).then(format!(": {}.", finding.message)),
         facts,
     }
 }
