@@ -2,7 +2,7 @@
 
 use super::bag::{Bag, is_telling, same, terms};
 use super::edit::Edit;
-use super::matching::{Case, Matching};
+use super::matching::{Case, Matching, nearby};
 use crate::code::syntax::{Assertion, Form, Strength, WordKind};
 
 /// What became of one test's assertions. Those that did not change are left out.
@@ -19,7 +19,7 @@ impl<'e> Checks<'e> {
         let (lost, gained) =
             (before.code.assertions.iter().collect(), after.code.assertions.iter().collect());
         let mut checks = Self { before, after, changed: Vec::new(), lost, gained };
-        checks.pair(|old, new| is_unchanged(old, new) && old.origin == new.origin);
+        checks.drop_unchanged();
         checks.pair(is_unchanged);
         checks.pair(|old, new| {
             same(&old.claim.subject, &new.claim.expected) && same(&old.claim.expected, &new.claim.subject)
@@ -46,9 +46,19 @@ impl<'e> Checks<'e> {
         checks
     }
 
+    /// However far they have moved.
+    fn drop_unchanged(&mut self) {
+        self.lost.retain(|old| {
+            let twin = self.gained.iter().position(|new| is_unchanged(old, new) && old.origin == new.origin);
+            twin.map(|at| self.gained.remove(at)).is_none()
+        });
+    }
+
     fn pair(&mut self, fits: impl Fn(&Assertion, &Assertion) -> bool) {
+        let mut unpaired: usize = 0;
         self.lost.retain(|&old| {
-            let partner = self.gained.iter().position(|new| fits(old, new));
+            let partner = nearby(unpaired, self.gained.len()).find(|&at| fits(old, self.gained[at]));
+            unpaired += usize::from(partner.is_none());
             self.changed.extend(partner.map(|at| (old, self.gained.remove(at))));
             partner.is_none()
         });

@@ -1,6 +1,7 @@
 //! Pairs each test from before an edit with what became of it, in whichever file that is.
 
 use std::hash::Hash;
+use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
@@ -8,7 +9,7 @@ use super::bag::{Bag, is_telling};
 use super::edit::{Edit, Version};
 use crate::code::syntax::{TestCase, name_parts};
 
-/// Beyond this many candidate pairs, only tests of one file are compared for likeness.
+/// Beyond this many candidate pairs, only tests near each other are compared for likeness.
 const MAX_PAIRS: usize = 200_000;
 
 /// A test or a helper, in one version of a file.
@@ -35,6 +36,10 @@ impl<'e> Matching<'e> {
         matching.pair_by(|case| Some((&case.code.name, &case.code.words)));
         matching.pair_by(|case| (!case.code.assertions.is_empty()).then_some(&case.code.words));
         matching.pair_by(|case| Some((&case.file.path, &case.code.groups, &case.code.name)));
+        // In a large move, names find what likeness would look for too far off.
+        if matching.is_crowded() {
+            matching.pair_by(|case| Some(&case.code.name));
+        }
         matching.pair_by_likeness();
         // Bad syntax can hide a test or a check, but takes nothing from the tests away from it.
         let has_errors = |case: &Case| {
@@ -68,21 +73,19 @@ impl<'e> Matching<'e> {
         self.take(found);
     }
 
+    fn is_crowded(&self) -> bool {
+        self.gone.len() * self.new.len() > MAX_PAIRS
+    }
+
     fn pair_by_likeness(&mut self) {
-        let is_crowded = self.gone.len() * self.new.len() > MAX_PAIRS;
+        let is_crowded = self.is_crowded();
         let profiles = |cases: &[Case<'e>]| cases.iter().map(|&case| Profile::of(case)).collect::<Vec<_>>();
         let (gone, new) = (profiles(&self.gone), profiles(&self.new));
         let mut scored = Vec::new();
         for (old_at, old) in gone.iter().enumerate() {
-            let is_near = |other: &Profile| {
-                !is_crowded
-                    || other.case.file.path == old.case.file.path
-                    || other.case.code.name == old.case.code.name
-            };
-            let candidates = new
-                .iter()
-                .enumerate()
-                .filter(|(_, other)| other.case.is_test == old.case.is_test && is_near(other));
+            let others = if is_crowded { nearby(old_at, new.len()) } else { 0..new.len() };
+            let candidates =
+                others.map(|at| (at, &new[at])).filter(|(_, other)| other.case.is_test == old.case.is_test);
             scored.extend(
                 candidates.filter_map(|(new_at, other)| Some((old.likeness(other)?, old_at, new_at))),
             );
@@ -102,6 +105,16 @@ impl<'e> Matching<'e> {
         }
         self.gone.extend(gone.into_iter().flatten());
         self.new.extend(new.into_iter().flatten());
+    }
+}
+
+/// The places in a list where to look for what stood at `place`: all, unless that would take quadratic time.
+pub fn nearby(place: usize, length: usize) -> Range<usize> {
+    const REACH: usize = 150;
+    if length <= 3 * REACH {
+        0..length
+    } else {
+        place.saturating_sub(REACH).min(length)..length.min(place + REACH)
     }
 }
 
