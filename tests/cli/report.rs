@@ -232,5 +232,10 @@ fn findings_of_one_kind_in_one_file_share_a_card() {
     let mut project = Project::new();
     project.commit("Add tax", &[("src/tax.py", &code("tax")), ("tests/test_tax.py", &tests(""))]);
     project.commit("Quieten", &[("tests/test_tax.py", &tests("@pytest.mark.skip\n"))]);
-    assert_pages_hold(&report(&project, &[]), &["3 findings", "2 more like it"]);
+    assert_pages_hold(&report(&project, &[]), &["3 findings in this period", "2 more like it"]);
+
+    project.red_green("refund");
+    let limited = report(&project, &["--guard-limit", "2"]);
+    assert_pages_hold(&limited, &["intact in the newest commits of this period", "--guard-limit 0"]);
+    assert_pages_hold(&report(&project, &["--guard-limit", "3"]), &["3 findings in the newest commits"]);
 }
