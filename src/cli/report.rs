@@ -32,6 +32,9 @@ pub struct Args {
     /// Add a table by author, language, agent, area or file
     #[arg(long, value_name = "KEY")]
     group: Option<GroupKey>,
+    /// Look for bent tests in about this many of the newest commits; 0 reads all
+    #[arg(long, value_name = "N", default_value_t = 500)]
+    guard_limit: usize,
     #[command(flatten)]
     coverage: CoverageArg,
     #[command(flatten)]
@@ -92,12 +95,24 @@ fn audit_history(fleet: &Fleet, window: &Window, previous: Option<&Window>) -> R
 }
 
 fn suite(args: &Args, fleet: &Fleet, target: &Target, history: &Audit, window: &Window) -> Result<Suite> {
+    let newest = newest_part(history, window, args.guard_limit);
     Ok(Suite {
         areas: target.floors(&args.coverage)?,
         has_floors: !target.settings.coverage.is_empty(),
         matrix: target.matrix()?,
-        review: target.review(history, window, &fleet.method)?,
+        review: target.review(history, newest.as_ref().unwrap_or(window), &fleet.method)?,
+        is_review_partial: newest.is_some(),
     })
+}
+
+/// The end of `window` that holds its newest `limit` commits, if that leaves any out.
+/// The guard parses every changed test, which takes three minutes for all of pytest.
+fn newest_part(audit: &Audit, window: &Window, limit: usize) -> Option<Window> {
+    let mut landings: Vec<_> = audit.findings.commits.iter().map(|row| row.landed).collect();
+    landings.retain(|landed| window.holds(*landed));
+    landings.sort_unstable();
+    let start = *landings.iter().nth_back(limit.checked_sub(1)?)?;
+    (start > landings[0]).then(|| Window::between(Some(start), window.end, window.timezone))
 }
 
 fn source(target: &Target, suite: Suite) -> Source<'_> {

@@ -19,6 +19,8 @@ pub struct Suite {
     pub matrix: Option<Matrix>,
     pub areas: Vec<Area>,
     pub has_floors: bool,
+    /// Whether the guard read only the newest commits.
+    pub is_review_partial: bool,
 }
 
 /// Each repository, with what to write before its rows if there are several.
@@ -52,7 +54,12 @@ pub fn tampering(report: &Report) -> Option<Section> {
     cards.sort_by_key(|(is_settled, ..)| *is_settled);
     cards.truncate(MOST_FINDINGS);
     let covered = cards.iter().map(|(_, findings, _)| findings).sum();
-    let mut blocks = vec![Block::text(findings::conclusion(&all, "this period"))];
+    let is_partial = report.sources.iter().any(|source| source.suite.is_review_partial);
+    let scope = if is_partial { "the newest commits of this period" } else { "this period" };
+    let mut blocks = vec![Block::text(findings::conclusion(&all, scope))];
+    let how =
+        Line::from("Earlier commits were not read. ").then(Line::code("--guard-limit 0")).then(" reads all.");
+    blocks.extend(is_partial.then_some(Block::Note(how)));
     let shown: Vec<Card> = cards.into_iter().map(|(.., card)| card).collect();
     blocks.extend((!shown.is_empty()).then_some(Block::Cards(shown)));
     blocks.extend(more(all.findings.len(), covered, "testfirst query \"SELECT * FROM findings\""));
