@@ -80,7 +80,7 @@ mod tests {
         let output = "     Running unittests src/lib.rs (target/debug/deps/shop-1)\n\
             test cart::tests::adds ... noise\nok\ntest cart::tests::slow ... ignored\n\
             test cart::tests::totals ... noise\nFAILED\n\nfailures:\n\n\
-            ---- cart::tests::totals stdout ----\n1 is not 2\n\nfailures:\n    cart::tests::totals\n\n\
+            ---- cart::tests::totals stdout ----\n\n1 is not 2\n\nfailures:\n    cart::tests::totals\n\n\
             test result: FAILED.";
         let cases = libtest(output);
         let wanted = [("adds", Status::Passed), ("slow", Status::Skipped), ("totals", Status::Failed)];
