@@ -34,7 +34,8 @@ fn libtest_binary(output: &str) -> Vec<Case> {
         };
         let printed = || output.split_once(&format!("---- {path} stdout ----"));
         let printed = (status == Status::Failed).then(printed).flatten();
-        let message = printed.and_then(|(_, rest)| rest.split("\n\n").next()).unwrap_or_default();
+        let message =
+            printed.and_then(|(_, rest)| rest.trim_start().split("\n\n").next()).unwrap_or_default();
         let (module, name) = path.rsplit_once("::").unwrap_or(("", path));
         Case::new(&format!("{source} {module}"), name, status, message.trim())
     };
