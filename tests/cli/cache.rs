@@ -70,3 +70,21 @@ fn runs_at_once_agree() {
     });
     assert_invisible(&project);
 }
+
+#[test]
+fn packed_and_loose_objects_read_the_same() {
+    let mut project = Project::sample("shop");
+    let mut grown = String::new();
+    for step in 0..30 {
+        grown.insert_str(
+            grown.len() / 2 * (step % 2),
+            &format!("\ndef step_{step}(a):\n    return a + {step}\n").repeat(9),
+        );
+        project.commit("Grow", &[("src/grown.py", &grown)]);
+    }
+    let loose = project.json(&["--all", "--no-cache"]);
+    for by_offset in ["repack.useDeltaBaseOffset=true", "repack.useDeltaBaseOffset=false"] {
+        project.git(&["-c", by_offset, "repack", "-adf"]);
+        assert_eq!(project.json(&["--all", "--no-cache"]), loose);
+    }
+}

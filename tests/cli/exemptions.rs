@@ -96,3 +96,21 @@ fn reverts_and_cherry_picks_count_nothing_twice() {
     project.git(&["revert", "--no-edit", "HEAD"]);
     project.assert_summary(&["--all"], &[("judged", 1), ("same_commit", 1)]);
 }
+
+#[test]
+fn an_escape_a_swapped_type_and_a_statement_in_another_function_are_behaviour() {
+    assert_eq!(judged("a.py", "IP = r'1.2'\n", "IP = r'1\\.2'\n"), "untested");
+    let both = |first: &str, second: &str| format!("def a():\n    x()\n{first}\ndef b():\n    y()\n{second}");
+    assert_eq!(judged("a.py", &both("    log(1)\n", ""), &both("", "    log(1)\n")), "untested");
+    let comparer =
+        |of: &str| format!("class A {{\n  int Compare({of} x, {of} y) {{\n    return 0;\n  }}\n}}\n");
+    assert_ne!(judged("A.cs", &comparer("Cat"), &comparer("Animal")), "rename");
+}
+
+#[test]
+fn the_same_edit_in_another_package_is_no_repeat() {
+    let mut project = Project::new();
+    project.commit("Add tax", &[("one/tax.py", &code("tax"))]);
+    let second = project.commit("Add tax", &[("two/tax.py", &code("tax"))]);
+    assert_eq!(project.verdict(&second, "two/tax.py"), "untested");
+}

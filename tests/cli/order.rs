@@ -156,3 +156,26 @@ fn recorded_output_is_a_test() {
     );
     assert_eq!(project.verdict(&edit, source), "same-commit");
 }
+
+#[test]
+fn a_test_reaches_a_helper_through_the_code_that_calls_it() {
+    let mut project = Project::new();
+    let caller = "def tax(cents):\n    return rates.lookup_rate() * cents\n";
+    project.add_test("tax");
+    let green = project.commit("Add it", &[("src/tax.py", caller), ("src/rates.py", &code("lookup_rate"))]);
+    assert_eq!(project.verdict(&green, "src/rates.py"), "test-first");
+}
+
+#[test]
+fn a_reworded_message_needs_a_test_that_quotes_it() {
+    let mut project = Project::new();
+    project.red_green("tax");
+    project.wait(10 * DAY);
+    project.commit(
+        "Test tax of one",
+        &[("tests/test_tax.py", &(test("tax") + "\ndef test_one():\n    assert tax(1) == 2\n"))],
+    );
+    let reworded = project
+        .commit("Better tax error", &[("src/tax.py", &code("tax").replace("negative tax", "below zero"))]);
+    assert_eq!(project.verdict(&reworded, "src/tax.py"), "untested");
+}
