@@ -1,5 +1,7 @@
 //! Groups commits into pieces of work, by the strongest evidence first.
 
+use std::cmp::Reverse;
+
 use rustc_hash::FxHashMap;
 
 use super::Grouping;
@@ -10,8 +12,11 @@ use crate::mine::{REACH, Squash, Step, Ticket};
 /// The closeness at which two commits join, and the mean that two groups must keep.
 const JOINS: f32 = 1.3;
 const MEAN: f32 = 1.0;
+/// Tests with no code of their own join more readily.
+const TESTS_MEAN: f32 = 0.7;
 /// What a pair of commits with no recorded bond adds to that mean.
 const UNRECORDED: f32 = 0.3;
+const MAX_PAIRS: usize = 2500;
 
 pub(super) struct Group {
     pub steps: Vec<usize>,
@@ -82,10 +87,9 @@ impl Groups<'_> {
             };
             let (reach, patience) =
                 if matches!(ticket, Ticket::Phase(_)) { (10, WEEK / 7) } else { (REACH, WEEK) };
-            let are_two_pull_requests = step.is_in_pull_request() && self.steps[earlier].is_in_pull_request();
+
             if at - earlier <= reach
                 && (step.commit.authored - self.steps[earlier].commit.authored).abs() <= patience
-                && !are_two_pull_requests
             {
                 self.join(earlier, at, Grouping::Ticket);
             }
@@ -132,7 +136,7 @@ impl Groups<'_> {
                 .then((one.later, one.earlier).cmp(&(other.later, other.earlier)))
         });
         for bond in strong.iter().filter(|bond| bond.shares_content && bond.strength >= JOINS) {
-            if self.home[bond.earlier] != self.home[bond.later] && self.may_join(bond, bonds) {
+            if self.home[bond.earlier] != self.home[bond.later] && self.mean_closeness(bond, bonds) >= MEAN {
                 self.join(bond.earlier, bond.later, Grouping::Closeness);
             }
         }
@@ -140,33 +144,31 @@ impl Groups<'_> {
             all.members(step).iter().any(|&member| !all.steps[member].facts.sources.is_empty())
         };
         for bond in strong {
-            if has_code(self, bond.earlier) != has_code(self, bond.later) {
+            if has_code(self, bond.earlier) != has_code(self, bond.later)
+                && self.mean_closeness(bond, bonds) >= TESTS_MEAN
+            {
                 self.join(bond.earlier, bond.later, Grouping::Closeness);
             }
         }
     }
 
-    fn may_join(&self, bond: &Bond, bonds: &[Bond]) -> bool {
+    /// Between the groups at a bond's two ends; zero if they are known to be different work.
+    fn mean_closeness(&self, bond: &Bond, bonds: &[Bond]) -> f32 {
         let (ones, others) = (self.members(bond.earlier), self.members(bond.later));
-        let has_pull_request =
-            |members: &[usize]| members.iter().any(|&member| self.steps[member].is_in_pull_request());
-        if (has_pull_request(ones) && has_pull_request(others)) || ones.len() * others.len() > 2500 {
-            return false;
+        if ones.len() * others.len() > MAX_PAIRS {
+            return 0.0;
+        }
+        let pairs =
+            || ones.iter().flat_map(|&one| others.iter().map(move |&other| (one.min(other), one.max(other))));
+        if pairs().any(|(earlier, later)| self.steps[earlier].is_other_work_than(&self.steps[later])) {
+            return 0.0;
         }
         // Bonds are sorted by their later step, and then by falling earlier step.
-        let strength = |one: usize, other: usize| {
-            let wanted = (one.max(other), std::cmp::Reverse(one.min(other)));
-            bonds
-                .binary_search_by_key(&wanted, |bond| (bond.later, std::cmp::Reverse(bond.earlier)))
-                .map_or(UNRECORDED, |found| bonds[found].strength)
+        let strength = |(earlier, later)| {
+            let found = bonds
+                .binary_search_by_key(&(later, Reverse(earlier)), |bond| (bond.later, Reverse(bond.earlier)));
+            f64::from(found.map_or(UNRECORDED, |found| bonds[found].strength))
         };
-        let mut sorted = [ones.to_vec(), others.to_vec()];
-        sorted.iter_mut().for_each(|members| members.sort_unstable());
-        let total: f32 = sorted[0]
-            .iter()
-            .flat_map(|&one| sorted[1].iter().map(move |&other| (one, other)))
-            .map(|(one, other)| strength(one, other))
-            .sum();
-        total >= MEAN * (ones.len() * others.len()) as f32
+        (pairs().map(strength).sum::<f64>() / (ones.len() * others.len()) as f64) as f32
     }
 }

@@ -97,7 +97,7 @@ impl FileName {
         }
         let shared = self.folder_words.shared(&source.folder_words).count();
         let (test_only, source_only) = (self.folder_words.len() - shared, source.folder_words.len() - shared);
-        let nearness = 1.0 - 0.15 * test_only.min(2) as f32 - 0.05 * source_only.min(2) as f32;
+        let nearness = 1.0 - 0.2 * test_only.min(2) as f32 - 0.05 * source_only.min(2) as f32;
         if test_only > 0 && source_only > 0 { nearness - 0.15 } else { nearness }
     }
 

@@ -1,20 +1,31 @@
 //! Recognises generated and vendored code by how the file opens.
 
+use std::sync::LazyLock;
+
+use aho_corasick::AhoCorasick;
 use bstr::ByteSlice;
 
 use super::Role;
+use super::lex::find;
 use crate::config::{LAYOUT, Language};
 
 const HEADER_BYTES: usize = 2500;
 /// People do not write lines this long; bundlers do.
 const MINIFIED_LINE_BYTES: usize = 5000;
 
+static GENERATED: LazyLock<AhoCorasick> = LazyLock::new(|| any_of(&LAYOUT.generated_marks));
+static VENDORED: LazyLock<AhoCorasick> = LazyLock::new(|| any_of(&LAYOUT.vendored_marks));
+
+fn any_of(marks: &[String]) -> AhoCorasick {
+    AhoCorasick::builder().ascii_case_insensitive(true).build(marks).expect("the lists are short")
+}
+
 pub fn foreign_role(language: &Language, text: &[u8]) -> Option<Role> {
-    let comments = opening_comments(language, &text[..text.len().min(HEADER_BYTES)]).to_ascii_lowercase();
-    let has = |marks: &[String]| marks.iter().any(|mark| comments.contains_str(mark));
-    if has(&LAYOUT.generated_marks) {
+    let comments = opening_comments(language, &text[..text.len().min(HEADER_BYTES)]);
+
+    if GENERATED.is_match(comments) {
         Some(Role::Generated)
-    } else if has(&LAYOUT.vendored_marks) || (language.family() == "javascript" && is_minified(text)) {
+    } else if VENDORED.is_match(comments) || (language.family() == "javascript" && is_minified(text)) {
         Some(Role::Vendored)
     } else {
         None
@@ -32,7 +43,7 @@ fn opening_comments<'a>(language: &Language, text: &'a [u8]) -> &'a [u8] {
             _ if language.line_comments.iter().any(opens) => "\n",
             _ => return &text[..text.len() - rest.len()],
         };
-        rest = rest.split_once_str(close).map_or(&[][..], |(_, after)| after.trim_ascii_start());
+        rest = find(rest, close).map_or(&[][..], |at| rest[at + close.len()..].trim_ascii_start());
     }
 }
 

@@ -54,9 +54,8 @@ pub fn trailers<'a>(message: &'a str, key: &'a str) -> impl Iterator<Item = &'a 
 
 impl Repo {
     pub fn commit(&self, id: Id) -> Result<Commit> {
-        let mut buffer = Vec::new();
-        let bytes = self.required(id, Kind::Commit, &mut buffer)?;
-        let raw = CommitRef::from_bytes(bytes, id.0.kind()).map_err(|error| damaged(id, error))?;
+        let bytes = self.required(id, Kind::Commit)?;
+        let raw = CommitRef::from_bytes(&bytes, id.0.kind()).map_err(|error| damaged(id, error))?;
         // Git itself reads on past a malformed signature.
         let author = SignatureRef::from_bytes(raw.author).unwrap_or_default();
         let committer = SignatureRef::from_bytes(raw.committer).unwrap_or_default();

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use gix::diff::blob::{Algorithm, Diff, InternedInput};
-use memchr::{memchr, memchr_iter, memrchr};
+use memchr::{memchr, memchr_iter, memmem, memrchr};
 
 /// Byte ranges of whole lines: `old` was replaced by `new`. Either may be empty.
 #[derive(Clone, Debug, PartialEq)]
@@ -12,22 +12,61 @@ pub struct Hunk {
     pub new: Range<usize>,
 }
 
+/// Shorter stretches are compared line by line.
+const SPLIT_ABOVE: usize = 1500;
+const PROBE_BYTES: usize = 120;
+
 pub fn changed_lines(old: &[u8], new: &[u8]) -> Vec<Hunk> {
-    if old == new {
-        return Vec::new();
-    }
-    let start = memrchr(b'\n', &old[..common_prefix(old, new)]).map_or(0, |end| end + 1);
-    let suffix = common_suffix(&old[start..], &new[start..]);
-    let at_line_start = |text: &[u8]| text.len() - suffix == start || text[text.len() - suffix - 1] == b'\n';
-    let suffix = if at_line_start(old) && at_line_start(new) {
-        suffix
+    let mut hunks = Vec::new();
+    compare(old, new, Hunk { old: 0..old.len(), new: 0..new.len() }, &mut hunks);
+    hunks
+}
+
+/// Most of a file is unchanged even between its edits. Cutting it at a passage that both versions
+/// have just once lets those stretches be skipped as bytes.
+fn compare(old: &[u8], new: &[u8], within: Hunk, hunks: &mut Vec<Hunk>) {
+    let stretch = without_equal_ends(old, new, within);
+    if stretch.old.is_empty() || stretch.new.is_empty() {
+        hunks.extend((stretch.old.len() + stretch.new.len() > 0).then_some(stretch));
+    } else if let Some((old_cut, new_cut)) =
+        shared_passage(&old[stretch.old.clone()], &new[stretch.new.clone()])
+    {
+        let (old_cut, new_cut) = (stretch.old.start + old_cut, stretch.new.start + new_cut);
+        compare(old, new, Hunk { old: stretch.old.start..old_cut, new: stretch.new.start..new_cut }, hunks);
+        compare(old, new, Hunk { old: old_cut..stretch.old.end, new: new_cut..stretch.new.end }, hunks);
     } else {
-        memchr(b'\n', &old[old.len() - suffix..]).map_or(0, |end| suffix - end - 1)
-    };
-    let (old_range, new_range) = (start..old.len() - suffix, start..new.len() - suffix);
-    if old_range.is_empty() || new_range.is_empty() {
-        return vec![Hunk { old: old_range, new: new_range }];
+        hunks.extend(line_by_line(old, new, stretch));
     }
+}
+
+fn without_equal_ends(old: &[u8], new: &[u8], within: Hunk) -> Hunk {
+    let (old, new) = (&old[within.old.clone()], &new[within.new.clone()]);
+    let start = memrchr(b'\n', &old[..common_prefix(old, new)]).map_or(0, |end| end + 1);
+    let mut suffix = common_suffix(&old[start..], &new[start..]);
+    let at_line_start = |text: &[u8]| text.len() - suffix == start || text[text.len() - suffix - 1] == b'\n';
+    if !at_line_start(old) || !at_line_start(new) {
+        suffix = memchr(b'\n', &old[old.len() - suffix..]).map_or(0, |end| suffix - end - 1);
+    }
+    let trimmed = |range: Range<usize>| range.start + start..range.end - suffix;
+    Hunk { old: trimmed(within.old), new: trimmed(within.new) }
+}
+
+/// Where a line starts in each version that begins a passage which both have exactly once.
+fn shared_passage(old: &[u8], new: &[u8]) -> Option<(usize, usize)> {
+    if old.len().min(new.len()) < SPLIT_ABOVE {
+        return None;
+    }
+    [old.len() / 2, old.len() / 4, old.len() / 4 * 3].into_iter().find_map(|near| {
+        let line_end = near + memchr(b'\n', &old[near..])?;
+        let passage = memmem::Finder::new(old.get(line_end..line_end + PROBE_BYTES)?);
+        let mut places = passage.find_iter(new);
+        let place =
+            places.next().filter(|_| places.next().is_none() && passage.find_iter(old).nth(1).is_none())?;
+        Some((line_end + 1, place + 1))
+    })
+}
+
+fn line_by_line(old: &[u8], new: &[u8], Hunk { old: old_range, new: new_range }: Hunk) -> Vec<Hunk> {
     let (old_starts, new_starts) = (line_starts(old, old_range), line_starts(new, new_range));
     let mut input = InternedInput::default();
     input.reserve(old_starts.len() as u32, new_starts.len() as u32);

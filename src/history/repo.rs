@@ -8,8 +8,9 @@ use anyhow::{Context, Result, anyhow};
 use gix::objs::{Find, Kind};
 use rustc_hash::FxHashMap;
 
-use super::Id;
 use super::attributes::AttributeFile;
+use super::packs::Packs;
+use super::{Bytes, Id};
 
 /// A larger file is not read, and is taken to be generated.
 pub const MAX_FILE_BYTES: usize = 16 << 20;
@@ -20,17 +21,22 @@ pub struct Repo {
     pub(super) git: gix::Repository,
     /// The commits at which a shallow clone is cut off.
     pub(super) shallow: Arc<[Id]>,
+    packs: RefCell<Packs>,
     pub(super) attribute_files: RefCell<FxHashMap<Id, Arc<AttributeFile>>>,
 }
 
 pub enum Blob {
-    Bytes(Vec<u8>),
+    Bytes(Bytes),
     Missing,
     TooLarge,
 }
 
 impl Blob {
     pub fn bytes(self) -> Option<Vec<u8>> {
+        self.shared().map(Arc::unwrap_or_clone)
+    }
+
+    pub fn shared(self) -> Option<Bytes> {
         match self {
             Self::Bytes(bytes) => Some(bytes),
             Self::Missing | Self::TooLarge => None,
@@ -67,7 +73,7 @@ impl Repo {
             found.with_context(|| format!("{} is not a git repository; {remedy}", folder.display()))?.into();
         let cut = git.shallow_commits()?;
         let shallow = cut.iter().flat_map(|commits| commits.iter().copied().map(Id)).collect();
-        Ok(Self { git, shallow, attribute_files: RefCell::default() })
+        Ok(Self { git, shallow, packs: RefCell::default(), attribute_files: RefCell::default() })
     }
 
     pub fn is_shallow(&self) -> bool {
@@ -95,17 +101,28 @@ impl Repo {
     }
 
     pub fn blob(&self, id: Id) -> Result<Blob> {
-        let mut buffer = Vec::new();
-        let size = match self.git.objects.try_find(&id.0, &mut buffer) {
-            Ok(Some(object)) => object.data.len(),
-            Ok(None) => return Ok(Blob::Missing),
+        match self.object(id) {
+            Ok(Some((_, bytes))) if bytes.len() > MAX_FILE_BYTES => Ok(Blob::TooLarge),
+            Ok(found) => Ok(found.map_or(Blob::Missing, |(_, bytes)| Blob::Bytes(bytes))),
             Err(_) if self.git.find_header(id.0).is_ok_and(|head| head.size() > MAX_FILE_BYTES as u64) => {
-                usize::MAX
+                Ok(Blob::TooLarge)
             }
-            Err(error) => return Err(damaged(id, error)),
-        };
-        buffer.truncate(size);
-        Ok(if size > MAX_FILE_BYTES { Blob::TooLarge } else { Blob::Bytes(buffer) })
+            Err(error) => Err(damaged(id, error)),
+        }
+    }
+
+    fn object(&self, id: Id) -> gix::Result<Option<(Kind, Bytes)>> {
+        let store = self.git.objects.store_ref();
+        if store.replacements().next().is_none()
+            && let Some(packed) = self.packs.borrow_mut().read(store.path(), id)
+        {
+            return Ok(Some(packed));
+        }
+        Ok(self
+            .git
+            .objects
+            .try_find(&id.0, &mut Vec::new())?
+            .map(|object| (object.kind, Arc::new(object.data.to_vec()))))
     }
 
     /// The contents of `path` in a tree, if it is there.
@@ -118,9 +135,9 @@ impl Repo {
     }
 
     /// A commit or a tree. History has no meaning without one, so its absence is an error.
-    pub(super) fn required<'a>(&self, id: Id, kind: Kind, buffer: &'a mut Vec<u8>) -> Result<&'a [u8]> {
-        match self.git.objects.try_find(&id.0, buffer) {
-            Ok(Some(object)) if object.kind == kind => Ok(object.data),
+    pub(super) fn required(&self, id: Id, kind: Kind) -> Result<Bytes> {
+        match self.object(id) {
+            Ok(Some((found, bytes))) if found == kind => Ok(bytes),
             Ok(_) => Err(damaged(id, format!("the {kind} is missing"))),
             Err(error) => Err(damaged(id, error)),
         }
@@ -130,7 +147,7 @@ impl Repo {
 fn tuned(options: gix::open::Options, _: gix::sec::Trust) -> gix::open::Options {
     // The allocation limit keeps a huge file out of memory, and is the same whoever owns the checkout.
     options.config_overrides([
-        "core.deltaBaseCacheLimit=16m",
+        "core.deltaBaseCacheLimit=8m",
         "gitoxide.objects.cacheLimit=0",
         "gitoxide.objects.allocLimit=64m",
     ])

@@ -80,10 +80,10 @@ impl Comparison<'_> {
     fn trees(&mut self, old: Option<Id>, new: Option<Id>) -> Result<()> {
         let Some(either) = new.or(old).filter(|_| old != new) else { return Ok(()) };
         let id_size = either.bytes().len();
-        let (mut old_buffer, mut new_buffer) = (Vec::new(), Vec::new());
-        let read =
-            |id: Option<Id>, buffer| id.map_or(Ok(&[][..]), |id| self.repo.required(id, Kind::Tree, buffer));
-        let (mut new, mut old) = (read(new, &mut new_buffer)?, read(old, &mut old_buffer)?);
+        let read = |id: Option<Id>| id.map(|id| self.repo.required(id, Kind::Tree)).transpose();
+        let (new_tree, old_tree) = (read(new)?, read(old)?);
+        let [mut new, mut old] =
+            [&new_tree, &old_tree].map(|tree| tree.as_deref().map_or(&[][..], Vec::as_slice));
         let outer_attributes = self.attributes.len();
         self.note_attributes(new, id_size)?;
         loop {

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::WEEK;
 use super::rarity::Rarity;
 use crate::code::{Bag, words};
-use crate::mine::{Step, Ticket};
+use crate::mine::Step;
 
 const LOOK_BACK: usize = 30;
 /// Weaker bonds than this neither join nor help to.
@@ -82,18 +82,14 @@ impl<'a> Sweep<'a> {
         for (between, (earlier, theirs)) in self.recent.iter().rev().enumerate() {
             let (one, other) = (&self.steps[*earlier], &self.steps[later]);
             let seconds = (one.commit.authored - other.commit.authored).abs();
-            let both_landed_alone = one.is_in_pull_request() && other.is_in_pull_request();
-            if seconds > WEEK
-                || one.commit.author.name != other.commit.author.name
-                || both_landed_alone
-                || different_tickets(one, other)
-            {
+            let is_settled = one.is_other_work_than(other) || one.shares_topic(other);
+            if seconds > WEEK || one.commit.author.name != other.commit.author.name || is_settled {
                 continue;
             }
             let shared_names: f32 = theirs
                 .names
                 .shared(&ours.names)
-                .map(|name| rarity.of(name) * words::distinctiveness(name))
+                .map(|name| rarity.of(name).sqrt() * words::distinctiveness(name))
                 .sum();
             let share = |shared: f32, one: &Bag, other: &Bag| {
                 (shared / (one.len().min(other.len()).max(1) as f32).sqrt()).min(1.0)
@@ -107,7 +103,7 @@ impl<'a> Sweep<'a> {
             let (said, says) = (&one.facts.subject_words, &other.facts.subject_words);
             let strength = 0.9 * (1.0 - (1.0 + seconds as f32 / 300.0).ln() / 289_f32.ln()).max(0.0)
                 + 1.2 * share(shared_names, &theirs.names, &ours.names)
-                + share(rarity.of_shared(said, says), said, says)
+                + share(said.shared(says).map(|word| rarity.of(word).sqrt()).sum(), said, says)
                 + 0.3 / (1 + between) as f32
                 + 0.4 * (files + file_words)
                 - if other.facts.intent.adds && one.facts.changes_behaviour() { 0.2 } else { 0.0 }
@@ -120,9 +116,4 @@ impl<'a> Sweep<'a> {
         }
         self.recent.push_back((later, ours));
     }
-}
-
-fn different_tickets(one: &Step, other: &Step) -> bool {
-    let tickets: Option<(&Ticket, &Ticket)> = one.facts.ticket.as_ref().zip(other.facts.ticket.as_ref());
-    tickets.is_some_and(|(one, other)| one != other)
 }

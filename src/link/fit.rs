@@ -65,8 +65,9 @@ impl Context<'_> {
         self.place(test, source, &mut evidence);
         if let Some(about) = &source.edit.about {
             self.content(test, source, about, &mut evidence);
+            evidence.occasion = doubts(test, change_step, about, &evidence);
         }
-        self.occasion(test_step, test, change_step, test_at.step < change.step, &mut evidence);
+        self.occasion(test_step, test, change_step, source, test_at.step < change.step, &mut evidence);
         (evidence.total() > 0.5).then_some(Fit { test: test_at, change, distance: self.distance, evidence })
     }
 
@@ -176,6 +177,7 @@ impl Context<'_> {
         test_step: &Step,
         test: &TestFile,
         change_step: &Step,
+        source: &SourceFile,
         test_is_earlier: bool,
         evidence: &mut Evidence,
     ) {
@@ -192,11 +194,19 @@ impl Context<'_> {
                 0.0
             }
         };
-        let subject: f32 = ours.subject_words.iter().map(|word| echoes(word) * self.rarity.of(word)).sum();
-        evidence.occasion = evidence.weigh(Rule::SharesSubject, subject.min(2.0));
+        // That both name the file has been counted already.
+        let is_news = |word: &u32| !(source.name.words.has(*word) && test.name.words.has(*word));
+        let subject: f32 =
+            ours.subject_words.iter().filter(is_news).map(|word| echoes(word) * self.rarity.of(word)).sum();
+        evidence.occasion += evidence.weigh(Rule::SharesSubject, subject.min(2.0));
         if self.distance == 0 {
             let open = ours.sources.iter().filter(|source| source.is_open()).take(5).count();
-            evidence.occasion += evidence.weigh(Rule::Neighbour, [1.5, 1.5, 1.1, 0.8, 0.6, 0.3][open]);
+            let is_about_another = self.subject.iter().any(|subject| subject.path != source.path)
+                || test.edit.content.imports.has(test.name.subject);
+            let unclaimed =
+                if test.edit.adds_cases && !is_about_another && !source.is_new { 0.6 } else { 0.0 };
+            evidence.occasion +=
+                evidence.weigh(Rule::Neighbour, [1.5, 1.5, 1.1, 0.8, 0.6, 0.3][open] + unclaimed);
             return;
         }
         let minutes = (test_step.commit.authored - change_step.commit.authored).abs() / 60;
@@ -241,4 +251,16 @@ impl Context<'_> {
             evidence.occasion += evidence.weigh(Rule::MarkedRed, 1.2);
         }
     }
+}
+
+/// What speaks against the link, as a negative weight.
+fn doubts(test: &TestFile, change_step: &Step, about: &SourceTopic, evidence: &Evidence) -> f32 {
+    let is_unquoted = about.only_rewords && !evidence.rules.has_any(&[Rule::SharesText, Rule::SharesNewName]);
+    let mut siblings =
+        change_step.facts.sources.iter().filter_map(|sibling| sibling.edit.about.as_ref()).take(30);
+    let is_wiring = evidence.place < 0.3
+        && !evidence.rules.has(Rule::UsesNewName)
+        && siblings
+            .any(|sibling| sibling.defined.shared(&about.content.names).any(|name| test.edit.used.has(name)));
+    -2.5 * f32::from(u8::from(is_unquoted)) - 2.0 * f32::from(u8::from(is_wiring))
 }

@@ -4,12 +4,13 @@ use rustc_hash::FxHashMap;
 
 use super::fit::{Evidence, Fit};
 use super::{At, Rule};
-use crate::code::Shape;
-use crate::mine::{Step, TestFile, TestKind};
+use crate::code::{Shape, words};
+use crate::mine::{SourceFile, Step, TestFile, TestKind};
 
 /// The evidence that a test needs in the change's own commit, and in any other.
 const SAME_COMMIT_BAR: f32 = 2.0;
 const OTHER_COMMIT_BAR: f32 = 3.4;
+const MAX_CALLERS: usize = 50;
 
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
 pub enum Order {
@@ -81,7 +82,39 @@ pub(super) fn decide(steps: &[Step], mut fits: Vec<Fit>) -> Vec<Link> {
             .then(other.score().total_cmp(&one.score()))
             .then(one.test.cmp(&other.test))
     });
-    kept.chunk_by(|one, other| one.change == other.change).filter_map(|fits| deciding(steps, fits)).collect()
+    let direct: Vec<Link> = kept
+        .chunk_by(|one, other| one.change == other.change)
+        .filter_map(|fits| deciding(steps, fits))
+        .collect();
+    direct
+        .chunk_by(|one, other| one.change.step == other.change.step)
+        .flat_map(|links| with_helpers(steps, links))
+        .collect()
+}
+
+/// One commit's links, and one more for each untested change whose new names a tested change uses.
+fn with_helpers(steps: &[Step], links: &[Link]) -> Vec<Link> {
+    let step = links[0].change.step;
+    let sources = &steps[step].facts.sources;
+    let link_of = |(file, source): (usize, &SourceFile)| {
+        if let Ok(found) = links.binary_search_by_key(&file, |link| link.change.file) {
+            return Some(links[found]);
+        }
+        let defined = &source.edit.about.as_ref().filter(|_| source.edit.shape == Shape::Behaviour)?.defined;
+        let calls_it = |link: &&Link| {
+            sources[link.change.file].edit.about.as_ref().is_some_and(|caller| {
+                caller.content.names.shared(defined).any(|name| words::distinctiveness(name) > 0.5)
+            })
+        };
+        let mut evidence = Evidence::default();
+        evidence.rules.insert(Rule::ThroughCaller);
+        links.iter().take(MAX_CALLERS).find(calls_it).map(|caller| Link {
+            change: At { step, file },
+            evidence,
+            ..*caller
+        })
+    };
+    sources.iter().enumerate().filter_map(link_of).collect()
 }
 
 /// One test edit can cover several commits, if it has evidence for each that no nearer one shares.
@@ -111,7 +144,13 @@ fn bar(steps: &[Step], fit: &Fit) -> f32 {
     };
     let for_kind = match test.kind {
         TestKind::Support => 1.5,
-        TestKind::Data => 0.5,
+        TestKind::Data => {
+            if test.edit.changes_values {
+                0.5
+            } else {
+                1.5
+            }
+        }
         TestKind::Cases | TestKind::Inline => 0.0,
     };
     if fit.order() == Order::Same {
@@ -128,7 +167,7 @@ fn bar(steps: &[Step], fit: &Fit) -> f32 {
     let tests_own_code = steps[fit.test.step].facts.changes_behaviour() && !evidence.is_decisive;
     let doubts = [
         (!demands_more, 1.5),
-        (!is_specific, 0.6),
+        (!is_specific && (fit.order() == Order::First || fit.distance > 1), 0.6),
         (tests_own_code, if fit.order() == Order::First { 3.0 } else { 0.8 }),
         (is_blind, -1.2),
     ];
@@ -143,7 +182,9 @@ fn deciding(steps: &[Step], fits: &[Fit]) -> Option<Link> {
     let best = |order| fits.iter().find(|fit| fit.order() == order);
     let was_waiting = |earlier: &&Fit| {
         let red = &test_of(steps, earlier).edit;
-        let cannot_have_passed = earlier.evidence.is_decisive || earlier.evidence.rules.has(Rule::MarkedRed);
+        let is_alone = !steps[earlier.test.step].facts.changes_behaviour();
+        let cannot_have_passed =
+            (earlier.evidence.is_decisive && is_alone) || earlier.evidence.rules.has(Rule::MarkedRed);
         let own_tests = &steps[earlier.change.step].facts.tests;
         let rewritten = own_tests
             .iter()

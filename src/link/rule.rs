@@ -15,6 +15,7 @@ pub enum Rule {
     SimilarName,
     Imports,
     ImportsCaller,
+    ThroughCaller,
     ChangesTogether,
     SharesWords,
     SharesSubject,
@@ -24,7 +25,7 @@ pub enum Rule {
 }
 
 /// Each rule in words, strongest first. `{}` stands for the name that decided it.
-const MEANINGS: [(Rule, &str); 16] = [
+const MEANINGS: [(Rule, &str); 17] = [
     (Rule::UsesNewName, "it uses {}, which this change defines"),
     (Rule::SharesNewName, "both bring in or drop the name {}"),
     (Rule::SharesText, "it expects text or a number that this change writes or removes"),
@@ -35,6 +36,7 @@ const MEANINGS: [(Rule, &str); 16] = [
     (Rule::SimilarName, "its file's name shares words with the source's"),
     (Rule::Imports, "it imports or names the source's module"),
     (Rule::ImportsCaller, "its subject imports or calls the source"),
+    (Rule::ThroughCaller, "it tests code in the same commit that uses what this change defines"),
     (Rule::ChangesTogether, "the two files have changed together before"),
     (Rule::SharesWords, "the changed lines share unusual words"),
     (Rule::SharesSubject, "it shares words with the commit's subject"),
@@ -44,15 +46,15 @@ const MEANINGS: [(Rule, &str); 16] = [
 ];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Rules(u16);
+pub struct Rules(u32);
 
 impl Rules {
     pub fn insert(&mut self, rule: Rule) {
-        self.0 |= 1 << rule as u16;
+        self.0 |= 1 << rule as u32;
     }
 
     pub fn has(self, rule: Rule) -> bool {
-        self.0 >> rule as u16 & 1 == 1
+        self.0 >> rule as u32 & 1 == 1
     }
 
     pub fn has_any(self, rules: &[Rule]) -> bool {

@@ -37,9 +37,9 @@ pub(super) fn ticket(commit: &Commit, settings: &Settings) -> Option<Ticket> {
     let subject = commit.subject();
     let scope = subject.split_once("):").and_then(|(head, _)| head.split_once('(')?.1.split_once('-'));
     if let Some((phase, _)) =
-        scope.filter(|(phase, plan)| [phase, plan].iter().all(|part| part.parse::<f32>().is_ok()))
+        scope.filter(|(phase, plan)| plan.split('-').chain([*phase]).all(|part| part.parse::<f32>().is_ok()))
     {
-        return Some(Ticket::Phase(phase.into()));
+        return Some(Ticket::Phase(phase.trim_start_matches('0').into()));
     }
     let title = number_in_brackets(subject)
         .and_then(|_| subject.rsplit_once('('))

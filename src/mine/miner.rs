@@ -12,7 +12,7 @@ use crate::code::{
     Classifier, Draft, Elsewhere, Exemption, FileName, Intent, Place, Role, Shape, SourceEdit, TestEdit,
     words,
 };
-use crate::history::{Blob, Commit, FileDiff, Id, Linguist, Repo};
+use crate::history::{Blob, Bytes, Commit, FileDiff, Id, Linguist, Repo};
 
 /// Past this many, a commit's data files are a bulk update and are not read.
 const MAX_DATA_FILES: usize = 12;
@@ -166,7 +166,8 @@ impl<'a> Miner<'a> {
     fn read(&self, files: &[Touched<'a>], facts: &mut CommitFacts) -> Result<()> {
         let (mut deleted, mut elsewhere) = (Deleted::default(), Elsewhere::default());
         for file in files.iter().filter(|file| file.new.is_none()) {
-            if let Some(text) = file.old.map(|blob| self.repo.blob(blob)).transpose()?.and_then(Blob::bytes) {
+            if let Some(text) = file.old.map(|blob| self.repo.blob(blob)).transpose()?.and_then(Blob::shared)
+            {
                 deleted.add(&file.known.path, text);
             }
         }
@@ -201,7 +202,7 @@ impl<'a> Miner<'a> {
             .collect();
         deleted
             .remaining()
-            .for_each(|(path, old)| elsewhere.note(&self.draft(path, roles[path], old, Vec::new())));
+            .for_each(|(path, old)| elsewhere.note(&self.draft(path, roles[path], old, Bytes::default())));
         for (file, role, draft) in edited {
             add_edits(facts, file, role, &draft, &elsewhere);
         }
@@ -211,7 +212,7 @@ impl<'a> Miner<'a> {
                     facts,
                     file,
                     role,
-                    &self.draft(&file.known.path, role, Vec::new(), new),
+                    &self.draft(&file.known.path, role, Bytes::default(), new),
                     &elsewhere,
                 );
             }
@@ -220,7 +221,7 @@ impl<'a> Miner<'a> {
     }
 
     /// The new contents and the role that they give, unless the file turns out not to be ours.
-    fn contents(&self, file: &Touched, facts: &mut CommitFacts) -> Result<Option<(Role, Vec<u8>)>> {
+    fn contents(&self, file: &Touched, facts: &mut CommitFacts) -> Result<Option<(Role, Bytes)>> {
         let place = &file.known.place;
         let text = match file.new.map(|blob| self.repo.blob(blob)).transpose()? {
             Some(Blob::Bytes(text)) => text,
@@ -236,7 +237,7 @@ impl<'a> Miner<'a> {
         Ok(((role == Role::Source || role.is_test_side()) && !is_bulk_data).then_some((role, text)))
     }
 
-    fn draft(&self, path: &str, role: Role, old: Vec<u8>, new: Vec<u8>) -> Draft<'a> {
+    fn draft(&self, path: &str, role: Role, old: Bytes, new: Bytes) -> Draft<'a> {
         Draft::new(self.classifier.dialect(path), old, new, role.is_test_side())
     }
 }

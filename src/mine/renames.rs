@@ -4,6 +4,7 @@ use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 
 use crate::code::Bag;
+use crate::history::Bytes;
 
 /// A line that more deleted files than this share says nothing about which one moved.
 const MAX_HOLDERS: usize = 8;
@@ -16,7 +17,7 @@ fn line_hashes(text: &[u8]) -> Bag {
 /// The deleted files of one commit, indexed by their lines so that matching is linear.
 #[derive(Default)]
 pub(super) struct Deleted<'a> {
-    files: Vec<Option<(&'a str, Bag, Vec<u8>)>>,
+    files: Vec<Option<(&'a str, Bag, Bytes)>>,
     by_line: FxHashMap<u32, Vec<usize>>,
     by_name: FxHashMap<&'a str, Vec<usize>>,
 }
@@ -26,7 +27,7 @@ pub(super) fn file_name(path: &str) -> &str {
 }
 
 impl<'a> Deleted<'a> {
-    pub fn add(&mut self, path: &'a str, text: Vec<u8>) {
+    pub fn add(&mut self, path: &'a str, text: Bytes) {
         let (index, lines) = (self.files.len(), line_hashes(&text));
         lines.iter().for_each(|line| self.by_line.entry(line).or_default().push(index));
         self.by_name.entry(file_name(path)).or_default().push(index);
@@ -34,7 +35,7 @@ impl<'a> Deleted<'a> {
     }
 
     /// The old contents of the deleted file that `text` most resembles, if it is at least half the same.
-    pub fn take_original(&mut self, path: &str, text: &[u8]) -> Option<Vec<u8>> {
+    pub fn take_original(&mut self, path: &str, text: &[u8]) -> Option<Bytes> {
         let lines = line_hashes(text);
         let rare = lines
             .iter()
@@ -69,7 +70,7 @@ impl<'a> Deleted<'a> {
     }
 
     /// The files that are simply gone.
-    pub fn remaining(self) -> impl Iterator<Item = (&'a str, Vec<u8>)> {
+    pub fn remaining(self) -> impl Iterator<Item = (&'a str, Bytes)> {
         self.files.into_iter().flatten().map(|(path, _, text)| (path, text))
     }
 }

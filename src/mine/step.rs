@@ -60,6 +60,13 @@ impl Step {
         self.topic.is_some() || self.squash != Squash::No
     }
 
+    /// Two squashes, or two tickets, are never one piece of work by mere closeness.
+    pub fn is_other_work_than(&self, other: &Step) -> bool {
+        let tickets = self.facts.ticket.as_ref().zip(other.facts.ticket.as_ref());
+        (self.squash != Squash::No && other.squash != Squash::No)
+            || tickets.is_some_and(|(one, other)| one != other)
+    }
+
     pub fn maker(&self) -> Maker {
         Maker::of(&self.commit)
     }

@@ -3,12 +3,12 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::code::lex::{Class, Dialect, Kind, Line, Lines, Reader, Token};
-use crate::history::changed_lines;
+use crate::history::{Bytes, changed_lines};
 
 pub struct Draft<'a> {
     pub(super) dialect: &'a Dialect<'a>,
-    pub(super) old: Vec<u8>,
-    pub(super) new: Vec<u8>,
+    pub(super) old: Bytes,
+    pub(super) new: Bytes,
     pub(super) removed: Lines,
     pub(super) added: Lines,
     /// Where the edit begins.
@@ -76,7 +76,13 @@ impl<'a> Side<'a> {
 }
 
 impl<'a> Draft<'a> {
-    pub fn new(dialect: &'a Dialect<'a>, old: Vec<u8>, new: Vec<u8>, is_test_file: bool) -> Self {
+    pub fn new(
+        dialect: &'a Dialect<'a>,
+        old: impl Into<Bytes>,
+        new: impl Into<Bytes>,
+        is_test_file: bool,
+    ) -> Self {
+        let (old, new) = (old.into(), new.into());
         let hunks = changed_lines(&old, &new);
         let start = hunks.first().map_or(0, |hunk| hunk.new.start);
         let (mut removed, mut added) = (Lines::default(), Lines::default());
@@ -91,7 +97,7 @@ impl<'a> Draft<'a> {
         let mut draft = Self { dialect, old, new, removed, added, start, is_test_file };
         if draft.removed.lines.is_empty() && draft.added.lines.is_empty() {
             // A sweep over every licence header would otherwise hold the whole tree in memory.
-            (draft.old, draft.new, draft.start) = (Vec::new(), Vec::new(), 0);
+            (draft.old, draft.new, draft.start) = (Bytes::default(), Bytes::default(), 0);
         }
         draft
     }

@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use crate::code::lex::begins;
+use crate::code::lex::{begins, find};
 use crate::code::{Bag, words};
 use crate::config::Language;
 
@@ -14,7 +14,7 @@ pub fn imported_names(language: &Language, text: &[u8]) -> Bag {
     let mut names = Vec::new();
     let (mut continues, mut since_last) = (false, 0);
     for line in text[..text.len().min(HEAD_BYTES)].lines().map(<[u8]>::trim_ascii) {
-        let requires = language.regex_literals && line.contains_str("require(");
+        let requires = language.regex_literals && find(line, "require(").is_some();
         if continues || requires || begins(line.strip_prefix(b"pub ").unwrap_or(line), &language.imports) {
             if line.starts_with(b"namespace") || line.starts_with(b"package") {
                 continue;

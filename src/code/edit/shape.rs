@@ -107,7 +107,8 @@ pub(super) fn of(draft: &Draft, path: &str, elsewhere: &Elsewhere, intent: Inten
     if came.lines.iter().chain(&gone.lines).all(holds_no_logic) && !came.tokens().any(Token::is_literal) {
         return likely(Exemption::Fields);
     }
-    restructuring::shape(&gone, &came, &unmoved, elsewhere, intent)
+    let logic = |line: &Line| line.class != Class::Field;
+    restructuring::shape(&gone.only(logic), &came.only(logic), &unmoved.only(logic), elsewhere, intent)
 }
 
 /// Why an edit that leaves every significant token of the code alone is exempt.
@@ -144,12 +145,10 @@ fn regrouped(removed: &Side, added: &Side) -> bool {
         before.iter().map(|(bracket, _)| bracket).eq(after.iter().map(|(bracket, _)| bracket));
     let (removed, added) = (removed.code(), added.code());
     let pairs = || removed.lines.iter().zip(&added.lines);
+    let place = |line: &Line| (line.scope.nesting, line.scope.function.map(|name| name.hash));
     let reindented = pairs().all(|(old, new)| old.hash == new.hash)
         && pairs().any(|(old, new)| {
-            old.scope.nesting != new.scope.nesting
-                && old.scope.function.is_some()
-                && !old.is_item
-                && !new.is_item
+            place(old) != place(new) && old.scope.function.is_some() && !old.is_item && !new.is_item
         });
     // In a sweep of formatting, the diff itself may pair brackets wrongly.
     removed.lines.len() <= 10
@@ -196,7 +195,11 @@ fn is_rename(removed: &Side, added: &Side, elsewhere: &Elsewhere) -> bool {
         let uses = added.tokens().filter(|token| token.hash == new.hash).count();
         let was_there =
             mentions(removed.text, new.text(added.text)) && mentions(added.text, old.text(removed.text));
-        uses > 1 && !is_member(new) && !was_there && !added.text[new.end as usize..].starts_with(b"(")
+        uses > 1
+            && !is_member(new)
+            && !was_there
+            && !added.text[new.end as usize..].starts_with(b"(")
+            && !new.text(added.text)[0].is_ascii_uppercase()
     };
     removed.swapped_names(added).is_some_and(|swaps| {
         swaps.len() < 200 && swaps.iter().all(|(old, new)| elsewhere.renames(old, new) || is_local(old, new))

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::draft::{Draft, Elsewhere, Side};
 use super::{Content, Exemption, Shape, shape};
-use crate::code::lex::{Class, Defines, Token};
+use crate::code::lex::{Class, Defines, Kind, Line, Token};
 use crate::code::{Bag, Intent, words};
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -29,6 +29,8 @@ pub struct SourceTopic {
     pub functions: Bag,
     /// The words of their names.
     pub function_words: Bag,
+    /// Nothing changes but the wording of messages.
+    pub only_rewords: bool,
 }
 
 impl SourceEdit {
@@ -93,7 +95,28 @@ impl Draft<'_> {
             defined: defined.collect(),
             functions: functions.iter().map(|name| words::name_key(name)).collect(),
             function_words: functions.iter().flat_map(|name| words::telling(name)).collect(),
+            only_rewords: only_rewords(&gone, &came),
             content,
         }
     }
+}
+
+fn only_rewords(gone: &Side, came: &Side) -> bool {
+    let logic = |side: &Side| {
+        side.tokens()
+            .filter(|token| {
+                matches!(token.kind, Kind::Branch | Kind::Number | Kind::Constant | Kind::Keyword)
+            })
+            .count()
+    };
+    let is_message = |line: &&Line| {
+        came.all
+            .tokens(line)
+            .iter()
+            .any(|token| token.kind == Kind::Text && token.text(came.text).trim_ascii().contains(&b' '))
+    };
+    !gone.lines.is_empty()
+        && !came.lines.is_empty()
+        && came.lines.iter().all(is_message)
+        && logic(gone) == logic(came)
 }

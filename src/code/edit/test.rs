@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Content;
 use super::draft::{Draft, Elsewhere, Side};
-use crate::code::lex::{Kind, Line, begins};
+use crate::code::lex::{Kind, Line, begins, find};
 use crate::code::{Bag, words};
 use crate::config::VOCABULARY;
 
@@ -103,7 +103,7 @@ impl Draft<'_> {
         let is_conditional =
             || line.contains_str("skipif") || line.contains_str("skipIf") || line.contains_str("skipUnless");
         let stands_alone = |mark: &String| {
-            line.find(mark).is_some_and(|at| !line[..at].last().is_some_and(u8::is_ascii_alphanumeric))
+            find(line, mark).is_some_and(|at| !line[..at].last().is_some_and(u8::is_ascii_alphanumeric))
         };
         self.dialect.language.skips.iter().any(stands_alone) && !is_conditional()
     }
@@ -194,9 +194,13 @@ fn surroundings(side: &Side) -> (Bag, Bag) {
 /// A case's name without its parameters: all of `it("adds (twice)", ...)`, but only `test_a` of `def test_a(b):`.
 fn title_of(heading: &[u8]) -> Option<&[u8]> {
     let mut quoted = heading.split(|byte| b"\"'`".contains(byte));
-    quoted
-        .nth(1)
-        .or_else(|| heading.split_str("(").find(|part| part.trim_ascii() != b"func")?.rsplit_str(" ").next())
+    quoted.nth(1).or_else(|| {
+        heading
+            .split(|&byte| byte == b'(')
+            .find(|part| part.trim_ascii() != b"func")?
+            .rsplit(|&byte| byte == b' ')
+            .next()
+    })
 }
 
 fn end_of_case(text: &[u8], case: Option<usize>, from: usize) -> usize {

@@ -1,7 +1,5 @@
 //! A position in a file that knows whether it is inside a comment or string.
 
-use bstr::ByteSlice;
-
 use super::dialect::Dialect;
 use super::span::{self, Span, line_end};
 use super::token::{Kind, SPECIAL_WORDS, Token, hash, mix};
@@ -36,7 +34,7 @@ impl<'a> Cursor<'a> {
         let stops = &self.dialect.stops;
         loop {
             self.at = self.at.max(self.span.end.min(limit));
-            match self.text[self.at..limit].iter().position(|&byte| stops[byte as usize]) {
+            match first_stop(&self.text[self.at..limit], stops) {
                 Some(length) => self.at += length,
                 None => return self.at = limit,
             }
@@ -111,10 +109,12 @@ impl<'a> Cursor<'a> {
         let whole = &self.text[inside.clone()];
         // Indentation and line ends of a longer string, and its quote style, are formatting.
         let content = if inside == self.span.inside { whole } else { whole.trim_ascii() };
-        let hash = content
-            .iter()
-            .filter(|byte| !b"\\'\"".contains(byte))
-            .fold(1, |state, &byte| mix(state, byte.into()));
+        let is_quoting = |at: usize| {
+            matches!(content[at..], [b'\'' | b'"', ..] | [b'\\', b'\'' | b'"' | b'\\', ..] | [b'\\'])
+        };
+        let hash = (0..content.len())
+            .filter(|&at| !is_quoting(at))
+            .fold(1, |state, at| mix(state, content[at].into()));
         Token { kind: Kind::Text, hash, start: inside.start as u32, end: inside.end as u32 }
     }
 
@@ -136,13 +136,33 @@ impl<'a> Cursor<'a> {
             _ => (1, Kind::Symbol),
         };
         let text = &rest[..length];
-        let hash =
-            if kind == Kind::Number { hash(&text.to_ascii_lowercase().replace("_", "")) } else { hash(text) };
+        let hash = if kind == Kind::Number { number_hash(text) } else { hash(text) };
         let special = matches!(kind, Kind::Name | Kind::Symbol).then(|| SPECIAL_WORDS.get(&hash)).flatten();
         let start = self.at as u32;
         self.at += length;
         Token { kind: special.copied().unwrap_or(kind), hash, start, end: self.at as u32 }
     }
+}
+
+/// Eight bytes at a time, since one mispredicted branch costs more than eight look-ups.
+fn first_stop(text: &[u8], stops: &[bool; 256]) -> Option<usize> {
+    let (blocks, rest) = text.as_chunks::<8>();
+    for (index, block) in blocks.iter().enumerate() {
+        let found = block
+            .iter()
+            .enumerate()
+            .fold(0, |found, (at, &byte)| found | u32::from(stops[byte as usize]) << at);
+        if found != 0 {
+            return Some(index * 8 + found.trailing_zeros() as usize);
+        }
+    }
+    rest.iter().position(|&byte| stops[byte as usize]).map(|at| blocks.len() * 8 + at)
+}
+
+fn number_hash(text: &[u8]) -> u32 {
+    text.iter()
+        .filter(|&&byte| byte != b'_')
+        .fold(hash(b""), |state, byte| mix(state, byte.to_ascii_lowercase().into()))
 }
 
 fn number_length(text: &[u8]) -> usize {

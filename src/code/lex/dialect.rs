@@ -48,6 +48,11 @@ pub fn starts_with(text: &[u8], mark: &str) -> bool {
         && text.starts_with(mark.as_bytes())
 }
 
+/// For short texts, where setting up a proper search would cost more than the search.
+pub fn find(text: &[u8], mark: &str) -> Option<usize> {
+    memchr::memchr_iter(*mark.as_bytes().first()?, text).find(|&at| text[at..].starts_with(mark.as_bytes()))
+}
+
 pub fn begins(text: &[u8], marks: &[String]) -> bool {
     marks.iter().any(|mark| starts_with(text, mark))
 }

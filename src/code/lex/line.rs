@@ -157,7 +157,8 @@ impl<'a> Reader<'a> {
         if self.cursor.in_span() {
             return false;
         }
-        let indent = text[at..].iter().take_while(|&&byte| byte == b' ' || byte == b'\t').count();
+        let indent = indentation(&text[at..]);
+        self.cursor.at += indent;
         let rest = &text[at + indent..];
         let continues = match rest {
             [] | [b'\n' | b'\r', ..] | [b'/', b'*', ..] | [b'#', b'a'..=b'z', ..]
@@ -210,6 +211,13 @@ impl<'a> Reader<'a> {
         }
         scope
     }
+}
+
+fn indentation(line: &[u8]) -> usize {
+    let spaces = line.first_chunk().map_or(0, |start| {
+        (u128::from_le_bytes(*start) ^ u128::from_le_bytes([b' '; 16])).trailing_zeros() as usize / 8
+    });
+    spaces + line[spaces..].iter().take_while(|&&byte| byte == b' ' || byte == b'\t').count()
 }
 
 /// `read` runs from a function's name to the end of the present line.

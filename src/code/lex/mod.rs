@@ -13,6 +13,6 @@ mod span;
 mod token;
 
 pub use definition::Defines;
-pub use dialect::{Dialect, begins};
+pub use dialect::{Dialect, begins, find};
 pub use line::{Class, Line, Lines, Reader};
 pub use token::{Kind, Token, hash, mix};

@@ -1,7 +1,5 @@
 //! What a line is, and what that makes of the lines indented under it.
 
-use bstr::ByteSlice;
-
 use super::definition::{self, Defines, depth_change};
 use super::dialect::{Dialect, begins};
 use super::line::Class;
@@ -41,7 +39,10 @@ impl Scope {
         let text = &file[first.start as usize..last.end as usize];
         let is_code = first.kind != Kind::Text;
         let is_case = (is_code && begins(text, &language.cases) && !begins(text, &language.not_cases))
-            || language.case_endings.iter().any(|ending| text.ends_with(ending.as_bytes()));
+            || language
+                .case_endings
+                .iter()
+                .any(|ending| ending.as_bytes().last() == text.last() && text.ends_with(ending.as_bytes()));
         let defines = definition::find(dialect, tokens, self.function.is_some() || self.case.is_some())
             .filter(|_| is_code && self.inherited.is_none() && !self.in_signature);
         let class = self
@@ -100,7 +101,9 @@ impl Scope {
             || (starts(&language.imports) && (!is_statement || unadorned.text(file).starts_with(b"__")))
         {
             Class::Import
-        } else if starts(&language.declarations) && !is_statement {
+        } else if (starts(&language.declarations) && !is_statement)
+            || (!in_body && tokens.iter().take(5).any(|token| token.is_any(["TypeAlias", "TypeVar"])))
+        {
             Class::Declaration
         } else if starts(&language.stubs) || tokens.iter().any(|token| says_unimplemented(token, file)) {
             Class::Stub
@@ -130,14 +133,16 @@ impl Scope {
 }
 
 fn says_unimplemented(token: &Token, file: &[u8]) -> bool {
-    let text = token.text(file);
-    token.kind == Kind::Text && (13..60).contains(&text.len()) && {
-        let text = text.to_ascii_lowercase();
-        text.starts_with(b"not implemented")
-            || text.ends_with(b"not implemented")
-            || text.contains_str("not yet implemented")
-            || text == b"unimplemented"
-    }
+    let says = |text: &[u8], words: &str| {
+        [text.get(..words.len()), text.get(text.len().wrapping_sub(words.len())..)]
+            .into_iter()
+            .flatten()
+            .any(|end| end.eq_ignore_ascii_case(words.as_bytes()))
+    };
+    token.kind == Kind::Text
+        && ["not implemented", "not yet implemented", "unimplemented"]
+            .iter()
+            .any(|words| says(token.text(file), words))
 }
 
 /// Whether a definition's first line holds more than its signature.

@@ -33,8 +33,7 @@ pub fn opening_at(dialect: &Dialect, text: &[u8], at: usize) -> Option<Span> {
     for (open, close) in &language.block_comments {
         if starts_with(rest, open) && (!open.starts_with('=') || at == 0 || text[at - 1] == b'\n') {
             return comment(
-                rest[open.len()..]
-                    .find(close)
+                block_end(&rest[open.len()..], close)
                     .map_or(text.len(), |length| at + open.len() + length + close.len()),
             );
         }
@@ -51,6 +50,14 @@ pub fn opening_at(dialect: &Dialect, text: &[u8], at: usize) -> Option<Span> {
         b'/' if language.regex_literals => regex(text, at),
         _ => None,
     }
+}
+
+/// Searches for the last byte, since comments are often ruled with the first.
+fn block_end(text: &[u8], close: &str) -> Option<usize> {
+    let ends = memchr::memchr_iter(*close.as_bytes().last()?, text);
+    ends.map(|last| last + 1)
+        .find(|&end| text[..end].ends_with(close.as_bytes()))
+        .map(|end| end - close.len())
 }
 
 fn string(quote: &Quote, text: &[u8], start: usize) -> Option<Span> {
