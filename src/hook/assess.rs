@@ -67,7 +67,12 @@ impl Workspace<'_> {
     }
 
     pub(super) fn draft(&self, path: &str, before: &str, after: &str, is_test: bool) -> Draft<'_> {
-        Draft::new(self.classifier.dialect(path), before.as_bytes().to_vec(), after.as_bytes().to_vec(), is_test)
+        Draft::new(
+            self.classifier.dialect(path),
+            before.as_bytes().to_vec(),
+            after.as_bytes().to_vec(),
+            is_test,
+        )
     }
 }
 

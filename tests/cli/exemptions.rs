@@ -114,3 +114,16 @@ fn the_same_edit_in_another_package_is_no_repeat() {
     let second = project.commit("Add tax", &[("two/tax.py", &code("tax"))]);
     assert_eq!(project.verdict(&second, "two/tax.py"), "untested");
 }
+
+#[test]
+fn relative_imports_nullability_and_renamed_constants_are_mechanical() {
+    assert_eq!(python("def", "from .models import (\n    Rate,\n)\ndef"), "imports");
+    let java = |parameter: &str, name: &str| {
+        format!(
+            "class A {{\n  static final int[] {name} = {{}};\n  int a({parameter} b) {{\n    return f({name});\n  }}\n}}\n"
+        )
+    };
+    assert_eq!(judged("A.java", &java("Url", "NONE"), &java("@Nullable Url", "NONE")), "declarations");
+    assert_eq!(judged("A.cs", &java("Url", "NONE"), &java("Url?", "NONE")), "declarations");
+    assert_eq!(judged("A.java", &java("Url", "NONE"), &java("Url", "EMPTY")), "rename");
+}

@@ -73,3 +73,16 @@ fn configuration_beats_the_presets() {
         ("lib/shop.rb", CODE, "other"),
     ]);
 }
+
+#[test]
+fn code_that_only_serves_tests_or_docs_does_not_ship() {
+    assert_roles(&[
+        ("pkg/repo/mocks.go", "package repo\n", "support"),
+        ("pkg/httpmock/stub.go", "package httpmock\n", "support"),
+        ("src/v3/benchmarks/strings.ts", CODE, "other"),
+        ("src/Snippets/Retry.cs", CODE, "other"),
+        ("deno_dist/router.ts", CODE, "generated"),
+        ("test/gtest/gtest.h", "TEST(a, b) {}\n", "vendored"),
+        ("example/integration_test/app_test.dart", "test('a', () {});\n", "test"),
+    ]);
+}
