@@ -10,7 +10,7 @@ use crate::link::{At, Bond, Links};
 use crate::mine::{REACH, Squash, Step, Ticket};
 
 /// The closeness at which two commits join, and the mean that two groups must keep.
-const JOINS: f32 = 1.3;
+const JOINS: f32 = 1.7;
 const MEAN: f32 = 1.0;
 /// Tests with no code of their own join more readily.
 const TESTS_MEAN: f32 = 0.7;
@@ -72,6 +72,12 @@ impl Groups<'_> {
         &self.groups[self.home[step]].steps
     }
 
+    /// The members that say what a group is about. Formatter passes and the like say nothing.
+    fn substance(&self, step: usize) -> Vec<usize> {
+        let says_something = |member: &usize| self.steps[*member].facts.has_substance() || *member == step;
+        self.members(step).iter().copied().filter(says_something).collect()
+    }
+
     fn join_branches_and_tickets(&mut self) {
         let (mut topics, mut tickets) = (FxHashMap::default(), FxHashMap::<&Ticket, usize>::default());
         for (at, step) in
@@ -86,7 +92,7 @@ impl Groups<'_> {
                 continue;
             };
             let (reach, patience) =
-                if matches!(ticket, Ticket::Phase(_)) { (10, WEEK / 7) } else { (REACH, WEEK) };
+                if matches!(ticket, Ticket::Plan { .. }) { (10, WEEK / 7) } else { (REACH, WEEK) };
 
             if at - earlier <= reach
                 && (step.commit.authored - self.steps[earlier].commit.authored).abs() <= patience
@@ -135,7 +141,9 @@ impl Groups<'_> {
                 .total_cmp(&one.strength)
                 .then((one.later, one.earlier).cmp(&(other.later, other.earlier)))
         });
-        for bond in strong.iter().filter(|bond| bond.shares_content && bond.strength >= JOINS) {
+        // A join changes the means, so a second pass finds more.
+        for bond in strong.iter().chain(&strong).filter(|bond| bond.shares_content && bond.strength >= JOINS)
+        {
             if self.home[bond.earlier] != self.home[bond.later] && self.mean_closeness(bond, bonds) >= MEAN {
                 self.join(bond.earlier, bond.later, Grouping::Closeness);
             }
@@ -154,7 +162,7 @@ impl Groups<'_> {
 
     /// Between the groups at a bond's two ends; zero if they are known to be different work.
     fn mean_closeness(&self, bond: &Bond, bonds: &[Bond]) -> f32 {
-        let (ones, others) = (self.members(bond.earlier), self.members(bond.later));
+        let (ones, others) = (self.substance(bond.earlier), self.substance(bond.later));
         if ones.len() * others.len() > MAX_PAIRS {
             return 0.0;
         }

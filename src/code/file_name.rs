@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::lex::hash;
+use super::lex::{hash, mix};
 use super::{Bag, words};
 use crate::config::{LAYOUT, Language};
 
@@ -32,6 +32,8 @@ pub struct FileName {
     pub subject: u32,
     pub words: Bag,
     pub folder: u32,
+    /// The folder that holds its `src` or `tests`, in a repository of several projects.
+    pub project: u32,
     /// The words of the folders above it, and of the nearest that says something.
     pub folder_words: Bag,
     pub parent_words: Bag,
@@ -75,6 +77,10 @@ impl FileName {
                 .filter(|words| !words.is_empty())
                 .unwrap_or_else(|| stems().collect()),
             folder: hash(folder.as_bytes()),
+            project: folder
+                .split('/')
+                .take_while(|name| !LAYOUT.source_roots.matches(name) && !holds_tests(name))
+                .fold(0, |state, name| mix(state, hash(name.as_bytes()))),
             folder_words: folders.iter().flat_map(|name| words::telling(name.as_bytes())).collect(),
             parent_words: folders
                 .last()

@@ -39,8 +39,10 @@ impl Folders {
             found.generated |= layout.generated_folders.matches(name);
             found.vendored |= layout.vendored_anywhere.matches(name)
                 || (layout.vendored_near_root.matches(name)
-                    && (near_root || layout.asset_folders.matches(previous)))
-                || (depth == 0 && matches!(name, "deps" | "external" | "pods"));
+                    && (!found.in_source_root
+                        || (near_root && name == "vendor")
+                        || layout.asset_folders.matches(previous)))
+                || (depth == 0 && matches!(name, "deps" | "pods"));
             let holds_tests = layout.test_folders.matches(name)
                 || layout.test_projects.matches(as_written)
                 || (depth == 0 && layout.top_test_folders.matches(name));
@@ -49,19 +51,22 @@ impl Folders {
                 Zone::Shipped | Zone::TestHelpers | Zone::Fixtures => found.zone,
                 Zone::Tests if is_main => Zone::TestHelpers,
                 Zone::Plain if is_main => Zone::Shipped,
+                Zone::Unshipped if name == "integration_test" => Zone::Tests,
                 Zone::Unshipped => Zone::Unshipped,
-                _ if matches!(name, "testdata" | "__fixtures__") => Zone::Fixtures,
+                _ if matches!(name, "testdata" | "__fixtures__" | "example_scripts") => Zone::Fixtures,
                 Zone::Tests if matches!(name, "fixtures" | "resources") && language.is_none() => {
                     Zone::Fixtures
                 }
-                Zone::Tests if is_benchmarks(name) => Zone::Unshipped,
-                Zone::Tests => Zone::Tests,
-                _ if !ships
-                    && layout.unshipped_folders.matches(name)
-                    && (!found.in_source_root || (near_root && is_benchmarks(name))) =>
+                _ if layout.never_shipped_folders.matches(name)
+                    && (near_root || name.ends_with("benchmarks")) =>
                 {
                     Zone::Unshipped
                 }
+                Zone::Tests => Zone::Tests,
+                _ if !ships && layout.unshipped_folders.matches(name) && !found.in_source_root => {
+                    Zone::Unshipped
+                }
+
                 _ if holds_tests || layout.fixture_folders.matches(name) => Zone::Tests,
                 _ if layout.doubtful_test_folders.matches(name) => {
                     if near_root {
@@ -82,10 +87,4 @@ impl Folders {
         }
         found
     }
-}
-
-fn is_benchmarks(name: &str) -> bool {
-    name.ends_with("benchmarks")
-        || name.ends_with("performancetests")
-        || matches!(name, "jmh" | "bench" | "benches")
 }

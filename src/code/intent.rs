@@ -10,15 +10,18 @@ use crate::config::VOCABULARY;
 #[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
 pub struct Intent {
     pub refactors: bool,
+    /// It uses a word that restructurings often do.
+    pub tidies: bool,
     pub fixes: bool,
     pub adds: bool,
     /// It announces a failing test.
     pub red: bool,
 }
 
-static LISTS: LazyLock<[Bag; 4]> = LazyLock::new(|| {
+static LISTS: LazyLock<[Bag; 5]> = LazyLock::new(|| {
     [
         &VOCABULARY.refactoring_words,
+        &VOCABULARY.tidying_words,
         &VOCABULARY.fixing_words,
         &VOCABULARY.feature_words,
         &VOCABULARY.red_words,
@@ -34,17 +37,18 @@ impl Intent {
             .filter(|word| !word.is_empty())
             .map(|word| words::stem(word.as_bytes()))
             .collect();
-        let [refactors, fixes, adds, red] =
+        let [refactors, tidies, fixes, adds, red] =
             LISTS.each_ref().map(|list| stems.iter().position(|&stem| list.has(stem)));
         // The earlier word is the verb: "Add a split view", but "Split the code that adds".
         let leads = |word: Option<usize>, other: Option<usize>| {
             word.is_some_and(|at| other.is_none_or(|other| at < other))
         };
-        let tidies = leads(refactors, adds) && (leads(refactors, fixes) || stems.len() <= 5);
+        let refactors = leads(refactors, adds) && (leads(refactors, fixes) || stems.len() <= 5);
         Self {
-            refactors: tidies,
-            fixes: fixes.is_some() && !tidies,
-            adds: adds.is_some() && !tidies,
+            refactors,
+            tidies: tidies.is_some(),
+            fixes: fixes.is_some() && !refactors,
+            adds: adds.is_some() && !refactors,
             red: red.is_some() && leads(red, fixes),
         }
     }

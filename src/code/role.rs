@@ -119,15 +119,15 @@ impl<'a> Classifier<'a> {
         if linguist.vendored.unwrap_or(folders.vendored || name.ends_with(".min.js")) {
             return fixed(Role::Vendored);
         }
-        let is_data = folders.zone == Zone::Fixtures || (language.is_none() && folders.zone == Zone::Tests);
-        if LAYOUT.expected_output.matches(name) || is_data {
-            return Place { is_test_data: !LAYOUT.not_test_data.matches(name), ..fixed(Role::Support) };
-        }
         let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
         let looks_generated =
             language.is_some_and(|language| folders.generated || language.generated_names.matches(stem));
-        if linguist.generated.unwrap_or(looks_generated) {
+        if linguist.generated.unwrap_or(looks_generated) && !LAYOUT.expected_output.matches(name) {
             return fixed(Role::Generated);
+        }
+        let is_data = folders.zone == Zone::Fixtures || (language.is_none() && folders.zone == Zone::Tests);
+        if LAYOUT.expected_output.matches(name) || is_data {
+            return Place { is_test_data: !LAYOUT.not_test_data.matches(name), ..fixed(Role::Support) };
         }
         let Some(language) = language else { return fixed(Role::Other) };
         let (likely, check) = code_role(language, &folders, stem);

@@ -1,6 +1,6 @@
 //! What a whole file defines and uses, for pairing tests with their subjects.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::lex::{Class, Defines, Dialect, Kind, Lines, Reader};
 use super::{Bag, imported_names, words};
@@ -11,12 +11,15 @@ pub struct FileSummary {
     pub defined: FxHashMap<u32, Bag>,
     /// How often each name is used outside imports.
     pub used: FxHashMap<u32, u32>,
-    pub words: FxHashSet<u32>,
+    /// How often each word occurs in names and strings.
+    pub words: FxHashMap<u32, u32>,
     pub imports: Bag,
     /// The names in the heading of the first group of tests, and in the names of test functions.
     pub titles: Bag,
-    /// It does nothing but import and export.
-    pub only_forwards: bool,
+    /// Lines that do something.
+    pub logic_lines: usize,
+    /// It was read, and has only interfaces or re-exports.
+    pub holds_no_logic: bool,
     pub has_inline_tests: bool,
 }
 
@@ -24,8 +27,7 @@ impl FileSummary {
     pub fn of(dialect: &Dialect, text: &[u8]) -> Self {
         let mut all = Lines::default();
         Reader::new(dialect, text).read(0..text.len(), &mut all);
-        let mut summary =
-            Self { imports: imported_names(dialect.language, text), only_forwards: true, ..Self::default() };
+        let mut summary = Self { imports: imported_names(dialect.language, text), ..Self::default() };
         let mut titles = Vec::new();
         for line in &all.lines {
             summary.has_inline_tests |= line.scope.in_inline_test && line.is_case;
@@ -33,8 +35,8 @@ impl FileSummary {
                 continue;
             }
             let tokens = all.tokens(line);
-            summary.only_forwards &=
-                tokens.is_empty() || line.class == Class::Declaration || tokens[0].is("mod");
+            summary.logic_lines +=
+                usize::from(line.class == Class::Code && tokens.len() > 1 && !tokens[0].is("#"));
             if let Some((kind, name)) =
                 line.defines.filter(|(kind, name)| *kind != Defines::Value || name.text(text).len() > 5)
             {
@@ -65,14 +67,15 @@ impl FileSummary {
                 .map(|token| token.text(text))
                 .filter(|name| name.len() > 2)
             {
-                let uses = summary.used.entry(words::name_key(name)).or_default();
-                if *uses == 0 {
-                    summary.words.extend(words::telling(name));
-                }
-                *uses += 1;
+                *summary.used.entry(words::name_key(name)).or_default() += 1;
+            }
+            for token in tokens.iter().filter(|token| matches!(token.kind, Kind::Name | Kind::Text)) {
+                words::telling(token.text(text))
+                    .for_each(|word| *summary.words.entry(word).or_default() += 1);
             }
         }
         summary.titles = titles.into();
+        summary.holds_no_logic = summary.logic_lines == 0;
         summary
     }
 }

@@ -153,9 +153,7 @@ impl<'a> Index<'a> {
                     let in_time = (here.commit.authored - other.commit.authored).abs() <= WEEK
                         || here.shares_topic(other);
                     distances[slot] = in_time.then_some(distance);
-                    distance += usize::from(
-                        !other.facts.tests.is_empty() || other.facts.sources.iter().any(SourceFile::is_open),
-                    );
+                    distance += usize::from(other.facts.has_substance());
                 }
             }
         }

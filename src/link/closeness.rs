@@ -26,7 +26,10 @@ struct Outline {
     files: Bag,
     file_words: Bag,
     names: Bag,
+    functions: Bag,
+    /// The words of its subject that its code holds too.
     words: Bag,
+    code_words: Bag,
 }
 
 impl Outline {
@@ -50,7 +53,11 @@ impl Outline {
         (!facts.sources.is_empty() || facts.touches_tests).then(|| Self {
             files: files().map(|name| name.subject).collect(),
             file_words: files().flat_map(|name| name.words.iter()).collect(),
-            names: names.chain(sources().flat_map(|about| about.functions.iter())).collect(),
+            names: names.collect(),
+            functions: sources()
+                .flat_map(|about| about.functions.iter().chain(about.defined.iter()))
+                .collect(),
+            code_words: contents().flat_map(|content| content.words.iter()).collect(),
             words: facts
                 .subject_words
                 .iter()
@@ -101,13 +108,32 @@ impl<'a> Sweep<'a> {
                 &ours.file_words,
             );
             let (said, says) = (&one.facts.subject_words, &other.facts.subject_words);
-            let strength = 0.9 * (1.0 - (1.0 + seconds as f32 / 300.0).ln() / 289_f32.ln()).max(0.0)
-                + 1.2 * share(shared_names, &theirs.names, &ours.names)
+            let strength = 0.7 * (1.0 - (1.0 + seconds as f32 / 240.0).ln() / 289_f32.ln()).max(0.0)
+                + 0.55 * share(shared_names, &theirs.names, &ours.names)
                 + share(said.shared(says).map(|word| rarity.of(word).sqrt()).sum(), said, says)
                 + 0.3 / (1 + between) as f32
-                + 0.4 * (files + file_words)
+                + 0.4 * files
+                + 0.3 * file_words
+                + 0.3
+                    * share(
+                        theirs.functions.shared(&ours.functions).count() as f32,
+                        &theirs.functions,
+                        &ours.functions,
+                    )
+                + 0.3
+                    * (rarity.of_shared(said, &ours.code_words) + rarity.of_shared(says, &theirs.code_words))
+                        .min(2.0)
+                    / 2.0
+                + if between == 0 && files > 0.0 && !other.facts.changes_behaviour() { 0.3 } else { 0.0 }
+                + if between == 0 && files > 0.0 && seconds <= 180 && !other.facts.has_substance() {
+                    0.4
+                } else {
+                    0.0
+                }
+                + if one.facts.ticket.is_some() && other.facts.ticket.is_some() { 0.3 } else { 0.0 }
+                - if one.facts.ticket.is_some() != other.facts.ticket.is_some() { 0.2 } else { 0.0 }
                 - if other.facts.intent.adds && one.facts.changes_behaviour() { 0.2 } else { 0.0 }
-                - if one.is_in_pull_request() || other.is_in_pull_request() { 0.7 } else { 0.0 };
+                - if one.is_in_pull_request() || other.is_in_pull_request() { 0.4 } else { 0.0 };
             if strength >= WEAKEST {
                 let shares_content =
                     files + file_words > 0.0 || theirs.words.meets(says) || ours.words.meets(said);

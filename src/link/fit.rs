@@ -1,10 +1,12 @@
 //! Adds up the evidence that one test edit is about one change.
 
+use std::cmp::Ordering;
+
 use super::rarity::Rarity;
-use super::{At, Rule, Rules};
+use super::{At, Order, Rule, Rules};
 use crate::code::{Bag, SourceTopic, words};
 use crate::config::Settings;
-use crate::mine::{SourceFile, Step, TestFile, TestKind};
+use crate::mine::{SourceFile, Step, TestFile, TestKind, Ticket};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Evidence {
@@ -15,6 +17,10 @@ pub struct Evidence {
     pub content: f32,
     /// That the two commits are one piece of work.
     pub occasion: f32,
+    /// What speaks against the link; zero or less.
+    pub doubts: f32,
+    /// The test is named after another file that changed nearby.
+    pub has_other_subject: bool,
     /// The name behind the strongest rule that needs one.
     pub name: Option<u32>,
     /// The test needs something that only this change provides, so before it the test cannot pass.
@@ -30,9 +36,23 @@ pub(super) struct Fit {
     pub evidence: Evidence,
 }
 
+impl Fit {
+    pub fn order(&self) -> Order {
+        match self.test.step.cmp(&self.change.step) {
+            Ordering::Less => Order::First,
+            Ordering::Equal => Order::Same,
+            Ordering::Greater => Order::After,
+        }
+    }
+
+    pub fn score(&self) -> f32 {
+        self.evidence.total()
+    }
+}
+
 impl Evidence {
     pub fn total(&self) -> f32 {
-        self.place + self.content + self.occasion
+        self.place + self.content + self.occasion + self.doubts
     }
 
     /// Returns `weight`, and names the rule if that is enough to mention.
@@ -61,11 +81,13 @@ impl Context<'_> {
         if test.edit.mocked.has(source.name.subject) && test.name.subject != source.name.subject {
             return None;
         }
-        let mut evidence = Evidence::default();
+        let has_other_subject =
+            !self.subject.is_empty() && self.subject.iter().all(|subject| subject.path != source.path);
+        let mut evidence = Evidence { has_other_subject, ..Evidence::default() };
         self.place(test, source, &mut evidence);
         if let Some(about) = &source.edit.about {
             self.content(test, source, about, &mut evidence);
-            evidence.occasion = doubts(test, change_step, about, &evidence);
+            evidence.doubts = doubts(test, change_step, about, &evidence);
         }
         self.occasion(test_step, test, change_step, source, test_at.step < change.step, &mut evidence);
         (evidence.total() > 0.5).then_some(Fit { test: test_at, change, distance: self.distance, evidence })
@@ -201,8 +223,8 @@ impl Context<'_> {
         evidence.occasion += evidence.weigh(Rule::SharesSubject, subject.min(2.0));
         if self.distance == 0 {
             let open = ours.sources.iter().filter(|source| source.is_open()).take(5).count();
-            let is_about_another = self.subject.iter().any(|subject| subject.path != source.path)
-                || test.edit.content.imports.has(test.name.subject);
+            let is_about_another =
+                evidence.has_other_subject || test.edit.content.imports.has(test.name.subject);
             let unclaimed =
                 if test.edit.adds_cases && !is_about_another && !source.is_new { 0.6 } else { 0.0 };
             evidence.occasion +=
@@ -238,10 +260,10 @@ impl Context<'_> {
         };
         evidence.occasion += evidence.weigh(Rule::Neighbour, by_distance + by_time + by_author + by_branch);
         evidence.occasion += match theirs.ticket.as_ref().zip(ours.ticket.as_ref()) {
-            Some((crate::mine::Ticket::Issue(one), crate::mine::Ticket::Issue(other))) if one == other => {
+            Some((Ticket::Issue(one), Ticket::Issue(other))) if one == other => {
                 evidence.weigh(Rule::SameTicket, 1.5)
             }
-            Some((one, other)) if one != other && !test_step.shares_topic(change_step) => -1.0,
+            Some((one, other)) if !one.goes_with(other) && !test_step.shares_topic(change_step) => -1.0,
             _ => 0.0,
         };
         if test_is_earlier

@@ -4,6 +4,7 @@ mod candidates;
 mod closeness;
 mod expected;
 mod fit;
+mod odds;
 mod order;
 mod pairing;
 mod rarity;

@@ -1,15 +1,14 @@
-//! Gives each test edit to the work that explains it best, and each change its deciding test.
+//! Gives each change its deciding test: one that came first, else one in its commit, else a later one.
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::fit::{Evidence, Fit};
+use super::odds::{OwnTests, Rivals, Suit};
 use super::{At, Rule};
 use crate::code::{Shape, words};
-use crate::mine::{SourceFile, Step, TestFile, TestKind};
+use crate::mine::{SourceFile, Step, TestFile};
 
-/// The evidence that a test needs in the change's own commit, and in any other.
-const SAME_COMMIT_BAR: f32 = 2.0;
-const OTHER_COMMIT_BAR: f32 = 3.4;
 const MAX_CALLERS: usize = 50;
 
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
@@ -27,61 +26,53 @@ pub struct Link {
     pub evidence: Evidence,
 }
 
-impl Fit {
-    fn order(&self) -> Order {
-        [Order::First, Order::Same, Order::After][(self.test.step.cmp(&self.change.step) as i8 + 1) as usize]
-    }
-
-    fn score(&self) -> f32 {
-        self.evidence.total()
-    }
+fn source_of<'a>(steps: &'a [Step], fit: &Fit) -> &'a SourceFile {
+    &steps[fit.change.step].facts.sources[fit.change.file]
 }
 
 fn test_of<'a>(steps: &'a [Step], fit: &Fit) -> &'a TestFile {
     &steps[fit.test.step].facts.tests[fit.test.file]
 }
 
-/// `fits` come grouped by test.
-pub(super) fn decide(steps: &[Step], mut fits: Vec<Fit>) -> Vec<Link> {
-    fits.retain(|fit| fit.score() >= bar(steps, fit));
-    let mut best_for_change: FxHashMap<At, f32> = FxHashMap::default();
-    for fit in &fits {
-        let best = best_for_change.entry(fit.change).or_default();
+/// `fits` come grouped by test, and within that by change.
+pub(super) fn decide(steps: &[Step], fits: Vec<Fit>) -> Vec<Link> {
+    let mut own_tests: FxHashMap<At, OwnTests> = FxHashMap::default();
+    for fit in
+        fits.iter().filter(|fit| fit.order() != Order::First && test_of(steps, fit).edit.demands_more())
+    {
+        let own = own_tests.entry(fit.change).or_default();
+        let best = if fit.order() == Order::Same { &mut own.same_commit } else { &mut own.later };
         *best = best.max(fit.score());
     }
-    let mut kept: Vec<Fit> = Vec::new();
-    for rivals in fits.chunk_by(|one, other| one.test == other.test) {
-        // A change that has a better test of its own has less claim to this one.
-        let claim = |fit: &Fit| {
-            fit.score() - if best_for_change[&fit.change] > fit.score() + 0.01 { 0.8 } else { 0.0 }
+    let open_size = |step: &Step| {
+        let open = step.facts.sources.iter().filter(|source| source.is_open());
+        open.fold((0, 0), |(files, lines), source| (files + 1, lines + source.edit.lines))
+    };
+    let sizes: Vec<(usize, u32)> = steps.iter().map(open_size).collect();
+    let stands = |fit: &Fit, suitors: &[Fit]| {
+        let (source, (open_changes, open_lines)) = (source_of(steps, fit), sizes[fit.change.step]);
+        let suit = Suit {
+            fit,
+            test: test_of(steps, fit),
+            source,
+            test_step: &steps[fit.test.step],
+            change_step: &steps[fit.change.step],
+            rivals: rivals(fit, suitors),
+            own: own_tests.get(&fit.change).copied().unwrap_or_default(),
+            open_changes,
+            share: source.edit.lines as f32 / open_lines as f32,
         };
-        let strongest = |keep: &dyn Fn(&Fit) -> bool| {
-            rivals.iter().filter(|rival| keep(rival)).map(claim).fold(f32::MIN, f32::max)
-        };
-        for of_commit in rivals.chunk_by(|one, other| one.change.step == other.change.step) {
-            let step = of_commit[0].change.step;
-            let own = strongest(&|rival| rival.change.step == step);
-            let wins = match of_commit[0].order() {
-                Order::Same => true,
-                Order::First => {
-                    own > strongest(&|rival| rival.change.step < step) + 0.2
-                        && own > strongest(&|rival| rival.change.step > step) - 1.0
-                }
-                Order::After => own > strongest(&|rival| rival.change.step != step) - 0.5,
-            };
-            let is_bystander =
-                |fit: &Fit| fit.evidence.place + fit.evidence.content < 1.5 && claim(fit) < own - 2.5;
-            kept.extend(
-                of_commit.iter().filter(|fit| (wins || stands_alone(fit, rivals)) && !is_bystander(fit)),
-            );
-        }
-    }
-    kept.sort_by(|one, other| {
-        one.change
-            .cmp(&other.change)
-            .then(other.score().total_cmp(&one.score()))
-            .then(one.test.cmp(&other.test))
-    });
+        suit.stands()
+    };
+    let standing = |of_test: &[Fit]| {
+        let is_serious =
+            |fit: &&Fit| fit.score() > 2.5 && source_of(steps, fit).edit.shape == Shape::Behaviour;
+        let suitors: Vec<Fit> = of_test.iter().filter(is_serious).copied().collect();
+        of_test.iter().filter(|fit| stands(fit, &suitors)).copied().collect::<Vec<_>>()
+    };
+    let mut kept: Vec<Fit> =
+        fits.par_chunk_by(|one, other| one.test == other.test).flat_map_iter(standing).collect();
+    kept.par_sort_by(|one, other| one.change.cmp(&other.change).then(other.score().total_cmp(&one.score())));
     let direct: Vec<Link> = kept
         .chunk_by(|one, other| one.change == other.change)
         .filter_map(|fits| deciding(steps, fits))
@@ -90,6 +81,28 @@ pub(super) fn decide(steps: &[Step], mut fits: Vec<Fit>) -> Vec<Link> {
         .chunk_by(|one, other| one.change.step == other.change.step)
         .flat_map(|links| with_helpers(steps, links))
         .collect()
+}
+
+fn rivals(fit: &Fit, suitors: &[Fit]) -> Rivals {
+    let mut rivals = Rivals::default();
+    for rival in suitors.iter().filter(|rival| rival.change != fit.change) {
+        let best = match rival.order() {
+            _ if rival.change.step == fit.change.step => &mut rivals.beside,
+            Order::First => &mut rivals.after_the_test,
+            Order::Same => &mut rivals.with_the_test,
+            Order::After => &mut rivals.before_the_test,
+        };
+        *best = best.max(rival.score());
+        if rival.order() == Order::First && rival.change.step < fit.change.step {
+            rivals.between = rivals.between.max(rival.score());
+        }
+        let both_named = [fit, rival].iter().all(|fit| fit.evidence.rules.has(Rule::SameName));
+        rivals.has_nearer_namesake |=
+            both_named && rival.evidence.place > fit.evidence.place && rival.score() > fit.score() - 1.0;
+        rivals.have_satisfied_it |=
+            rival.order() != Order::First && rival.evidence.is_decisive && rival.score() > fit.score();
+    }
+    rivals
 }
 
 /// One commit's links, and one more for each untested change whose new names a tested change uses.
@@ -117,97 +130,27 @@ fn with_helpers(steps: &[Step], links: &[Link]) -> Vec<Link> {
     sources.iter().enumerate().filter_map(link_of).collect()
 }
 
-/// One test edit can cover several commits, if it has evidence for each that no nearer one shares.
-fn stands_alone(fit: &Fit, rivals: &[Fit]) -> bool {
-    let shares_the_name = |rival: &Fit| {
-        rival.change.step < fit.change.step
-            && rival.evidence.is_decisive
-            && rival.evidence.name == fit.evidence.name
-    };
-    match fit.order() {
-        Order::First => fit.evidence.is_decisive && !rivals.iter().any(shares_the_name),
-        Order::Same | Order::After => {
-            fit.evidence.is_decisive || (fit.evidence.content >= 3.0 && fit.distance <= 3)
-        }
-    }
-}
-
-fn bar(steps: &[Step], fit: &Fit) -> f32 {
-    let (test, evidence) = (test_of(steps, fit), &fit.evidence);
-    let source = &steps[fit.change.step].facts.sources[fit.change.file];
-    let demands_more = test.edit.demands_more() || evidence.is_decisive;
-    let for_shape = match source.edit.shape {
-        Shape::Likely { .. } if !demands_more => 4.0,
-        Shape::Likely { doubt: true, .. } => 1.0,
-        Shape::Likely { doubt: false, .. } => 4.0,
-        _ => 0.0,
-    };
-    let for_kind = match test.kind {
-        TestKind::Support => 1.5,
-        TestKind::Data => {
-            if test.edit.changes_values {
-                0.5
-            } else {
-                1.5
-            }
-        }
-        TestKind::Cases | TestKind::Inline => 0.0,
-    };
-    if fit.order() == Order::Same {
-        return SAME_COMMIT_BAR + for_shape + for_kind + if demands_more { 0.0 } else { 1.0 };
-    }
-    if test.edit.only_removes || test.edit.switches_on && !demands_more {
-        return f32::MAX;
-    }
-    // Without contents, or without a preset, where the files lie is all there is to go by.
-    let is_blind = test.edit.is_unread || evidence.rules.has(Rule::PairRule);
-    let is_specific = is_blind
-        || evidence.content >= 0.8
-        || evidence.rules.has_any(&[Rule::SameTicket, Rule::MarkedRed, Rule::SharesSubject]);
-    let tests_own_code = steps[fit.test.step].facts.changes_behaviour() && !evidence.is_decisive;
-    let doubts = [
-        (!demands_more, 1.5),
-        (!is_specific && (fit.order() == Order::First || fit.distance > 1), 0.6),
-        (tests_own_code, if fit.order() == Order::First { 3.0 } else { 0.8 }),
-        (is_blind, -1.2),
-    ];
-    OTHER_COMMIT_BAR
-        + for_shape
-        + for_kind
-        + doubts.iter().filter(|(holds, _)| *holds).map(|(_, weight)| weight).sum::<f32>()
-}
-
 /// `fits` are one change's, best first.
 fn deciding(steps: &[Step], fits: &[Fit]) -> Option<Link> {
-    let best = |order| fits.iter().find(|fit| fit.order() == order);
-    let was_waiting = |earlier: &&Fit| {
-        let red = &test_of(steps, earlier).edit;
-        let is_alone = !steps[earlier.test.step].facts.changes_behaviour();
-        let cannot_have_passed =
-            (earlier.evidence.is_decisive && is_alone) || earlier.evidence.rules.has(Rule::MarkedRed);
-        let own_tests = &steps[earlier.change.step].facts.tests;
-        let rewritten = own_tests
-            .iter()
-            .any(|own| own.edit.changes_values && own.edit.removed_lines.meets(&red.added_lines));
-        let outdone = |fit: &Fit| match fit.order() {
-            Order::First => false,
-            Order::Same => test_of(steps, fit).edit.demands_more() && fit.score() > earlier.score() - 2.0,
-            Order::After => fit.score() > earlier.score() + 2.0,
+    let own_tests = &steps[fits[0].change.step].facts.tests;
+    // An earlier test that pinned the old behaviour, and that this commit rewrites, was not waiting.
+    let rewriting = |earlier: &Fit| {
+        let cannot_have_passed = earlier.evidence.is_decisive || earlier.evidence.rules.has(Rule::MarkedRed);
+        let rewrites = |own: &TestFile| {
+            own.edit.changes_values && own.edit.removed_lines.meets(&test_of(steps, earlier).edit.added_lines)
         };
-        cannot_have_passed || !(rewritten || fits.iter().any(outdone))
+        own_tests.iter().position(rewrites).filter(|_| !cannot_have_passed)
     };
-    let first = fits.iter().filter(|fit| fit.order() == Order::First).find(was_waiting);
-    let pinned = || {
-        steps[fits[0].change.step]
-            .facts
-            .tests
-            .iter()
-            .position(|own| own.edit.removed_lines.meets(&test_of(steps, &fits[0]).edit.added_lines))
+    let best = |order| {
+        fits.iter()
+            .find(|fit| fit.order() == order && (order != Order::First || rewriting(fit).is_none()))
+            .copied()
     };
-    let fit = match first.or(best(Order::Same)).or(best(Order::After)) {
-        Some(fit) => *fit,
-        // The earlier test pinned the old behaviour, so its rewriting here is the test.
-        None => Fit { test: At { step: fits[0].change.step, file: pinned()? }, ..fits[0] },
+    let rewritten = || {
+        let earlier = fits.iter().find(|fit| fit.order() == Order::First)?;
+        Some(Fit { test: At { step: earlier.change.step, file: rewriting(earlier)? }, ..*earlier })
     };
+    let fit =
+        best(Order::First).or_else(|| best(Order::Same)).or_else(rewritten).or_else(|| best(Order::After))?;
     Some(Link { change: fit.change, test: fit.test, order: fit.order(), evidence: fit.evidence })
 }

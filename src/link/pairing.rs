@@ -1,9 +1,9 @@
 //! Which source files a whole test file is about.
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::code::{Role, words};
+use crate::code::{Bag, Role, words};
 use crate::config::Settings;
 use crate::mine::ListedFile;
 
@@ -11,6 +11,7 @@ use crate::mine::ListedFile;
 const LEAST_SCORE: f32 = 0.9;
 /// A runner-up must have this much of the best score.
 const RUNNER_UP: f32 = 0.88;
+
 /// A name or word that more sources than this have picks out none of them.
 const MAX_HOLDERS: usize = 60;
 
@@ -24,7 +25,6 @@ pub enum PairReason {
     DefinesTheSubject,
     Imports,
     SharesWords,
-    Implementation,
 }
 
 impl PairReason {
@@ -38,7 +38,6 @@ impl PairReason {
             Self::DefinesTheSubject => "defines-the-subject",
             Self::Imports => "imports",
             Self::SharesWords => "shares-words",
-            Self::Implementation => "implementation",
         }
     }
 }
@@ -72,6 +71,13 @@ pub fn pair_files(files: &[ListedFile], settings: &Settings) -> Vec<Vec<Pair>> {
     files.par_iter().map(|file| if file.role == Role::Test { pair(file) } else { Vec::new() }).collect()
 }
 
+#[derive(Clone, Copy)]
+struct Score {
+    total: f32,
+
+    reason: PairReason,
+}
+
 #[derive(Default)]
 struct Project<'a> {
     files: &'a [ListedFile],
@@ -82,8 +88,10 @@ struct Project<'a> {
     /// How many tests use or import each name.
     users: FxHashMap<u32, u32>,
     importers: FxHashMap<u32, u32>,
-    /// How many sources hold each word.
-    word_holders: FxHashMap<u32, u32>,
+
+    by_word: FxHashMap<u32, Vec<usize>>,
+    /// The projects that have sources.
+    projects: FxHashSet<u32>,
 }
 
 fn holders(index: &FxHashMap<u32, Vec<usize>>, key: u32) -> &[usize] {
@@ -105,7 +113,8 @@ impl<'a> Project<'a> {
                     .defined
                     .keys()
                     .for_each(|name| project.by_definition.entry(*name).or_default().push(at));
-                summary.words.iter().for_each(|word| *project.word_holders.entry(*word).or_default() += 1);
+                summary.words.keys().for_each(|word| project.by_word.entry(*word).or_default().push(at));
+                project.projects.insert(name.project);
             } else if *role == Role::Test {
                 summary.used.keys().for_each(|name| *project.users.entry(*name).or_default() += 1);
                 summary.imports.iter().for_each(|name| *project.importers.entry(name).or_default() += 1);
@@ -114,48 +123,52 @@ impl<'a> Project<'a> {
         project
     }
 
+    fn candidates(&self, test: &ListedFile, used: impl Iterator<Item = usize>) -> Vec<usize> {
+        let name = &test.name;
+        let by_file_word =
+            name.words.iter().chain(name.parent_words.iter()).map(|word| holders(&self.by_file_word, word));
+        let by_word = name.words.iter().map(|word| holders(&self.by_word, word));
+        let by_import = test.summary.imports.iter().map(|name| holders(&self.by_subject, name));
+        let loose = by_file_word.chain(by_word).chain(by_import).filter(|found| found.len() <= MAX_HOLDERS);
+        let mut found: Vec<usize> =
+            loose.chain([holders(&self.by_subject, name.subject)]).flatten().copied().chain(used).collect();
+        found.sort_unstable();
+        found.dedup();
+        found.retain(|&at| name.can_test(&self.files[at].name));
+        found
+    }
+
     fn subjects(&self, test: &ListedFile) -> Vec<Pair> {
         let usage = self.usage(test);
-        let most_used = usage.values().map(|(plain, _)| *plain).fold(1.0, f32::max);
-        let by_word = test
-            .name
-            .words
-            .iter()
-            .chain(test.name.parent_words.iter())
-            .map(|word| holders(&self.by_file_word, word));
-        let by_import = test.summary.imports.iter().map(|name| holders(&self.by_subject, name));
-        let loose = by_word.chain(by_import).filter(|found| found.len() <= MAX_HOLDERS).flatten();
-        let mut candidates: Vec<usize> =
-            loose.chain(holders(&self.by_subject, test.name.subject)).chain(usage.keys()).copied().collect();
-        candidates.sort_unstable();
-        candidates.dedup();
+        let most_used = usage.values().map(|(plain, _)| *plain).fold(2.0, f32::max);
         let score = |source: usize| {
             let (plain, echoing) = usage.get(&source).copied().unwrap_or_default();
-            let (score, reason) =
-                self.score(test, &self.files[source], 1.5 * plain / most_used + 0.5 * echoing.min(1.0));
-            (score, Pair { source, reason })
+            (self.score(test, &self.files[source], 2.2 * plain / most_used + 0.5 * echoing), source)
         };
-        let mut scored: Vec<(f32, Pair)> = candidates
+        let mut scored: Vec<_> =
+            self.candidates(test, usage.keys().copied()).into_iter().map(score).collect();
+        scored.sort_by(|one, other| other.0.total.total_cmp(&one.0.total));
+        let Some(&(best, first)) = scored.first().filter(|(best, _)| best.total >= LEAST_SCORE) else {
+            return Vec::new();
+        };
+        // A header and its implementation are one subject, where both hold logic.
+        let is_other_half = |source: usize| {
+            let [one, other] = [first, source].map(|at| &self.files[at]);
+            let endings_differ =
+                one.path.rsplit(['.', '-']).take(2).ne(other.path.rsplit(['.', '-']).take(2));
+            one.name.subject == other.name.subject
+                && endings_differ
+                && other.summary.logic_lines * 3 > one.summary.logic_lines
+        };
+        let joins = |&(score, source): &(Score, usize)| {
+            score.total >= best.total * if is_other_half(source) { 0.5 } else { RUNNER_UP }
+        };
+        scored
             .into_iter()
-            .filter(|&at| test.name.can_test(&self.files[at].name))
-            .map(score)
-            .collect();
-        scored.sort_by(|one, other| other.0.total_cmp(&one.0));
-        let least = scored.first().map_or(0.0, |(best, _)| LEAST_SCORE.max(best * RUNNER_UP));
-        let mut pairs: Vec<Pair> =
-            scored.into_iter().take(3).filter(|(score, _)| *score >= least).map(|(_, pair)| pair).collect();
-        let inline_part = |pair: &Pair| {
-            let (stem, ending) = self.files[pair.source].path.rsplit_once('.')?;
-            let is_part = |at: &&usize| self.files[**at].path == format!("{stem}-inl.{ending}");
-            holders(&self.by_subject, self.files[pair.source].name.subject).iter().find(is_part).copied()
-        };
-        let parts: Vec<usize> = pairs
-            .iter()
-            .filter_map(inline_part)
-            .filter(|part| pairs.iter().all(|pair| pair.source != *part))
-            .collect();
-        pairs.extend(parts.into_iter().map(|source| Pair { source, reason: PairReason::Implementation }));
-        pairs
+            .filter(joins)
+            .take(3)
+            .map(|(score, source)| Pair { source, reason: score.reason })
+            .collect()
     }
 
     /// For each source, how much the test uses its names: all of them, and those that echo the test's own.
@@ -180,56 +193,70 @@ impl<'a> Project<'a> {
         usage
     }
 
-    fn score(&self, test: &ListedFile, source: &ListedFile, usage: f32) -> (f32, PairReason) {
+    fn score(&self, test: &ListedFile, source: &ListedFile, usage: f32) -> Score {
         let (ours, theirs) = (&test.name, &source.name);
-        let rarity = |word: u32| 1.0 / (1.0 + (1.0 + holders(&self.by_file_word, word).len() as f32).ln());
-        let weight = |words: &mut dyn Iterator<Item = u32>| words.map(rarity).sum::<f32>().max(0.0);
-        let shared = weight(&mut ours.words.shared(&theirs.words));
-        let similarity =
-            shared * shared / (weight(&mut ours.words.iter()) * weight(&mut theirs.words.iter())).max(1e-6);
+        let holds_if = |holds: bool, weight: f32| if holds { weight } else { 0.0 };
         let is_same_name = ours.subject == theirs.subject;
-        let folder_names_test =
-            !theirs.parent_words.is_empty() && theirs.parent_words.iter().all(|word| ours.words.has(word));
-        let names_test_folder =
-            !theirs.words.is_empty() && theirs.words.iter().all(|word| ours.parent_words.has(word));
-        let word_rarity =
-            |word: u32| 1.0 - (self.word_holders[&word] as f32 / (self.sources.len() + 1) as f32).sqrt();
-        let recurring: f32 =
-            ours.words.iter().filter(|word| source.summary.words.contains(word)).map(word_rarity).sum();
+        let covers = |all: &Bag, part: &Bag| !part.is_empty() && part.iter().all(|word| all.has(word));
         let defines = |name: u32| {
-            if source.summary.defined.contains_key(&name) {
-                1.0 / holders(&self.by_definition, name).len() as f32
-            } else {
-                0.0
-            }
+            holds_if(
+                source.summary.defined.contains_key(&name),
+                (holders(&self.by_definition, name).len() as f32).recip(),
+            )
         };
         let titled = test.summary.titles.iter().map(defines).sum::<f32>()
             / (test.summary.titles.len().clamp(1, 8) as f32).sqrt();
-        let imported = if test.summary.imports.has(theirs.subject) {
-            1.0 / (self.importers[&theirs.subject] as f32).sqrt()
-        } else {
-            0.0
-        };
-        let signals = [
-            (if is_same_name { 3.5 } else { 0.0 }, PairReason::SameName),
+        let importers =
+            self.importers.get(&theirs.subject).filter(|_| test.summary.imports.has(theirs.subject));
+        let by_name = [
+            (holds_if(is_same_name, 3.5), PairReason::SameName),
             (
-                if is_same_name { 0.0 } else { 2.2 * similarity.sqrt() * similarity.sqrt().max(0.6) },
+                holds_if(!is_same_name, 2.6 * self.similarity(&ours.words, &theirs.words)),
                 PairReason::SimilarName,
             ),
             (
-                0.7 * f32::from(u8::from(folder_names_test) + u8::from(names_test_folder)),
+                holds_if(covers(&ours.words, &theirs.parent_words), 0.7)
+                    + holds_if(covers(&ours.parent_words, &theirs.words), 0.7),
                 PairReason::SameFolder,
             ),
-            (usage, PairReason::UsesItsNames),
-            (defines(ours.subject) + titled.min(1.0), PairReason::DefinesTheSubject),
-            (imported, PairReason::Imports),
-            (0.7 * recurring / ours.words.len().max(1) as f32, PairReason::SharesWords),
         ];
-        let strongest = signals
-            .iter()
-            .max_by(|one, other| one.0.total_cmp(&other.0))
-            .map_or(PairReason::SameName, |signal| signal.1);
-        let discount = ours.nearness(theirs) * if source.summary.only_forwards { 0.3 } else { 1.0 };
-        (signals.iter().map(|signal| signal.0).sum::<f32>() * discount, strongest)
+        let by_content = [
+            (usage, PairReason::UsesItsNames),
+            (1.2 * defines(ours.subject) + 0.9 * titled.min(1.0), PairReason::DefinesTheSubject),
+            (importers.map_or(0.0, |count| 1.1 / (*count as f32).sqrt()), PairReason::Imports),
+            (1.6 * self.recurrence(&ours.words, source), PairReason::SharesWords),
+        ];
+        let in_other_project = ours.project != theirs.project && self.projects.contains(&ours.project);
+        let substance = match source.summary.logic_lines {
+            _ if source.summary.holds_no_logic => 0.4,
+            1..=5 => 0.85,
+            _ => 1.0,
+        };
+        let discount = ours.nearness(theirs).powf(0.7) * substance * if in_other_project { 0.7 } else { 1.0 };
+        let sum =
+            |signals: &[(f32, PairReason)]| signals.iter().map(|signal| signal.0).sum::<f32>() * discount;
+        let strongest = by_content.iter().chain(&by_name).max_by(|one, other| one.0.total_cmp(&other.0));
+        Score {
+            total: sum(&by_name) + sum(&by_content),
+
+            reason: strongest.map_or(PairReason::SameName, |signal| signal.1),
+        }
+    }
+
+    /// From 0 to 1: how much of two file names is shared, rare words counting more.
+    fn similarity(&self, test: &Bag, source: &Bag) -> f32 {
+        let rarity = |word: u32| ((3 + holders(&self.by_file_word, word).len()) as f32).ln().recip();
+        let shared: f32 = test.shared(source).map(rarity).sum();
+        let share = |all: &Bag| shared / all.iter().map(rarity).sum::<f32>().max(f32::EPSILON);
+        share(test).powf(0.7) * share(source).powf(0.6)
+    }
+
+    /// From 0 to 1: how far the words of a test's name are at home in `source` and nowhere else.
+    fn recurrence(&self, words: &Bag, source: &ListedFile) -> f32 {
+        let at_home = |word: u32| {
+            let count = *source.summary.words.get(&word)? as f32;
+            Some(count / (count + 6.0) / (holders(&self.by_word, word).len() as f32).powf(0.2))
+        };
+        words.iter().filter_map(at_home).sum::<f32>() / (words.len().max(1) as f32).sqrt()
     }
 }

@@ -62,6 +62,11 @@ impl CommitFacts {
         self.sources.iter().any(|source| source.edit.shape == Shape::Behaviour)
     }
 
+    /// Whether any of it is more than certainly exempt.
+    pub fn has_substance(&self) -> bool {
+        !self.tests.is_empty() || self.sources.iter().any(SourceFile::is_open)
+    }
+
     pub fn is_complete(&self) -> bool {
         !self.has_unread_test && self.sources.iter().all(|source| source.edit.shape != Shape::Unknown)
     }

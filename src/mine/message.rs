@@ -26,8 +26,21 @@ const NOT_TICKETS: [&str; 14] =
 #[derive(Clone, Debug, Deserialize, Eq, Hash, PartialEq, Serialize)]
 pub enum Ticket {
     Issue(String),
-    /// `03` of an agent's `feat(03-02):`. Such numbers are reused, so they join only neighbours.
-    Phase(String),
+    /// An agent's `feat(03-02):`. Such numbers are reused, so they join only neighbours.
+    Plan {
+        phase: String,
+        task: String,
+    },
+}
+
+impl Ticket {
+    /// Whether both can be part of one piece of work.
+    pub fn goes_with(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Plan { phase, .. }, Self::Plan { phase: other, .. }) => phase == other,
+            _ => self == other,
+        }
+    }
 }
 
 pub(super) fn ticket(commit: &Commit, settings: &Settings) -> Option<Ticket> {
@@ -36,10 +49,13 @@ pub(super) fn ticket(commit: &Commit, settings: &Settings) -> Option<Ticket> {
     }
     let subject = commit.subject();
     let scope = subject.split_once("):").and_then(|(head, _)| head.split_once('(')?.1.split_once('-'));
-    if let Some((phase, _)) =
+    if let Some((phase, plan)) =
         scope.filter(|(phase, plan)| plan.split('-').chain([*phase]).all(|part| part.parse::<f32>().is_ok()))
     {
-        return Some(Ticket::Phase(phase.trim_start_matches('0').into()));
+        return Some(Ticket::Plan {
+            phase: phase.trim_start_matches('0').into(),
+            task: plan.split('-').take(1).collect(),
+        });
     }
     let title = number_in_brackets(subject)
         .and_then(|_| subject.rsplit_once('('))

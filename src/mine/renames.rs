@@ -22,6 +22,10 @@ pub(super) struct Deleted<'a> {
     by_name: FxHashMap<&'a str, Vec<usize>>,
 }
 
+fn without_ending(path: &str) -> &str {
+    path.rsplit_once('.').map_or(path, |(rest, _)| rest)
+}
+
 pub(super) fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
@@ -30,7 +34,7 @@ impl<'a> Deleted<'a> {
     pub fn add(&mut self, path: &'a str, text: Bytes) {
         let (index, lines) = (self.files.len(), line_hashes(&text));
         lines.iter().for_each(|line| self.by_line.entry(line).or_default().push(index));
-        self.by_name.entry(file_name(path)).or_default().push(index);
+        self.by_name.entry(without_ending(file_name(path))).or_default().push(index);
         self.files.push(Some((path, lines, text)));
     }
 
@@ -47,13 +51,18 @@ impl<'a> Deleted<'a> {
             .for_each(|index| *votes.entry(*index).or_default() += 1);
         let most_voted =
             votes.into_iter().max_by_key(|&(index, votes)| (votes, index)).map(|(index, _)| index);
-        let namesakes = self.by_name.get_mut(file_name(path)).map_or(&[][..], |indexes| {
+        let namesakes = self.by_name.get_mut(without_ending(file_name(path))).map_or(&[][..], |indexes| {
             indexes.retain(|index| self.files[*index].is_some());
             &indexes[..indexes.len().min(MAX_HOLDERS)]
         });
         let similarity = |index: &usize| {
             let (old_path, old, _) = self.files[*index].as_ref().expect("taken files were left out");
-            let bonus = if file_name(old_path) == file_name(path) { 15 } else { 0 };
+            let bonus = match (file_name(old_path), file_name(path)) {
+                (old, new) if old == new => 15,
+                // A port to another language keeps few lines.
+                (old, new) if without_ending(old) == without_ending(new) => 45,
+                _ => 0,
+            };
             bonus + 200 * old.shared(&lines).count() / (old.len() + lines.len()).max(1)
         };
         let best = namesakes

@@ -64,7 +64,7 @@ impl Step {
     pub fn is_other_work_than(&self, other: &Step) -> bool {
         let tickets = self.facts.ticket.as_ref().zip(other.facts.ticket.as_ref());
         (self.squash != Squash::No && other.squash != Squash::No)
-            || tickets.is_some_and(|(one, other)| one != other)
+            || tickets.is_some_and(|(one, other)| !one.goes_with(other))
     }
 
     pub fn maker(&self) -> Maker {

@@ -7,11 +7,11 @@ fn the_default_is_the_thirty_days_that_end_at_the_tip() {
     let mut project = Project::new();
     project.add_code("old");
     project.wait(40 * DAY);
-    project.red_green("new");
+    project.red_green("fresh");
     project.assert_summary(&[], &[("features", 1), ("test_first", 1)]);
     project
         .run(&[])
-        .shows(0, &["2026-03-12 to 2026-04-11", "100%", "1 of 1", "src/new.py", "tests/test_new.py"]);
+        .shows(0, &["2026-03-12 to 2026-04-11", "100%", "1 of 1", "src/fresh.py", "tests/test_fresh.py"]);
 }
 
 #[test]
@@ -79,7 +79,7 @@ fn a_shallow_clone_answers_only_for_what_it_holds() {
     let mut project = Project::new();
     project.add_code("old");
     project.wait(60 * DAY);
-    project.red_green("new");
+    project.red_green("fresh");
     for (depth, name) in [("--depth=2", "../cut"), ("--depth=3", "../enough")] {
         project.git(&["clone", "--no-local", depth, ".", name]);
     }

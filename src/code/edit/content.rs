@@ -10,6 +10,7 @@ use crate::code::{Bag, words};
 
 /// Each name costs a search of the old file, and a few dozen say enough.
 const MAX_SEARCHES: usize = 60;
+const MAX_DATA_LINES: usize = 40;
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct Content {
@@ -29,7 +30,15 @@ pub struct Content {
 
 impl Content {
     pub(super) fn of(dialect: &Dialect, removed: &Side, added: &Side) -> Self {
-        let (came, gone) = (Terms::only_in(added, removed), Terms::only_in(removed, added));
+        let (mut came, mut gone) = (Terms::only_in(added, removed), Terms::only_in(removed, added));
+        if dialect.language.strings.is_empty() {
+            // Recorded output has no quotes: all of it is text.
+            for (terms, side) in [(&mut came, added), (&mut gone, removed)] {
+                terms.literals.extend(
+                    side.lines.iter().take(MAX_DATA_LINES).map(|line| (side.text_of(line), Kind::Text)),
+                );
+            }
+        }
         let is_fresh = |(index, (name, _)): &(usize, &(&[u8], u32))| {
             removed.text.is_empty() || (*index < MAX_SEARCHES && !mentions(removed.text, name))
         };

@@ -128,6 +128,7 @@ pub struct Elsewhere {
     pub(super) undefined: FxHashSet<u32>,
     /// Names whose definition was added or rewritten, in a file that existed before.
     pub(super) defined: FxHashSet<u32>,
+    pub(super) edited_files: usize,
     bypasses: FxHashSet<String>,
 }
 
@@ -135,6 +136,7 @@ impl Elsewhere {
     pub fn note(&mut self, draft: &Draft) {
         let (removed, added) = draft.sides(false);
         let (gone, came) = (removed.minus(&added), added.minus(&removed));
+        self.edited_files += usize::from(!came.code().lines.is_empty());
         self.source_lines.extend(gone.lines.iter().map(|line| line.hash));
         self.literals.extend(removed.tokens().filter(|token| token.is_literal()).map(|token| token.hash));
         let definitions =

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::draft::{Draft, Elsewhere, Side, mentions};
-use super::restructuring;
+use super::restructuring::Rewrite;
 use crate::code::lex::{Class, Kind, Line, Token};
 use crate::code::{Intent, words};
 
@@ -95,10 +95,8 @@ pub(super) fn of(draft: &Draft, path: &str, elsewhere: &Elsewhere, intent: Inten
     let own: FxHashSet<u32> = gone.lines.iter().map(|line| line.hash).collect();
     let unmoved = came.only(|line| !elsewhere.source_lines.contains(&line.hash) || own.contains(&line.hash));
     let holds_no_logic = |line: &&Line| matches!(line.class, Class::Heading | Class::Field);
-    if unmoved.lines.len() * 2 < came.lines.len()
-        && came.lines.len() > 2
-        && unmoved.lines.iter().all(holds_no_logic)
-    {
+    let is_mostly_moved = unmoved.lines.len() * 2 < came.lines.len() && came.lines.len() > 2;
+    if is_mostly_moved && unmoved.lines.iter().all(holds_no_logic) {
         return Shape::Exempt(Exemption::Moved);
     }
     if gone.lines.is_empty() && is_stub(&came) {
@@ -108,7 +106,7 @@ pub(super) fn of(draft: &Draft, path: &str, elsewhere: &Elsewhere, intent: Inten
         return likely(Exemption::Fields);
     }
     let logic = |line: &Line| line.class != Class::Field;
-    restructuring::shape(&gone.only(logic), &came.only(logic), &unmoved.only(logic), elsewhere, intent)
+    Rewrite { gone: gone.only(logic), came: unmoved.only(logic), is_mostly_moved, elsewhere }.shape(intent)
 }
 
 /// Why an edit that leaves every significant token of the code alone is exempt.
@@ -130,7 +128,7 @@ fn cosmetic(draft: &Draft, removed: &Side, added: &Side) -> Exemption {
     }
 }
 
-/// The same tokens, but a bracket has moved or a line has changed its block.
+/// The same tokens, but a bracket has moved or a statement has changed its place.
 fn regrouped(removed: &Side, added: &Side) -> bool {
     let brackets = |side: &Side| {
         let (mut found, mut tokens_before) = (Vec::new(), 0);
@@ -145,14 +143,13 @@ fn regrouped(removed: &Side, added: &Side) -> bool {
         before.iter().map(|(bracket, _)| bracket).eq(after.iter().map(|(bracket, _)| bracket));
     let (removed, added) = (removed.code(), added.code());
     let pairs = || removed.lines.iter().zip(&added.lines);
-    let place = |line: &Line| (line.scope.nesting, line.scope.function.map(|name| name.hash));
-    let reindented = pairs().all(|(old, new)| old.hash == new.hash)
+    let place = |line: &Line| (line.scope.nesting, line.hunk);
+    let relocated = pairs().all(|(old, new)| old.hash == new.hash && old.class == Class::Code)
         && pairs().any(|(old, new)| {
             place(old) != place(new) && old.scope.function.is_some() && !old.is_item && !new.is_item
         });
     // In a sweep of formatting, the diff itself may pair brackets wrongly.
-    removed.lines.len() <= 10
-        && (reindented || (same_brackets && old_length == new_length && before != after))
+    removed.lines.len() <= 10 && (relocated || (same_brackets && old_length == new_length && before != after))
 }
 
 /// With the same lines on both sides: whether some function now runs its statements in another order.
@@ -163,7 +160,8 @@ fn reorders_statements(removed: &Side, added: &Side) -> bool {
 }
 
 fn is_version(path: &str, gone: &Side, came: &Side) -> bool {
-    let says_version = |text: &[u8]| words::parts(text).any(|part| part.eq_ignore_ascii_case(b"version"));
+    let says_version =
+        |text: &[u8]| words::parts(text).any(|part| words::stem(part) == words::stem(b"version"));
     let file_name = path.rsplit('/').next().unwrap_or(path);
     let is_numbered =
         |token: &Token| token.is_literal() && token.text(came.text).iter().take(2).any(u8::is_ascii_digit);

@@ -74,9 +74,12 @@ fn last_part(tokens: &[Token], first: Token) -> Token {
 
 /// `const total = (a) => {`, `Cart.prototype.total = function`, `total: function`, `LIMIT = 5`.
 fn by_assignment(tokens: &[Token], in_function: bool) -> Option<(Defines, Token)> {
-    let at = tokens
-        .iter()
-        .position(|token| token.is_any(["=", ":"]) || matches!(token.kind, Kind::Open | Kind::Branch))?;
+    let is_array_type = |at: usize| tokens[at].is("[") && tokens.get(at + 1).is_some_and(|next| next.is("]"));
+    let stops = |&at: &usize| {
+        tokens[at].is_any(["=", ":"])
+            || (matches!(tokens[at].kind, Kind::Open | Kind::Branch) && !is_array_type(at))
+    };
+    let at = (0..tokens.len()).find(stops)?;
     let name = *tokens
         .get(at.checked_sub(1)?)
         .filter(|name| name.kind == Kind::Name && tokens[at].kind == Kind::Symbol)?;

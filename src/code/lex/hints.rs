@@ -1,17 +1,20 @@
 //! Keeps the tokens of a line that can affect behaviour: no punctuation, modifiers or type hints.
 
+use super::dialect::Dialect;
 use super::scope::Scope;
 use super::token::{Kind, Token};
 use crate::config::Language;
 
 /// Appends the significant tokens of `line`, and says whether it dropped a type hint.
-pub fn keep_significant(language: &Language, scope: &Scope, line: &[Token], kept: &mut Vec<Token>) -> bool {
+pub fn keep_significant(dialect: &Dialect, scope: &Scope, line: &[Token], kept: &mut Vec<Token>) -> bool {
     let (mut at, mut dropped_hint) = (0, false);
     let mut open_brackets: u64 = 0; // Two bits each: 1 for `(`, 2 for any other.
     let mut colon_is_taken = false;
     while let Some(token) = line.get(at) {
-        if language.type_hints
-            && let Some(length) = hint_length(language, scope, line, at, open_brackets & 3, colon_is_taken)
+        let hint = || hint_length(dialect.language, scope, line, at, open_brackets & 3, colon_is_taken);
+        if token.kind != Kind::Name
+            && let Some(length) =
+                mark_length(dialect, line, at).or_else(|| dialect.language.type_hints.then(hint)?)
         {
             at += length;
             dropped_hint = true;
@@ -28,8 +31,15 @@ pub fn keep_significant(language: &Language, scope: &Scope, line: &[Token], kept
             }
             Kind::Close => open_brackets >>= 2,
             Kind::Separator | Kind::Modifier => {}
-            Kind::Keyword if token.is("const") => {}
-            Kind::Symbol if token.is(".") && at > 1 && line[at - 2].is("this") => {}
+            Kind::Keyword
+                if token.is_any(["const", "do", "then"])
+                    || (token.is("self") && !dialect.language.significant_indent) => {}
+            Kind::Symbol if token.is(":") && at > 1 && line[at - 2].is("do") => {}
+            Kind::Symbol
+                if token.is(".")
+                    && at > 1
+                    && line[at - 2].is_any(["this", "self"])
+                    && !dialect.language.significant_indent => {}
             _ => kept.push(*token),
         }
     }
@@ -54,6 +64,26 @@ fn overrides_precedence(line: &[Token], open: usize) -> bool {
         }
     }
     false
+}
+
+/// The length of `@Nullable`, `@SuppressWarnings("a")`, the `?` of `string? a` or the `!` of `a!.b`.
+fn mark_length(dialect: &Dialect, line: &[Token], at: usize) -> Option<usize> {
+    let (token, next) = (&line[at], line.get(at + 1)?);
+    if token.is("@") && dialect.inert_annotations.contains(&next.hash) {
+        let has_arguments = line.get(at + 2).is_some_and(|open| open.is("(") && open.start == next.end);
+        return Some(
+            2 + line[at + 2..]
+                .iter()
+                .position(|token| has_arguments && token.is(")"))
+                .map_or(0, |close| close + 1),
+        );
+    }
+    let is_suffix = dialect.language.typed_functions
+        && token.is_any(["?", "!"])
+        && line[at.checked_sub(1)?].end == token.start;
+    let follows_value = is_suffix
+        && (line[at - 1].is(">") || matches!(line[at - 1].kind, Kind::Name | Kind::Keyword | Kind::Close));
+    (follows_value && !line[at..].iter().any(|later| token.is("?") && later.is(":"))).then_some(1)
 }
 
 /// The length of a type hint that begins at `at`.

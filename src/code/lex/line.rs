@@ -36,6 +36,8 @@ pub struct Line {
     /// Whether it is an argument or an item of a list.
     pub is_item: bool,
     pub has_type_hint: bool,
+    /// Which of the ranges asked for it is in.
+    pub hunk: u32,
     /// Of its significant tokens.
     pub hash: u32,
     tokens: Range<u32>,
@@ -51,6 +53,7 @@ pub struct Lines {
     /// The reasons of `tdd-bypass:` comments.
     pub bypasses: Vec<String>,
     pub has_comments: bool,
+    hunks: u32,
 }
 
 impl Lines {
@@ -108,6 +111,7 @@ impl<'a> Reader<'a> {
         while !range.is_empty() && self.cursor.at < range.end {
             self.read_line(found);
         }
+        found.hunks += 1;
     }
 
     fn read_line(&mut self, found: &mut Lines) {
@@ -129,7 +133,7 @@ impl<'a> Reader<'a> {
                 self.parents[depth].inner = Some(reading.inner);
             }
             let (first_token, first_bracket) = (found.tokens.len(), found.brackets.len());
-            let has_type_hint = hints::keep_significant(dialect.language, &outer, &tokens, &mut found.tokens);
+            let has_type_hint = hints::keep_significant(dialect, &outer, &tokens, &mut found.tokens);
             let kept = &found.tokens[first_token..];
             let brackets = tokens.iter().filter(|token| matches!(token.kind, Kind::Open | Kind::Close));
             found.brackets.extend(brackets.map(|bracket| {
@@ -143,6 +147,7 @@ impl<'a> Reader<'a> {
                 scope: reading.inner,
                 is_item: outer.in_brackets,
                 has_type_hint,
+                hunk: found.hunks,
                 hash: kept.iter().fold(0, |state, token| mix(state, token.hash)),
                 tokens: first_token as u32..found.tokens.len() as u32,
                 brackets: first_bracket as u32..found.brackets.len() as u32,

@@ -92,9 +92,8 @@ impl Scope {
                 && [&tokens[0], unadorned].iter().any(|token| begins(&file[token.start as usize..end], marks))
         };
         let in_body = self.function.is_some() || self.case.is_some();
-        let is_statement = tokens
-            .get(1)
-            .is_some_and(|next| next.is_any(["=", "var", ":", "."]) || (in_body && next.is("(")));
+        let is_statement =
+            tokens.get(1).is_some_and(|next| next.is_any(["=", "var", ":"]) || (in_body && next.is("(")));
         let requires = !in_body
             && tokens.windows(3).any(|three| three[0].is("=") && three[1].is("require") && three[2].is("("));
         if requires
@@ -107,7 +106,18 @@ impl Scope {
             Class::Declaration
         } else if starts(&language.stubs) || tokens.iter().any(|token| says_unimplemented(token, file)) {
             Class::Stub
-        } else if starts(&language.annotations) && defines.is_none() && !self.in_brackets {
+        } else if tokens[0].is("#")
+            && tokens
+                .get(1)
+                .is_some_and(|next| next.is_any(["if", "ifdef", "ifndef", "else", "elif", "endif"]))
+        {
+            Class::Field
+        } else if starts(&language.annotations)
+            && defines.is_none()
+            && !self.in_brackets
+            && !self.in_signature
+            && !tokens[tokens.len() - 1].is(";")
+        {
             let is_inert = tokens
                 .iter()
                 .take_while(|token| !token.is("("))
