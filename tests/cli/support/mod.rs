@@ -4,6 +4,7 @@
 
 #[path = "../../../sample-repos/builder/history.rs"]
 mod history;
+pub mod import;
 pub mod python;
 #[path = "../../../sample-repos/builder/recipe.rs"]
 mod recipe;

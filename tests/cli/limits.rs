@@ -1,0 +1,122 @@
+//! Very large commits, files and lines. Nothing is timed, but at a quadratic cost these would not end.
+
+use crate::support::import::{Planned, word};
+use crate::support::python::code;
+use crate::support::{DAY, Project};
+
+fn commit(day: i64, files: impl IntoIterator<Item = (String, Option<String>)>) -> Planned {
+    Planned {
+        subject: "Work".into(),
+        time: day * DAY,
+        files: files.into_iter().collect(),
+        ..Planned::default()
+    }
+}
+
+/// How many changes of the last 30 days there are, and how many of them are exempt.
+fn changes_and_exempt(project: &Project) -> (usize, usize) {
+    let audit = project.json(&["audit"]);
+    let changes = audit["changes"].as_array().unwrap();
+    (changes.len(), changes.iter().filter(|change| change["verdict"] == "exempt").count())
+}
+
+/// Moves every file from `src/old` to `src/fresh`. `file` gives a name and text for a number and a package.
+fn move_all(count: usize, file: impl Fn(usize, &str) -> (String, String)) -> (usize, usize) {
+    let files = |package: &'static str| {
+        let named = (0..count).map(|number| file(number, package));
+        named.map(|(name, text)| (format!("src/{package}/{name}"), Some(text))).collect::<Vec<_>>()
+    };
+    let moved = [("src/old".into(), None)].into_iter().chain(files("fresh"));
+    changes_and_exempt(&Project::imported(&[commit(0, files("old")), commit(60, moved)]))
+}
+
+#[test]
+fn thousands_of_files_moved_and_lightly_edited_are_exempt() {
+    let file = |number, package: &str| {
+        let name = word(number);
+        (format!("{name}.py"), format!("from {package}.base import rate\n\n{}", code(&name)))
+    };
+    assert_eq!(move_all(2000, file), (2000, 2000));
+}
+
+#[test]
+fn moved_files_that_share_a_name_and_most_lines_find_their_originals() {
+    let file = |number: usize, package: &str| {
+        let body = format!("  const sum = base(cents);\n  return sum * {};\n", number % 20);
+        let text = format!("import base from '{package}/base';\nexport function total(cents) {{\n{body}}}\n");
+        let group = if package == "old" { 0 } else { number % 7 };
+        (format!("{group}/{}/index.js", word(number)), text)
+    };
+    assert_eq!(move_all(500, file), (500, 500));
+}
+
+#[test]
+fn a_file_past_the_size_limit_is_passed_over() {
+    let (long, wide) = ("1\n".repeat(500_001), "1".repeat(17 << 20));
+    let files = [("src/table.py", long), ("src/number.py", wide), ("src/price.py", code("price"))];
+    let project = Project::imported(&[commit(0, files.map(|(path, text)| (path.into(), Some(text))))]);
+    assert_eq!(changes_and_exempt(&project), (1, 0));
+    project.run(&["pairs", "--format", "csv"]).shows(0, &["\"src/table.py\",\"generated\""]);
+}
+
+#[test]
+fn edits_too_large_to_hold_at_once_are_all_judged() {
+    let padding = format!("# {}\n", "a".repeat(6 << 20));
+    let files = |factor: &'static str| {
+        let text = code("price").replace("* 2", factor) + &padding;
+        (0..4).map(move |number| (format!("src/{}.py", word(number)), Some(text.clone())))
+    };
+    let project = Project::imported(&[commit(0, files("* 2")), commit(60, files("* 3"))]);
+    let audit = project.json(&["audit"]);
+    let lines: Vec<_> = audit["changes"].as_array().unwrap().iter().map(|change| &change["lines"]).collect();
+    assert_eq!(lines, [2, 2, 2, 2]);
+}
+
+/// Commits a tree of `depth` levels, each holding the next one `width` times.
+fn nested_folders(depth: usize, width: usize) -> Project {
+    let project = Project::new();
+    let mut tree = project.git(&["rev-parse", "HEAD^{tree}"]);
+    for _ in 0..depth {
+        let entries: String = (0..width).map(|name| format!("040000 tree {tree}\t{name:0200}\n")).collect();
+        tree = project.feed(&["mktree"], &entries);
+    }
+    project.git(&["update-ref", "HEAD", &project.git(&["commit-tree", "-p", "HEAD", "-m", "Grow", &tree])]);
+    project
+}
+
+#[test]
+fn a_path_past_the_limit_is_refused() {
+    nested_folders(25, 1).run(&[]).refuses(&["4096 bytes"]);
+}
+
+#[test]
+fn a_commit_past_the_limit_on_files_is_refused() {
+    let project = Project::new();
+    let blob = project.git(&["rev-parse", "HEAD:README.md"]);
+    let mut entry = format!("100644 blob {blob}");
+    for _ in 0..3 {
+        let entries: String = (0..1000).map(|name| format!("{entry}\t{name}\n")).collect();
+        entry = format!("040000 tree {}", project.feed(&["mktree"], &entries));
+    }
+    let tree = entry.rsplit(' ').next().unwrap();
+    project.git(&["update-ref", "HEAD", &project.git(&["commit-tree", "-p", "HEAD", "-m", "Grow", tree])]);
+    project.run(&[]).refuses(&["1000000 files"]);
+}
+
+#[test]
+fn very_long_lines_and_deep_nesting_are_judged() {
+    let many = |piece: &str| piece.repeat(30_000);
+    let files = [
+        ("angles.ts", format!("x = {}1\n", many("a<"))),
+        ("labels.ts", format!("{}+ {}1\n", many("a "), many("a: "))),
+        ("choices.cs", format!("x = {}1;\n", many("a? + "))),
+        ("strings.py", format!("x = {}1\n", many("\"\"\"a\"\"\" + "))),
+        ("shifts.rb", format!("x = {}\n{}", many("<<A "), many("x = 1 <<B\n"))),
+        ("signature.py", format!("def f(a, {}\n{}):\n  return a + 5\n", many("b "), many("  c,\n"))),
+        ("brackets.py", format!("x = {}5{}\n", many("("), many(")"))),
+        ("blocks.py", (0..1000).map(|depth| format!("{}if a:\n", " ".repeat(depth))).collect()),
+    ];
+    let project =
+        Project::imported(&[commit(0, files.map(|(name, text)| (format!("src/{name}"), Some(text))))]);
+    assert_eq!(changes_and_exempt(&project), (8, 0));
+}
