@@ -4,6 +4,9 @@ use super::dialect::Dialect;
 use super::span::{self, Span, line_end};
 use super::token::{Kind, SPECIAL_WORDS, Token, hash, mix};
 
+/// Each costs a long search. After this many, a file's `<<NAME` is taken for a shift.
+const MAX_UNCLOSED_HEREDOCS: u8 = 50;
+
 #[derive(Clone)]
 pub struct Cursor<'a> {
     pub dialect: &'a Dialect<'a>,
@@ -12,6 +15,7 @@ pub struct Cursor<'a> {
     /// The latest comment or string; the cursor is inside it while `at < span.end`.
     span: Span,
     heredoc: Option<Span>,
+    unclosed_heredocs: u8,
 }
 
 pub fn is_name_byte(byte: u8) -> bool {
@@ -21,7 +25,7 @@ pub fn is_name_byte(byte: u8) -> bool {
 impl<'a> Cursor<'a> {
     /// `at` must be outside any comment or string.
     pub fn new(dialect: &'a Dialect<'a>, text: &'a [u8], at: usize) -> Self {
-        Self { dialect, text, at, span: Span::default(), heredoc: None }
+        Self { dialect, text, at, span: Span::default(), heredoc: None, unclosed_heredocs: 0 }
     }
 
     pub fn in_span(&self) -> bool {
@@ -99,8 +103,12 @@ impl<'a> Cursor<'a> {
             self.span = span;
             return true;
         }
-        if self.dialect.language.heredoc.is_some() && self.heredoc.is_none() {
-            self.heredoc = span::heredoc_at(self.dialect, self.text, self.at);
+        if self.heredoc.is_none()
+            && self.unclosed_heredocs < MAX_UNCLOSED_HEREDOCS
+            && let Some(tag) = span::heredoc_tag(self.dialect, self.text, self.at)
+        {
+            self.heredoc = span::heredoc_body(tag, self.text, self.at);
+            self.unclosed_heredocs += u8::from(self.heredoc.is_none());
         }
         false
     }

@@ -5,16 +5,20 @@ use super::scope::Scope;
 use super::token::{Kind, Token};
 use crate::config::Language;
 
+/// A hint is looked for within this many tokens, so that a long line costs no more than many short ones.
+const HINT_TOKENS: usize = 200;
+
 /// Appends the significant tokens of `line`, and says whether it dropped a type hint.
 pub fn keep_significant(dialect: &Dialect, scope: &Scope, line: &[Token], kept: &mut Vec<Token>) -> bool {
     let (mut at, mut dropped_hint) = (0, false);
     let mut open_brackets: u64 = 0; // Two bits each: 1 for `(`, 2 for any other.
     let mut colon_is_taken = false;
     while let Some(token) = line.get(at) {
-        let hint = || hint_length(dialect.language, scope, line, at, open_brackets & 3, colon_is_taken);
+        let near = &line[..line.len().min(at + HINT_TOKENS)];
+        let hint = || hint_length(dialect.language, scope, near, at, open_brackets & 3, colon_is_taken);
         if token.kind != Kind::Name
             && let Some(length) =
-                mark_length(dialect, line, at).or_else(|| dialect.language.type_hints.then(hint)?)
+                mark_length(dialect, near, at).or_else(|| dialect.language.type_hints.then(hint)?)
         {
             at += length;
             dropped_hint = true;
@@ -113,9 +117,10 @@ fn hint_length(
         return None;
     }
     let declares = || {
-        let names = line[..at].iter().all(|token| {
-            matches!(token.kind, Kind::Name | Kind::Modifier) || token.is_any([".", "self", "const"])
-        });
+        let names = at < HINT_TOKENS
+            && line[..at].iter().all(|token| {
+                matches!(token.kind, Kind::Name | Kind::Modifier) || token.is_any([".", "self", "const"])
+            });
         names && (!scope.in_brackets || line[0].kind != Kind::Name)
     };
     let is_hint =

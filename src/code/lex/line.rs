@@ -12,6 +12,8 @@ use super::scope::Scope;
 use super::token::{Kind, Token, mix};
 
 const BYPASS_MARK: &[u8] = b"tdd-bypass:";
+/// A longer signature is taken to have ended unnoticed.
+const SIGNATURE_BYTES: usize = 8000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Class {
@@ -227,6 +229,9 @@ fn indentation(line: &[u8]) -> usize {
 
 /// `read` runs from a function's name to the end of the present line.
 fn signature_has_ended(read: &[u8]) -> bool {
+    if read.len() > SIGNATURE_BYTES {
+        return true;
+    }
     let earlier = read.lines().take(40).count().saturating_sub(1);
     let ends = |line: &[u8]| {
         line.trim_ascii_end().last().is_some_and(|byte| b"{:;".contains(byte)) || line.trim_ascii() == b")"

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use bstr::ByteSlice;
-use memchr::{memchr, memchr3, memrchr};
+use memchr::{memchr, memchr3};
 
 use super::dialect::{Dialect, begins, starts_with};
 use crate::config::Quote;
@@ -73,7 +73,11 @@ fn string(quote: &Quote, text: &[u8], start: usize) -> Option<Span> {
         }
         match text[at] {
             // A lone apostrophe, as in JSX text, is taken to reach the end of its line.
-            b'\n' => return Some(Span { is_comment: false, inside: start..at, end: at }),
+            b'\n' => {
+                let inside = start..start + text[start..at].trim_ascii_end().len();
+                return Some(Span { is_comment: false, inside, end: at });
+            }
+            b'\\' if !quote.raw && text[at + 1..].starts_with(b"\r\n") => at += 3,
             b'\\' if !quote.raw => at += 2,
             _ => at += 1,
         }
@@ -82,12 +86,18 @@ fn string(quote: &Quote, text: &[u8], start: usize) -> Option<Span> {
 }
 
 fn is_documentation(prefixes: &[String], text: &[u8], at: usize) -> bool {
-    if prefixes.is_empty() {
-        return false;
-    }
-    let line_start = memrchr(b'\n', &text[..at]).map_or(0, |end| end + 1);
-    let is_argument = text[..line_start].trim_ascii_end().last().is_some_and(|byte| b"([,=\\".contains(byte));
-    !is_argument && prefixes.iter().any(|prefix| prefix.as_bytes() == text[line_start..at].trim_ascii())
+    let before = text[..at].strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text[..at]);
+    let mut rests =
+        prefixes.iter().filter_map(|prefix| without_blanks(before).strip_suffix(prefix.as_bytes()));
+    rests.any(|rest| {
+        let is_argument = rest.trim_ascii_end().last().is_some_and(|byte| b"([,=\\".contains(byte));
+        !is_argument && without_blanks(rest).last().is_none_or(|&byte| byte == b'\n')
+    })
+}
+
+/// Without the spaces and tabs at its end.
+fn without_blanks(text: &[u8]) -> &[u8] {
+    &text[..text.iter().rposition(|byte| !matches!(byte, b' ' | b'\t')).map_or(0, |last| last + 1)]
 }
 
 fn character(text: &[u8], at: usize) -> Option<Span> {
@@ -126,12 +136,16 @@ fn regex(text: &[u8], at: usize) -> Option<Span> {
     None
 }
 
-/// The body of a heredoc that opens at `at`. It begins on the next line.
-pub fn heredoc_at(dialect: &Dialect, text: &[u8], at: usize) -> Option<Span> {
+/// The word that would close a heredoc that opens at `at`.
+pub fn heredoc_tag<'a>(dialect: &Dialect, text: &'a [u8], at: usize) -> Option<&'a [u8]> {
     let rest = text[at..].strip_prefix(dialect.language.heredoc.as_ref()?.as_bytes())?;
     let rest = rest.trim_start_with(|c| "~-'\"".contains(c));
     let tag = &rest[..rest.iter().take_while(|byte| byte.is_ascii_alphanumeric() || **byte == b'_').count()];
-    tag.first().filter(|first| first.is_ascii_uppercase())?;
+    tag.first()?.is_ascii_uppercase().then_some(tag)
+}
+
+/// The body of that heredoc, which begins on the next line.
+pub fn heredoc_body(tag: &[u8], text: &[u8], at: usize) -> Option<Span> {
     let start = (line_end(text, at) + 1).min(text.len());
     let mut end = start;
     for line in text[start..text.len().min(start + HEREDOC_BYTES)].lines_with_terminator() {
