@@ -1,5 +1,7 @@
 //! Pairs the files that a commit deletes with those that it adds.
 
+use std::collections::BTreeSet;
+
 use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 
@@ -19,7 +21,8 @@ fn line_hashes(text: &[u8]) -> Bag {
 pub(super) struct Deleted<'a> {
     files: Vec<Option<(&'a str, Bag, Bytes)>>,
     by_line: FxHashMap<u32, Vec<usize>>,
-    by_name: FxHashMap<&'a str, Vec<usize>>,
+    /// The files not yet taken, under each of their [`names`].
+    by_name: FxHashMap<&'a str, BTreeSet<usize>>,
 }
 
 fn without_ending(path: &str) -> &str {
@@ -30,11 +33,19 @@ pub(super) fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
+/// `index` and `cart/index.js`: a name that many files share is told apart by its folder.
+fn names(path: &str) -> [&str; 2] {
+    let folder_start = path.rmatch_indices('/').nth(1).map_or(0, |(slash, _)| slash + 1);
+    [without_ending(file_name(path)), &path[folder_start..]]
+}
+
 impl<'a> Deleted<'a> {
     pub fn add(&mut self, path: &'a str, text: Bytes) {
         let (index, lines) = (self.files.len(), line_hashes(&text));
         lines.iter().for_each(|line| self.by_line.entry(line).or_default().push(index));
-        self.by_name.entry(without_ending(file_name(path))).or_default().push(index);
+        for name in names(path) {
+            self.by_name.entry(name).or_default().insert(index);
+        }
         self.files.push(Some((path, lines, text)));
     }
 
@@ -51,10 +62,7 @@ impl<'a> Deleted<'a> {
             .for_each(|index| *votes.entry(*index).or_default() += 1);
         let most_voted =
             votes.into_iter().max_by_key(|&(index, votes)| (votes, index)).map(|(index, _)| index);
-        let namesakes = self.by_name.get_mut(without_ending(file_name(path))).map_or(&[][..], |indexes| {
-            indexes.retain(|index| self.files[*index].is_some());
-            &indexes[..indexes.len().min(MAX_HOLDERS)]
-        });
+        let namesakes = names(path).into_iter().filter_map(|name| self.by_name.get(name));
         let similarity = |index: &usize| {
             let (old_path, old, _) = self.files[*index].as_ref().expect("taken files were left out");
             let bonus = match (file_name(old_path), file_name(path)) {
@@ -66,12 +74,15 @@ impl<'a> Deleted<'a> {
             bonus + 200 * old.shared(&lines).count() / (old.len() + lines.len()).max(1)
         };
         let best = namesakes
-            .iter()
-            .copied()
+            .flat_map(|indexes| indexes.iter().copied().take(MAX_HOLDERS))
             .chain(most_voted)
             .max_by_key(similarity)
             .filter(|best| similarity(best) >= 50)?;
-        self.files[best].take().map(|(_, _, text)| text)
+        let (old_path, _, text) = self.files[best].take()?;
+        for name in names(old_path) {
+            self.by_name.entry(name).or_default().remove(&best);
+        }
+        Some(text)
     }
 
     pub fn is_empty(&self) -> bool {
