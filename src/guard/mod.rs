@@ -67,10 +67,16 @@ fn fetch_contents(repo: &Repo, commits: &[&Commit]) -> Result<()> {
     if repo.promisor().is_none() {
         return Ok(());
     }
-    let changes =
-        commits.iter().map(|commit| surroundings::changes_of(repo, commit)).collect::<Result<Vec<_>>>()?;
+    let trees = |commit: &&Commit| Ok((repo.parent_tree(commit)?, commit.tree));
+    let trees = commits.iter().map(trees).collect::<Result<Vec<_>>>()?;
+    repo.fetch_trees(trees.iter().flat_map(|&(old, new)| old.into_iter().chain([new])))?;
+    let mut blobs = Vec::new();
+    for (old, new) in trees {
+        let compared = repo.compare(old, new)?;
+        blobs.extend(contents(&compared.files).chain(compared.absent_attributes));
+    }
     // What cannot be fetched is listed as unread.
-    let _ = repo.fetch_missing(changes.iter().flat_map(|files| contents(files)));
+    let _ = repo.fetch_missing(blobs);
     Ok(())
 }
 

@@ -26,8 +26,7 @@ pub struct Surroundings<'a> {
 
 /// How a commit differs from its first parent.
 pub fn changes_of(repo: &Repo, commit: &Commit) -> Result<Vec<FileDiff>> {
-    let parent = commit.parents.first().map(|&parent| repo.commit(parent)).transpose()?;
-    repo.diff(parent.map(|parent| parent.tree), commit.tree)
+    repo.diff(repo.parent_tree(commit)?, commit.tree)
 }
 
 pub fn contents(files: &[FileDiff]) -> impl Iterator<Item = Id> {

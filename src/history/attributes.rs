@@ -9,7 +9,8 @@ use gix::attrs::parse::Kind;
 use gix::glob::pattern::Case;
 use gix::glob::wildmatch::Mode;
 
-use super::{Id, Repo};
+use super::repo::damaged;
+use super::{Blob, Id, Repo};
 
 /// The project's own word on a file, where it has given one.
 #[derive(Clone, Copy, Debug, Default, Eq, Hash, PartialEq)]
@@ -69,12 +70,17 @@ impl AttributeFile {
 }
 
 impl Repo {
-    pub(super) fn attribute_file(&self, id: Id) -> Result<Arc<AttributeFile>> {
+    /// None if a partial clone has not fetched it.
+    pub(super) fn attribute_file(&self, id: Id) -> Result<Option<Arc<AttributeFile>>> {
         if let Some(known) = self.attribute_files.borrow().get(&id) {
-            return Ok(known.clone());
+            return Ok(Some(known.clone()));
         }
-        let file = Arc::new(AttributeFile::parse(&self.blob(id)?.bytes().unwrap_or_default()));
+        let file = match self.blob(id)? {
+            Blob::Missing if self.promisor().is_some() => return Ok(None),
+            Blob::Missing => return Err(damaged(id, "a .gitattributes file is missing")),
+            blob => Arc::new(AttributeFile::parse(&blob.bytes().unwrap_or_default())),
+        };
         self.attribute_files.borrow_mut().insert(id, file.clone());
-        Ok(file)
+        Ok(Some(file))
     }
 }

@@ -72,6 +72,11 @@ impl Repo {
         })
     }
 
+    /// The tree of the first parent, if there is one.
+    pub fn parent_tree(&self, commit: &Commit) -> Result<Option<Id>> {
+        commit.parents.first().map(|&parent| Ok(self.commit(parent)?.tree)).transpose()
+    }
+
     pub fn mailmap(&self) -> Mailmap {
         Mailmap(self.git.open_mailmap())
     }

@@ -4,7 +4,6 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::repo::damaged;
 use super::{Id, Repo};
 
 impl Repo {
@@ -21,8 +20,7 @@ impl Repo {
     /// The latest commits on the first-parent line of `tip` that brought a change to `path`.
     pub fn commits_touching(&self, tip: Id, path: &str, most: usize) -> Result<Vec<Id>> {
         let version = |tree: Id| -> Result<_> {
-            let root = self.git.find_tree(tree.0).map_err(|error| damaged(tree, error))?;
-            Ok(root.lookup_entry(path.split('/'))?.map(|entry| entry.object_id()))
+            Ok(self.root(tree)?.lookup_entry(path.split('/'))?.map(|entry| entry.object_id()))
         };
         let (mut found, mut commit) = (Vec::new(), self.commit(tip)?);
         let mut newer = version(commit.tree)?;

@@ -61,6 +61,9 @@ impl Repo {
             {
                 return Err(damaged(Id(id.detach()), cause));
             }
+            if std::env::var_os("GIT_QUARANTINE_PATH").is_some() {
+                bail!("`{revision}` cannot be read before git accepts the push; run testfirst from the `update` hook");
+            }
             let remedy = if self.shallow.is_empty() { "fetch it" } else { "run `git fetch --unshallow`" };
             bail!("unknown revision `{revision}`; check its spelling with `git log {revision}`, or {remedy}")
         })

@@ -5,8 +5,15 @@ use super::Repo;
 impl Repo {
     /// `origin`, or else the first remote.
     pub fn remote(&self) -> Option<String> {
-        let names: Vec<String> = self.git.remote_names().iter().map(|name| name.to_string()).collect();
+        let names = self.remote_names();
         names.iter().find(|name| *name == "origin").or(names.first()).cloned()
+    }
+
+    /// gix's own list leaves out the remotes of a repository that has another owner.
+    pub(super) fn remote_names(&self) -> Vec<String> {
+        let settings = self.git.config_snapshot();
+        let sections = settings.plumbing().sections_by_name("remote").into_iter().flatten();
+        sections.filter_map(|section| Some(section.header().subsection_name()?.to_string())).collect()
     }
 
     pub fn remote_url(&self) -> Option<String> {

@@ -10,10 +10,13 @@ use rustc_hash::FxHashMap;
 
 use super::attributes::AttributeFile;
 use super::packs::Packs;
+use super::partial::unfetched;
 use super::{Bytes, Id};
 
 /// A larger file is not read, and is taken to be generated.
 pub const MAX_FILE_BYTES: usize = 16 << 20;
+/// Likewise, since a line takes some 200 bytes to judge.
+const MAX_FILE_LINES: usize = 500_000;
 
 /// Cloning is cheap, and gives a handle for another thread.
 #[derive(Clone)]
@@ -48,6 +51,10 @@ impl Repo {
     /// The repository that the present folder is in, as git would find it, even inside a hook.
     pub fn here() -> Result<Self> {
         let folder = std::env::current_dir().context("the present folder no longer exists")?;
+        // The hooks that receive a push get this value, which gix misreads inside a `.git` folder.
+        if std::env::var_os("GIT_DIR").is_some_and(|named| named == ".") {
+            return Self::open(&folder);
+        }
         let found = gix::ThreadSafeRepository::discover_with_environment_overrides_opts(
             &folder,
             Default::default(),
@@ -102,7 +109,7 @@ impl Repo {
 
     pub fn blob(&self, id: Id) -> Result<Blob> {
         match self.object(id) {
-            Ok(Some((_, bytes))) if bytes.len() > MAX_FILE_BYTES => Ok(Blob::TooLarge),
+            Ok(Some((_, bytes))) if is_too_large(&bytes) => Ok(Blob::TooLarge),
             Ok(found) => Ok(found.map_or(Blob::Missing, |(_, bytes)| Blob::Bytes(bytes))),
             Err(_) if self.git.find_header(id.0).is_ok_and(|head| head.size() > MAX_FILE_BYTES as u64) => {
                 Ok(Blob::TooLarge)
@@ -127,21 +134,36 @@ impl Repo {
 
     /// The contents of `path` in a tree, if it is there.
     pub fn file(&self, tree: Id, path: &str) -> Result<Option<Vec<u8>>> {
-        let root = self.git.find_tree(tree.0).map_err(|error| damaged(tree, error))?;
-        match root.lookup_entry(path.split('/'))? {
-            Some(entry) if entry.mode().is_blob() => Ok(self.blob(Id(entry.object_id()))?.bytes()),
-            _ => Ok(None),
+        let entry = self.root(tree)?.lookup_entry(path.split('/'))?.filter(|entry| entry.mode().is_blob());
+        let Some(id) = entry.map(|entry| Id(entry.object_id())) else { return Ok(None) };
+        self.fetch_missing([id]).with_context(|| unfetched(path))?;
+        match self.blob(id)? {
+            Blob::Missing => Err(damaged(id, format!("{path} is missing"))),
+            blob => Ok(blob.bytes()),
         }
+    }
+
+    pub(super) fn root(&self, tree: Id) -> Result<gix::Tree<'_>> {
+        self.fetch_trees([tree])?;
+        self.git.find_tree(tree.0).map_err(|error| damaged(tree, error))
     }
 
     /// A commit or a tree. History has no meaning without one, so its absence is an error.
     pub(super) fn required(&self, id: Id, kind: Kind) -> Result<Bytes> {
         match self.object(id) {
             Ok(Some((found, bytes))) if found == kind => Ok(bytes),
+            Ok(None) if kind == Kind::Tree && self.promisor().is_some() => {
+                Ok(Arc::new(self.root(id)?.detach().data))
+            }
             Ok(_) => Err(damaged(id, format!("the {kind} is missing"))),
             Err(error) => Err(damaged(id, error)),
         }
     }
+}
+
+fn is_too_large(text: &[u8]) -> bool {
+    text.len() > MAX_FILE_BYTES
+        || (text.len() > MAX_FILE_LINES && memchr::memchr_iter(b'\n', text).count() > MAX_FILE_LINES)
 }
 
 fn tuned(options: gix::open::Options, _: gix::sec::Trust) -> gix::open::Options {

@@ -24,7 +24,7 @@ pub enum Mode {
 
 impl Repo {
     pub fn snapshot(&self, tree: Id) -> Result<BTreeMap<String, Entry>> {
-        let root = self.git.find_tree(tree.0).map_err(|error| damaged(tree, error))?;
+        let root = self.root(tree)?;
         let entries = root.traverse().breadthfirst.files()?.into_iter().filter_map(|entry| {
             let mode = match entry.mode.kind() {
                 EntryKind::Tree => return None,

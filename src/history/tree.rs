@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use bstr::ByteSlice;
 use gix::objs::Kind;
 
@@ -11,6 +11,11 @@ use super::attributes::AttributeFile;
 use super::lines::common_prefix;
 use super::repo::damaged;
 use super::{Id, Linguist, Repo};
+
+/// Files and folders in one comparison. A few trees can name billions.
+const MAX_ENTRIES: usize = 1_000_000;
+/// No system checks out a longer path, and each level of folders takes stack.
+const MAX_PATH_BYTES: usize = 4096;
 
 /// A regular file that differs between two trees. Links and submodules are left out.
 #[derive(Clone, Debug)]
@@ -22,13 +27,35 @@ pub struct FileDiff {
     pub linguist: Linguist,
 }
 
+#[derive(Default)]
+pub struct Compared {
+    pub files: Vec<FileDiff>,
+    /// The `.gitattributes` files that could not be applied, since a partial clone lacks them.
+    pub absent_attributes: Vec<Id>,
+}
+
 impl Repo {
     /// The files that differ, in git's order. A rename is a deletion and an addition.
     pub fn diff(&self, old_tree: Option<Id>, new_tree: Id) -> Result<Vec<FileDiff>> {
-        let mut comparison =
-            Comparison { repo: self, folder: Vec::new(), attributes: Vec::new(), files: Vec::new() };
+        let Compared { files, absent_attributes } = self.compare(old_tree, new_tree)?;
+        // A hook must still answer offline; whoever needs contents reports the failure.
+        if absent_attributes.is_empty() || self.fetch_missing(absent_attributes).is_err() {
+            return Ok(files);
+        }
+        Ok(self.compare(old_tree, new_tree)?.files)
+    }
+
+    /// The same, but fetching no contents.
+    pub fn compare(&self, old_tree: Option<Id>, new_tree: Id) -> Result<Compared> {
+        let mut comparison = Comparison {
+            repo: self,
+            folder: Vec::new(),
+            attributes: Vec::new(),
+            entries: 0,
+            found: Compared::default(),
+        };
         comparison.trees(old_tree, Some(new_tree))?;
-        Ok(comparison.files)
+        Ok(comparison.found)
     }
 
     /// Every regular file of a tree.
@@ -73,7 +100,8 @@ struct Comparison<'a> {
     folder: Vec<u8>,
     /// The `.gitattributes` files above the present folder, each with its own folder's length.
     attributes: Vec<(usize, Arc<AttributeFile>)>,
-    files: Vec<FileDiff>,
+    entries: usize,
+    found: Compared,
 }
 
 impl Comparison<'_> {
@@ -111,6 +139,7 @@ impl Comparison<'_> {
         let entry = new.or(old).expect("one side has an entry");
         let folder_length = self.folder.len();
         self.folder.extend_from_slice(entry.name);
+        self.count_entry()?;
         if entry.is_folder() {
             self.folder.push(b'/');
             self.trees(old.map(|entry| entry.id()), new.map(|entry| entry.id()))?;
@@ -124,7 +153,7 @@ impl Comparison<'_> {
                 for (start, file) in &self.attributes {
                     file.apply(&self.folder[*start..], &mut linguist);
                 }
-                self.files.push(FileDiff {
+                self.found.files.push(FileDiff {
                     path: self.folder.to_str_lossy().into_owned(),
                     old,
                     new,
@@ -136,11 +165,25 @@ impl Comparison<'_> {
         Ok(())
     }
 
+    fn count_entry(&mut self) -> Result<()> {
+        self.entries += 1;
+        let excess = match (self.entries, self.folder.len()) {
+            (..=MAX_ENTRIES, ..=MAX_PATH_BYTES) => return Ok(()),
+            (..=MAX_ENTRIES, _) => format!("a path of more than {MAX_PATH_BYTES} bytes"),
+            _ => format!("more than {MAX_ENTRIES} files"),
+        };
+        let start: String = self.folder.chars().take(80).collect();
+        bail!("a commit has {excess}, at `{start}`; name a revision from before it, or a later window")
+    }
+
     fn note_attributes(&mut self, mut tree: &[u8], id_size: usize) -> Result<()> {
         const NAME: &[u8] = b".gitattributes";
         while let Some(entry) = Entry::first(tree, id_size).filter(|entry| entry.name <= NAME) {
             if entry.name == NAME && !entry.is_folder() {
-                self.attributes.push((self.folder.len(), self.repo.attribute_file(entry.id())?));
+                match self.repo.attribute_file(entry.id())? {
+                    Some(file) => self.attributes.push((self.folder.len(), file)),
+                    None => self.found.absent_attributes.push(entry.id()),
+                }
             }
             tree = &tree[entry.size..];
         }

@@ -22,12 +22,13 @@ pub fn listing(
     commit: Id,
     paths_only: bool,
 ) -> Result<Vec<ListedFile>> {
-    let files = repo.files(repo.commit(commit)?.tree)?;
+    let tree = repo.commit(commit)?.tree;
+    let files = if paths_only { repo.compare(None, tree)?.files } else { repo.files(tree)? };
     let is_read = |file: &FileDiff| {
         let place = classifier.place(&file.path, file.linguist);
         !paths_only && (place.needs_contents() || matches!(place.likely, Role::Source | Role::Test))
     };
-    repo.fetch_missing(files.iter().filter(|file| is_read(file)).filter_map(|file| file.new))?;
+    repo.fetch_contents(files.iter().filter(|file| is_read(file)).filter_map(|file| file.new))?;
     let list = |repo: &mut Repo, file: FileDiff| {
         let place = classifier.place(&file.path, file.linguist);
         let (role, text) =

@@ -12,11 +12,13 @@ use crate::code::{
     Classifier, Draft, Elsewhere, Exemption, FileName, Intent, Place, Role, Shape, SourceEdit, TestEdit,
     words,
 };
-use crate::history::{Blob, Bytes, Commit, FileDiff, Id, Linguist, Repo};
+use crate::history::{Blob, Bytes, Commit, Compared, FileDiff, Id, Linguist, Repo};
 
 /// Past this many, a commit's data files are a bulk update and are not read.
 const MAX_DATA_FILES: usize = 12;
 const MAX_DATA_BYTES: usize = 200_000;
+/// Past this much text, a commit's edited files are read twice rather than held in memory.
+const MAX_HELD_BYTES: usize = 32 << 20;
 
 /// What is known of a path, worked out once.
 #[derive(Clone)]
@@ -47,9 +49,10 @@ impl<'a> Miner<'a> {
 
     pub fn mine(&self, commit: &Commit, parent_tree: Option<Id>) -> Result<CommitFacts> {
         let mut facts = self.own_facts(commit, parent_tree)?;
-        let original =
-            message::reverted(commit).filter(|_| !self.paths_only).and_then(|id| self.repo.commit(id).ok());
-        if let Some(undone) = original.and_then(|original| self.undone_facts(&original).ok()) {
+        let original = self.reverted(commit);
+        if let Some(undone) =
+            original.and_then(|(original, parent_tree)| self.own_facts(&original, parent_tree).ok())
+        {
             let undoes = |source: &SourceFile| {
                 undone.sources.iter().any(|old| (old.edit.patch.1, old.edit.patch.0) == source.edit.patch)
             };
@@ -66,23 +69,36 @@ impl<'a> Miner<'a> {
         Ok(facts)
     }
 
-    fn undone_facts(&self, original: &Commit) -> Result<CommitFacts> {
-        let parent = original.parents.first().map(|parent| self.repo.commit(*parent)).transpose()?;
-        self.own_facts(original, parent.map(|parent| parent.tree))
+    /// The commit that this one says it reverts, and the tree of that one's parent.
+    fn reverted(&self, commit: &Commit) -> Option<(Commit, Option<Id>)> {
+        let original = self.repo.commit(message::reverted(commit).filter(|_| !self.paths_only)?).ok()?;
+        let parent_tree = self.repo.parent_tree(&original).ok()?;
+        Some((original, parent_tree))
     }
 
-    /// The blobs that mining this commit reads.
-    pub fn blobs(&self, commit: &Commit, parent_tree: Option<Id>) -> Result<Vec<Id>> {
-        Ok(self
-            .touched(commit, parent_tree)?
-            .iter()
-            .flat_map(|file| [file.old, file.new])
-            .flatten()
-            .collect())
+    /// In a partial clone, fetches what mining these commits reads. Each comes with its parent's tree.
+    pub fn fetch(&self, commits: &[(&Commit, Option<Id>)]) -> Result<()> {
+        let own = commits.iter().map(|(commit, parent_tree)| (*parent_tree, commit.tree));
+        let undone = commits.iter().filter_map(|(commit, _)| self.reverted(commit));
+        let trees: Vec<_> =
+            own.chain(undone.map(|(original, parent_tree)| (parent_tree, original.tree))).collect();
+        self.repo.fetch_trees(trees.iter().flat_map(|&(old, new)| old.into_iter().chain([new])))?;
+        // Attributes come with the first batch. Where they claim back a vendored file, a second follows.
+        let mut may_lack_more = !self.paths_only;
+        while std::mem::take(&mut may_lack_more) {
+            let mut blobs = Vec::new();
+            for &(old, new) in &trees {
+                let Compared { files, absent_attributes } = self.repo.compare(old, new)?;
+                may_lack_more |= !absent_attributes.is_empty();
+                blobs.extend(absent_attributes);
+                blobs.extend(self.touched(&files).iter().flat_map(|file| [file.old, file.new]).flatten());
+            }
+            self.repo.fetch_contents(blobs)?;
+        }
+        Ok(())
     }
 
-    fn touched(&self, commit: &Commit, parent_tree: Option<Id>) -> Result<Vec<Touched<'a>>> {
-        let diffs = self.repo.diff(parent_tree, commit.tree)?;
+    fn touched(&self, diffs: &[FileDiff]) -> Vec<Touched<'a>> {
         let mut files: Vec<_> = diffs
             .iter()
             .filter_map(|diff| Some(Touched { known: self.known(diff)?, old: diff.old, new: diff.new }))
@@ -91,7 +107,7 @@ impl<'a> Miner<'a> {
             let mut kept = 0..MAX_DATA_FILES;
             files.retain(|file| !file.known.place.is_test_data || kept.next().is_some());
         }
-        Ok(files)
+        files
     }
 
     fn known(&self, diff: &FileDiff) -> Option<Known<'a>> {
@@ -118,7 +134,7 @@ impl<'a> Miner<'a> {
     }
 
     fn own_facts(&self, commit: &Commit, parent_tree: Option<Id>) -> Result<CommitFacts> {
-        let mut files = self.touched(commit, parent_tree)?;
+        let mut files = self.touched(&self.repo.compare(parent_tree, commit.tree)?.files);
         if files.is_empty() {
             return Ok(CommitFacts::default());
         }
@@ -173,10 +189,10 @@ impl<'a> Miner<'a> {
         }
         // Files with a past come first, since what they lose explains what the others gain. Brand-new
         // files are then judged one at a time, so that importing a whole project needs little memory.
-        let (mut edited, mut brand_new) = (Vec::new(), Vec::new());
+        let (mut edited, mut one_by_one, mut held_bytes) = (Vec::new(), Vec::new(), 0);
         for file in files.iter().filter(|file| file.new.is_some()) {
             if file.old.is_none() && deleted.is_empty() {
-                brand_new.push(file);
+                one_by_one.push(file);
                 continue;
             }
             let Some((role, new)) = self.contents(file, facts)? else { continue };
@@ -189,12 +205,19 @@ impl<'a> Miner<'a> {
                 }
                 None => deleted.take_original(&file.known.path, &new),
             };
-            match old {
-                Some(old) => edited.push((file, role, self.draft(&file.known.path, role, old, new))),
-                None => brand_new.push(file),
+            let Some(old) = old else {
+                one_by_one.push(file);
+                continue;
+            };
+            held_bytes += old.len() + new.len();
+            let draft = self.draft(&file.known.path, role, old, new);
+            elsewhere.note(&draft);
+            if held_bytes > MAX_HELD_BYTES && file.old.is_some() {
+                one_by_one.push(file);
+            } else {
+                edited.push((file, role, draft));
             }
         }
-        edited.iter().for_each(|(_, _, draft)| elsewhere.note(draft));
         let roles: FxHashMap<&str, Role> = files
             .iter()
             .filter(|file| file.new.is_none())
@@ -206,15 +229,11 @@ impl<'a> Miner<'a> {
         for (file, role, draft) in edited {
             add_edits(facts, file, role, &draft, &elsewhere);
         }
-        for file in brand_new {
+        for file in one_by_one {
             if let Some((role, new)) = self.contents(file, facts)? {
-                add_edits(
-                    facts,
-                    file,
-                    role,
-                    &self.draft(&file.known.path, role, Bytes::default(), new),
-                    &elsewhere,
-                );
+                let old = file.old.map(|blob| self.repo.blob(blob)).transpose()?.and_then(Blob::shared);
+                let draft = self.draft(&file.known.path, role, old.unwrap_or_default(), new);
+                add_edits(facts, file, role, &draft, &elsewhere);
             }
         }
         Ok(())

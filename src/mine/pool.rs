@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -49,14 +49,10 @@ pub(super) fn mine_all(
             |parent: &Id| trees.get(parent).copied().map_or_else(|| Ok(miner.repo.commit(*parent)?.tree), Ok);
         step.commit.parents.first().map(tree).transpose() as Result<Option<Id>>
     };
-    if repo.promisor().is_some() && !options.paths_only {
-        let miner = Miner::new(repo.clone(), &classifier, false);
-        let blobs: Result<Vec<_>> =
-            steps.iter().map(|step| miner.blobs(&step.commit, parent_tree(&miner, step)?)).collect();
-        repo.fetch_missing(blobs?.into_iter().flatten()).context(
-            "this partial clone lacks the contents of files, and they cannot be fetched; \
-             use a full clone, or --paths-only for a rough estimate",
-        )?;
+    if repo.promisor().is_some() {
+        let miner = Miner::new(repo.clone(), &classifier, options.paths_only);
+        let with_parent = steps.iter().map(|step| Ok((&step.commit, parent_tree(&miner, step)?)));
+        miner.fetch(&with_parent.collect::<Result<Vec<_>>>()?)?;
     }
 
     // Each thread takes long runs, newest first: packs store old versions as deltas of newer ones.
