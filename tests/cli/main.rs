@@ -1,5 +1,6 @@
 //! Every test of the real binary, linked once.
 
+mod action;
 mod cache;
 mod check;
 mod configuration;
@@ -8,9 +9,11 @@ mod exemptions;
 mod features;
 mod gates;
 mod guard;
+mod help;
 mod hooks;
 mod init;
 mod limits;
+mod languages;
 mod order;
 mod output;
 mod pairs;

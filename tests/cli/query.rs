@@ -132,3 +132,15 @@ fn the_manual_describes_every_column() {
     }
     assert!(rows(&project, "SHOW TABLES").as_array().unwrap().contains(&json!({"name": "changes"})));
 }
+
+/// Windows gives the main thread 1 MiB.
+#[cfg(unix)]
+#[test]
+fn a_long_expression_is_answered_on_a_small_stack() {
+    let project = Project::sample("shop");
+    let sql = format!("SELECT {} AS n FROM features LIMIT 1", ["1"; 100].join(" + "));
+    let script = "ulimit -s 1024 && exec \"$0\" query --format json \"$1\"";
+    let ran =
+        crate::support::Ran::of(project.command("sh").args(["-c", script, crate::support::BINARY, &sql]));
+    assert_eq!(ran.json(), json!([{"n": 100}]));
+}

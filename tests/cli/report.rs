@@ -142,8 +142,7 @@ fn many_repositories_share_one_report() {
 #[test]
 fn a_shallow_clone_reports_the_months_that_it_has() {
     let shop = Project::sample("shop");
-    let source = format!("file://{}", shop.path.display());
-    shop.git(&["clone", "--shallow-since=2026-03-20", &source, "../shallow"]);
+    shop.git(&["clone", "--shallow-since=2026-03-20", "--no-local", ".", "../shallow"]);
     let files = report(&shop, &["--repo", "../shallow", "--month", "2026-04"]);
     assert_pages_hold(&files, &["9 of 10", "shallow"]);
 }

@@ -1,0 +1,97 @@
+//! The GitHub Action's script and the pre-commit hooks, against a forge on disk.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use crate::support::python::test;
+use crate::support::{BINARY, Project, Ran};
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+/// Runs `program` in `folder`, where `testfirst` is the binary under test.
+fn run(project: &Project, folder: &Path, program: &[&str], variables: &[(&str, &str)]) -> Ran {
+    let inherited = env::var_os("PATH").unwrap();
+    let path = [PathBuf::from(BINARY).with_file_name("")].into_iter().chain(env::split_paths(&inherited));
+    let mut command = project.command(program[0]);
+    command.args(&program[1..]).current_dir(folder).env("PATH", env::join_paths(path).unwrap());
+    Ran::of(command.envs(variables.iter().copied()))
+}
+
+/// Runs the action in a clone of one commit, as `actions/checkout` makes by default.
+fn action(forge: &Project, inputs: &[(&str, &str)]) -> Ran {
+    let runner = tempfile::tempdir().unwrap();
+    let [checkout, temp, outputs] =
+        ["checkout", ".", "outputs"].map(|name| runner.path().join(name).display().to_string());
+    forge.git(&["clone", "--depth=1", "--no-local", ".", &checkout]);
+    let defaults =
+        [("INPUT_ARGS", ""), ("INPUT_PUBLISH_TO", ""), ("RUNNER_TEMP", &temp), ("GITHUB_OUTPUT", &outputs)];
+    let script = format!("{ROOT}/.github/action/run");
+    let ran = run(forge, Path::new(&checkout), &["bash", &script], &[&defaults, inputs].concat());
+    assert_eq!(forge.git(&["-C", &checkout, "status", "--porcelain"]), "");
+    ran
+}
+
+#[test]
+#[ignore = "needs bash"]
+fn the_action_gates_a_pull_request_from_a_fork() {
+    let mut forge = Project::new();
+    let base = forge.add_code("old");
+    forge.git(&["switch", "--detach"]);
+    let (good, bad) = (forge.red_green("tax"), forge.add_code("refund"));
+    forge.git(&["update-ref", "refs/pull/7/head", &bad]);
+    forge.git(&["switch", "main"]);
+    let gate = |head: &str, args: &str| {
+        action(
+            &forge,
+            &[("INPUT_COMMAND", "check"), ("INPUT_ARGS", args), ("BASE_SHA", &base), ("HEAD_SHA", head)],
+        )
+    };
+    gate(&good, "--policy test-first").shows(0, &["Passed"]);
+    gate(&bad, "").shows(1, &["::error file=src/refund.py"]);
+    gate(&bad, "--min 0").shows(0, &["::warning file=src/refund.py"]);
+    action(&forge, &[("INPUT_COMMAND", "verify")]).refuses(&["check, badge or report"]);
+}
+
+#[test]
+#[ignore = "needs bash"]
+fn the_action_publishes_on_a_branch_of_its_own() {
+    let forge = Project::sample("shop");
+    let main = forge.git(&["rev-parse", "main"]);
+    let publish = |command, month, branch| {
+        action(&forge, &[("INPUT_COMMAND", command), ("INPUT_MONTH", month), ("INPUT_PUBLISH_TO", branch)])
+    };
+    for (command, month) in [("report", "2026-03"), ("badge", ""), ("report", "2026-04"), ("badge", "")] {
+        publish(command, month, "reports").shows(0, &[]);
+    }
+    assert_eq!(forge.git(&["ls-tree", "--name-only", "reports"]), "2026-03\n2026-04\nbadge.json\nbadge.svg");
+    assert_eq!(forge.git(&["rev-list", "--count", "reports"]), "3", "an unchanged badge is not committed");
+    let published: serde_json::Value =
+        serde_json::from_str(&forge.git(&["show", "reports:2026-04/audit.json"])).unwrap();
+    assert_eq!(published["summary"], forge.json(&["audit", "--month", "2026-04"])["summary"]);
+
+    publish("badge", "", "main").refuses(&["main", "publish-to"]);
+    assert_eq!(forge.git(&["rev-parse", "main"]), main);
+}
+
+#[test]
+#[ignore = "needs pre-commit"]
+fn each_pre_commit_hook_refuses_a_skipped_test() {
+    let mut hooks = Project::new();
+    let manifest = fs::read_to_string(format!("{ROOT}/.pre-commit-hooks.yaml")).unwrap();
+    let rev = hooks.commit("Publish", &[(".pre-commit-hooks.yaml", &manifest)]);
+    let home = hooks.outside().join("store").display().to_string();
+    for (id, stage) in [("testfirst", "commit-msg"), ("testfirst-guard", "pre-commit")] {
+        let mut project = Project::new();
+        let config = serde_json::json!({"repos": [{"repo": hooks.path, "rev": rev, "hooks": [{"id": id}]}]});
+        project.write(".pre-commit-config.yaml", config.to_string());
+        project.add_both("tax");
+        let here = |program: &[&str]| run(&project, &project.path, program, &[("PRE_COMMIT_HOME", &home)]);
+        here(&["pre-commit", "install", "--hook-type", stage]).shows(0, &[]);
+
+        project.write("README.md", "# The shop\n");
+        here(&["git", "commit", "--all", "--message", "Reword"]).shows(0, &[]);
+        project.write("tests/test_tax.py", test("tax").replace("def ", "@pytest.mark.skip\ndef "));
+        let refused = here(&["git", "commit", "--all", "--message", "Quieten"]);
+        assert!(refused.shows(1, &[]).stderr.contains("tests/test_tax.py"), "{refused:?}");
+    }
+}
