@@ -373,3 +373,12 @@ fn installed_packages_are_borrowed_and_workspace_links_lead_to_the_checkout() {
     assert_eq!(last(&project, &[]), ("red-green".into(), 0));
     assert_eq!(project.read("node_modules/two/index.js"), "module.exports = 2;\n");
 }
+
+/// As on Windows, where `sh` comes with git but is not on `PATH`.
+#[test]
+fn a_command_with_shell_syntax_runs_without_sh_on_the_path() {
+    let project = fix_with_test(GOOD_TEST);
+    let args = ["verify", "HEAD^..HEAD", "--command", "cd . && exit 0"];
+    let mut verify = project.testfirst(&args);
+    crate::support::Ran::of(verify.env("PATH", project.outside())).shows(1, &["never-red"]);
+}
