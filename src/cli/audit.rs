@@ -18,7 +18,7 @@ use crate::table;
 pub const EXAMPLES: &str = "Examples:
   testfirst                          the last 30 days
   testfirst --month 2026-03          one month
-  testfirst main..HEAD               one branch
+  testfirst audit main..HEAD         one branch
   testfirst --verdict untested       only the features without a test
   testfirst --group area             a row for each part of the project
   testfirst --repo api --repo web    a row for each repository

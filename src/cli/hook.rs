@@ -35,25 +35,32 @@ pub struct Args {
 #[derive(Subcommand)]
 enum Caller {
     /// An event from Claude Code
+    #[command(after_help = "Examples:\n  testfirst hook claude < event.json")]
     Claude,
     /// An event from Codex
+    #[command(after_help = "Examples:\n  testfirst hook codex < event.json")]
     Codex,
     /// An event from Cursor
+    #[command(after_help = "Examples:\n  testfirst hook cursor < event.json")]
     Cursor,
     /// An event from git [default: pre-commit]
+    #[command(after_help = "Examples:\n  testfirst hook git pre-commit")]
     Git {
         #[command(subcommand)]
         event: Option<GitEvent>,
     },
     /// Let the agent's next stop through although tests are red or changed; this is recorded
+    #[command(after_help = "Examples:\n  testfirst hook pause \"the test itself is wrong\"")]
     Pause { reason: String },
 }
 
 #[derive(Subcommand)]
 enum GitEvent {
     /// Run the guard on what is staged
+    #[command(after_help = "Examples:\n  testfirst hook git pre-commit")]
     PreCommit,
     /// Run the guard, heeding a TDD-Accept trailer, and add the TDD-Evidence trailer
+    #[command(after_help = "Examples:\n  testfirst hook git commit-msg .git/COMMIT_EDITMSG")]
     CommitMsg { file: PathBuf },
 }
 

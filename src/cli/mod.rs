@@ -6,6 +6,7 @@ mod bypasses;
 mod check;
 mod common;
 mod compare;
+mod completions;
 mod doctor;
 mod explain;
 mod fleet;
@@ -13,6 +14,7 @@ mod gates;
 mod guard;
 mod hook;
 mod init;
+mod man;
 mod pairs;
 mod query;
 mod report;
@@ -57,6 +59,8 @@ enum Command {
     Hook(hook::Args),
     Bypasses(bypasses::Args),
     Trace(trace::Args),
+    Completions(completions::Args),
+    Man(man::Args),
 }
 
 /// How a command that gave an answer ends. An error is status 2.
@@ -84,6 +88,8 @@ fn run(command: Command, out: &mut dyn Write) -> Result<Status> {
         Command::Doctor(args) => doctor::run(&args, out),
         Command::Hook(args) => hook::run(&args),
         Command::Bypasses(args) => bypasses::run(&args, out),
+        Command::Completions(args) => completions::run(&args, out),
+        Command::Man(args) => man::run(&args, out),
     }
 }
 

@@ -28,7 +28,7 @@ const TABLES: &[(&str, Build)] = &[
 #[command(after_help = "\
 Examples:
   testfirst query --columns
-  testfirst query --all \"SELECT verdict, count(*) AS n FROM features GROUP BY verdict ORDER BY n DESC\"
+  testfirst query --all \"SELECT verdict, count(*) AS n FROM features GROUP BY verdict\"
   testfirst query --month last --format csv \"SELECT * FROM changes\"
 
 The tables hold the window's work: the last 30 days unless you give another.")]
