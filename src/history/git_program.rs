@@ -1,11 +1,17 @@
 //! The few things that gix cannot do, asked of the git program.
 
+use std::ffi::OsStr;
 use std::io::Write;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail};
 
 use super::Repo;
+
+/// The `sh` that git uses. Git for Windows brings one, but leaves it off `PATH`.
+pub fn git_shell() -> &'static OsStr {
+    gix::path::env::shell()
+}
 
 impl Repo {
     pub(super) fn ask_git(&self, args: &[&str], input: &str) -> Result<String> {

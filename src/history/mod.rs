@@ -22,6 +22,7 @@ mod worktree;
 pub use attributes::Linguist;
 pub use commit::{Commit, Mailmap, Person, trailers};
 pub use forge::Forge;
+pub use git_program::git_shell;
 pub use id::Id;
 pub use lines::{Hunk, changed_lines};
 pub use packs::Bytes;

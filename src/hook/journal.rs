@@ -126,6 +126,8 @@ impl Journal {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
             opened => opened.with_context(|| format!("cannot read {}", self.file.display()))?,
         };
+        // On Windows, reading fails while another hook holds the lock.
+        file.lock_shared()?;
         let mut bytes = Vec::new();
         file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(length)))?;
         file.read_to_end(&mut bytes)?;

@@ -68,8 +68,10 @@ impl Checkout {
             let (theirs, ours) = (work_tree.join(&path), self.root.join(&path));
             if theirs.exists() && ours.symlink_metadata().is_err() {
                 let mirrored = self.mirror(work_tree, &theirs, &ours);
-                mirrored
-                    .with_context(|| format!("cannot link {} into the scratch checkout", path.display()))?;
+                let remedy = if cfg!(windows) { "; links need Windows' Developer Mode" } else { "" };
+                mirrored.with_context(|| {
+                    format!("cannot link {} into the scratch checkout{remedy}", path.display())
+                })?;
             }
         }
         Ok(())

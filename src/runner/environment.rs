@@ -10,6 +10,7 @@ use anyhow::{Context, Result};
 use super::command::CommandLine;
 use super::preset::Imports;
 use super::{Invocation, Runner};
+use crate::history::git_shell;
 
 /// The process for `line`, without its arguments.
 pub fn prepare(runner: &Runner, invocation: &Invocation, line: &CommandLine) -> Result<Command> {
@@ -60,7 +61,8 @@ fn program(runner: &Runner, invocation: &Invocation, word: &str, path: &OsString
     let folders: Vec<PathBuf> =
         roots.flat_map(|root| invocation.folder.ancestors().map(|folder| root.join(folder))).collect();
     let find = |name: &str| folders.iter().find_map(|folder| which::which_in(name, Some(path), folder).ok());
-    spellings.chain([word]).find_map(find).with_context(|| format!("`{word}` was not found"))
+    let shell = || (word == "sh").then(|| which::which(git_shell()).ok()).flatten();
+    spellings.chain([word]).find_map(find).or_else(shell).with_context(|| format!("`{word}` was not found"))
 }
 
 /// The folders from which the sources under test are imported.
