@@ -11,7 +11,10 @@
     when: always
   before_script:
     - export PATH="$CI_PROJECT_DIR/.testfirst/bin:$PATH"
-    - command -v testfirst || cargo install --locked --root .testfirst --git "${TESTFIRST_URL:?}" --rev "${TESTFIRST_REV:?}" testfirst
+    # Built from outside the project, whose own Rust settings would otherwise apply.
+    - >-
+      command -v testfirst || (cd / && cargo install --locked --root "$CI_PROJECT_DIR/.testfirst"
+      --git "${TESTFIRST_URL:?}" --rev "${TESTFIRST_REV:?}" testfirst)
     # These refs show the order of work inside squash merges.
     - git fetch --quiet origin '+refs/merge-requests/*/head:refs/merge-requests/*/head'
 
