@@ -55,6 +55,29 @@ fn dates_and_months_are_read_as_people_type_them() {
 }
 
 #[test]
+fn dates_may_be_pasted_from_git_or_said_in_words() {
+    let project = Project::new();
+    let start = |flag, typed| project.json(&["audit", flag, typed])["window"]["start"].take();
+    for pasted in [
+        "Mon Mar 2 10:00:00 2026 +0100",
+        "Mon, 2 Mar 2026 10:00:00 +0100",
+        "2026-03-02T09:00Z",
+        "@1772442000",
+    ] {
+        assert_eq!(start("--since", pasted), "2026-03-02T09:00:00Z", "{pasted}");
+    }
+    for (flag, typed, plain) in [
+        ("--month", "Last month", "last"),
+        ("--month", "Sept 2026", "2026-09"),
+        ("--since", "a month ago", "1 month ago"),
+        ("--since", "30 days", "30 days ago"),
+        ("--since", "last week", "7 days ago"),
+    ] {
+        assert_eq!(start(flag, typed), start(flag, plain), "{typed}");
+    }
+}
+
+#[test]
 fn a_range_is_judged_with_the_tests_of_its_base() {
     let mut project = Project::new();
     project.add_code("legacy");
