@@ -9,6 +9,7 @@ use super::instant;
 use crate::mine::Span;
 
 const DEFAULT_DAYS: i64 = 30;
+const YEARS: std::ops::RangeInclusive<i32> = 1900..=9998;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Window {
@@ -78,17 +79,20 @@ fn today(zone: Tz) -> NaiveDate {
     Utc::now().with_timezone(&zone).date_naive()
 }
 
+/// A time that names its own zone, in any of the forms that git prints.
+fn parse_instant(text: &str) -> Option<DateTime<Utc>> {
+    let formats = ["%+", "%FT%R%#z", "%F %T %z", "%a %b %e %T %Y %z", "%a, %e %b %Y %T %z", "@%s"];
+    let time = formats.iter().find_map(|format| DateTime::parse_from_str(text, format).ok())?;
+    YEARS.contains(&time.year()).then(|| time.to_utc())
+}
+
 /// A bare day means its start, plus `days_later`.
 fn parse_bound(text: &str, days_later: u64, zone: Tz) -> Result<DateTime<Utc>> {
     let text = text.trim();
-    let with_offset =
-        DateTime::parse_from_rfc3339(text).or_else(|_| DateTime::parse_from_str(text, "%F %T %z")).ok();
     let local = ["%F %T", "%FT%T", "%F %R", "%FT%R"]
         .iter()
         .find_map(|format| NaiveDateTime::parse_from_str(text, format).ok());
-    let exact = with_offset
-        .map(|time| time.to_utc())
-        .or_else(|| Some(zone.from_local_datetime(&local?).earliest()?.to_utc()));
+    let exact = parse_instant(text).or_else(|| Some(zone.from_local_datetime(&local?).earliest()?.to_utc()));
     if let Some(time) = exact {
         return Ok(time + chrono::Duration::seconds(days_later as i64));
     }
@@ -100,7 +104,7 @@ fn parse_bound(text: &str, days_later: u64, zone: Tz) -> Result<DateTime<Utc>> {
 }
 
 fn words(text: &str) -> String {
-    let lower = text.to_lowercase();
+    let lower = text.to_lowercase().replace("september", "sep").replace("sept", "sep");
     let parts = lower.split(|c: char| !c.is_alphanumeric()).filter(|part| !part.is_empty());
     let without_ordinal = |part: &'_ str| {
         part.trim_end_matches(|c: char| c.is_alphabetic() && part.starts_with(|c: char| c.is_ascii_digit()))
@@ -111,7 +115,7 @@ fn words(text: &str) -> String {
 
 fn first_reading(text: &str, formats: &[&str]) -> Option<NaiveDate> {
     let readings = formats.iter().filter_map(|format| NaiveDate::parse_from_str(text, format).ok());
-    readings.into_iter().find(|day| (1900..=9998).contains(&day.year()))
+    readings.into_iter().find(|day| YEARS.contains(&day.year()))
 }
 
 fn parse_day(text: &str, zone: Tz) -> Result<NaiveDate> {
@@ -126,7 +130,8 @@ fn parse_day(text: &str, zone: Tz) -> Result<NaiveDate> {
     let found = match typed.split(' ').collect::<Vec<_>>()[..] {
         ["today" | "now"] => Some(today(zone)),
         ["yesterday"] => ago("1", "day"),
-        [count, unit, "ago"] => ago(count, unit),
+        ["a" | "one", unit, "ago"] | ["last", unit @ "week"] => ago("1", unit),
+        [count, unit, "ago"] | [count, unit] => ago(count, unit),
         [compact] if compact.len() == 8 => first_reading(compact, &["%Y%m%d"]),
         [_, _, _] => first_reading(&typed, &["%Y %m %d", "%d %B %Y", "%B %d %Y", "%Y %B %d"]),
         _ => None,
@@ -143,7 +148,7 @@ fn parse_day(text: &str, zone: Tz) -> Result<NaiveDate> {
 /// The first day of a month. `last` is the one before today's.
 pub fn parse_month(text: &str, zone: Tz) -> Result<NaiveDate> {
     let this_month = today(zone) - Days::new(today(zone).day0().into());
-    match words(text).as_str() {
+    match words(text).trim_end_matches(" month") {
         "last" | "previous" => Ok(this_month - Months::new(1)),
         "this" | "current" => Ok(this_month),
         typed => match first_reading(
