@@ -72,21 +72,12 @@ fn edits_too_large_to_hold_at_once_are_all_judged() {
     assert_eq!(lines, [2, 2, 2, 2]);
 }
 
-/// Commits a tree of `depth` levels, each holding the next one `width` times.
-fn nested_folders(depth: usize, width: usize) -> Project {
-    let project = Project::new();
-    let mut tree = project.git(&["rev-parse", "HEAD^{tree}"]);
-    for _ in 0..depth {
-        let entries: String = (0..width).map(|name| format!("040000 tree {tree}\t{name:0200}\n")).collect();
-        tree = project.feed(&["mktree"], &entries);
-    }
-    project.git(&["update-ref", "HEAD", &project.git(&["commit-tree", "-p", "HEAD", "-m", "Grow", &tree])]);
-    project
-}
-
 #[test]
-fn a_path_past_the_limit_is_refused() {
-    nested_folders(25, 1).run(&[]).refuses(&["4096 bytes"]);
+fn folders_may_nest_up_to_the_limit() {
+    let nested =
+        |depth| Project::imported(&[commit(0, [("a/".repeat(depth) + "price.py", Some(code("price")))])]);
+    assert_eq!(changes_and_exempt(&nested(200)), (1, 0));
+    nested(2000).run(&[]).refuses(&["200 deep"]);
 }
 
 #[test]
