@@ -14,8 +14,8 @@ use super::{Id, Linguist, Repo};
 
 /// Files and folders in one comparison. A few trees can name billions.
 const MAX_ENTRIES: usize = 1_000_000;
-/// No system checks out a longer path, and each level of folders takes stack.
-const MAX_PATH_BYTES: usize = 4096;
+/// Each level of folders takes stack.
+const MAX_DEPTH: usize = 200;
 
 /// A regular file that differs between two trees. Links and submodules are left out.
 #[derive(Clone, Debug)]
@@ -51,6 +51,7 @@ impl Repo {
             repo: self,
             folder: Vec::new(),
             attributes: Vec::new(),
+            depth: 0,
             entries: 0,
             found: Compared::default(),
         };
@@ -100,6 +101,7 @@ struct Comparison<'a> {
     folder: Vec<u8>,
     /// The `.gitattributes` files above the present folder, each with its own folder's length.
     attributes: Vec<(usize, Arc<AttributeFile>)>,
+    depth: usize,
     entries: usize,
     found: Compared,
 }
@@ -142,7 +144,9 @@ impl Comparison<'_> {
         self.count_entry()?;
         if entry.is_folder() {
             self.folder.push(b'/');
+            self.depth += 1;
             self.trees(old.map(|entry| entry.id()), new.map(|entry| entry.id()))?;
+            self.depth -= 1;
         } else {
             let regular = |side: Option<Entry>| {
                 side.filter(|entry| entry.mode.starts_with(b"100")).map(|entry| entry.id())
@@ -167,9 +171,9 @@ impl Comparison<'_> {
 
     fn count_entry(&mut self) -> Result<()> {
         self.entries += 1;
-        let excess = match (self.entries, self.folder.len()) {
-            (..=MAX_ENTRIES, ..=MAX_PATH_BYTES) => return Ok(()),
-            (..=MAX_ENTRIES, _) => format!("a path of more than {MAX_PATH_BYTES} bytes"),
+        let excess = match (self.entries, self.depth) {
+            (..=MAX_ENTRIES, ..=MAX_DEPTH) => return Ok(()),
+            (..=MAX_ENTRIES, _) => format!("folders nested more than {MAX_DEPTH} deep"),
             _ => format!("more than {MAX_ENTRIES} files"),
         };
         let start: String = self.folder.chars().take(80).collect();
