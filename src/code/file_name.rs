@@ -8,6 +8,8 @@ use crate::config::{LAYOUT, Language};
 
 /// Files that take their folder's name.
 const ANONYMOUS: [&str; 7] = ["index", "mod", "__init__", "tests", "test", "package", ""];
+/// Words of a test's name that are not about its subject.
+const FILLERS: [&str; 9] = ["test", "tests", "spec", "unit", "integration", "e2e", "end", "to", "and"];
 /// Folders that say where code lives, not what it is about.
 const PLAIN_FOLDERS: [&str; 14] = [
     "main",
@@ -70,12 +72,12 @@ impl FileName {
             stem = folders.pop().unwrap_or(stem);
         }
         let in_test_folder = folder.to_ascii_lowercase().split('/').any(holds_tests);
-        let stems = || words::parts(stem.as_bytes()).map(words::stem);
+        let says_something = |part: &&[u8]| {
+            !is_test || !FILLERS.iter().any(|filler| part.eq_ignore_ascii_case(filler.as_bytes()))
+        };
         Self {
             subject: words::name_key(stem.as_bytes()),
-            words: Some(words::telling(stem.as_bytes()).collect::<Bag>())
-                .filter(|words| !words.is_empty())
-                .unwrap_or_else(|| stems().collect()),
+            words: words::parts(stem.as_bytes()).filter(says_something).map(words::stem).collect(),
             folder: hash(folder.as_bytes()),
             project: folder
                 .split('/')

@@ -13,6 +13,7 @@ pub struct FileSummary {
     pub used: FxHashMap<u32, u32>,
     /// How often each word occurs in names and strings.
     pub words: FxHashMap<u32, u32>,
+    pub types: Bag,
     pub imports: Bag,
     /// The names in the heading of the first group of tests, and in the names of test functions.
     pub titles: Bag,
@@ -28,7 +29,7 @@ impl FileSummary {
         let mut all = Lines::default();
         Reader::new(dialect, text).read(0..text.len(), &mut all);
         let mut summary = Self { imports: imported_names(dialect.language, text), ..Self::default() };
-        let mut titles = Vec::new();
+        let (mut titles, mut types) = (Vec::new(), Vec::new());
         for line in &all.lines {
             summary.has_inline_tests |= line.scope.in_inline_test && line.is_case;
             if line.class == Class::Import || line.scope.in_inline_test {
@@ -45,6 +46,7 @@ impl FileSummary {
                     .defined
                     .entry(words::name_key(name))
                     .or_insert_with(|| words::telling(name).collect());
+                types.extend((kind == Defines::Type).then(|| words::name_key(name)));
                 let subject = name
                     .strip_prefix(b"Test")
                     .filter(|_| kind == Defines::Function || line.scope.function.is_none());
@@ -74,7 +76,7 @@ impl FileSummary {
                     .for_each(|word| *summary.words.entry(word).or_default() += 1);
             }
         }
-        summary.titles = titles.into();
+        (summary.titles, summary.types) = (titles.into(), types.into());
         summary.holds_no_logic = summary.logic_lines == 0;
         summary
     }

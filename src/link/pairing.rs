@@ -140,10 +140,10 @@ impl<'a> Project<'a> {
 
     fn subjects(&self, test: &ListedFile) -> Vec<Pair> {
         let usage = self.usage(test);
-        let most_used = usage.values().map(|(plain, _)| *plain).fold(2.0, f32::max);
+        let most_used = usage.values().map(|(plain, _)| *plain).fold(2.8, f32::max);
         let score = |source: usize| {
             let (plain, echoing) = usage.get(&source).copied().unwrap_or_default();
-            (self.score(test, &self.files[source], 2.2 * plain / most_used + 0.5 * echoing), source)
+            (self.score(test, &self.files[source], 1.9 * plain / most_used + 0.2 * echoing), source)
         };
         let mut scored: Vec<_> =
             self.candidates(test, usage.keys().copied()).into_iter().map(score).collect();
@@ -161,7 +161,15 @@ impl<'a> Project<'a> {
                 && other.summary.logic_lines * 3 > one.summary.logic_lines
         };
         let joins = |&(score, source): &(Score, usize)| {
-            score.total >= best.total * if is_other_half(source) { 0.5 } else { RUNNER_UP }
+            score.total
+                >= best.total
+                    * if is_other_half(source) {
+                        0.65
+                    } else if best.reason == PairReason::SameName {
+                        0.66
+                    } else {
+                        RUNNER_UP
+                    }
         };
         scored
             .into_iter()
@@ -183,10 +191,11 @@ impl<'a> Project<'a> {
                 / (self.users[&name] as f32).powf(0.7)
                 / definers.len().max(1) as f32;
             for &source in definers.iter().filter(|_| definers.len() <= MAX_HOLDERS) {
-                let echo = self.files[source].summary.defined[&name].shared(&test.name.words).count() as f32
+                let summary = &self.files[source].summary;
+                let echo = summary.defined[&name].shared(&test.name.words).count() as f32
                     / test.name.words.len().max(1) as f32;
                 let (plain, echoing) = usage.entry(source).or_default();
-                *plain += weight * (1.0 + 2.0 * echo);
+                *plain += weight * (if summary.types.has(name) { 1.3 } else { 0.8 } + 2.0 * echo);
                 *echoing = echoing.max(echo);
             }
         }
@@ -208,28 +217,40 @@ impl<'a> Project<'a> {
             / (test.summary.titles.len().clamp(1, 8) as f32).sqrt();
         let importers =
             self.importers.get(&theirs.subject).filter(|_| test.summary.imports.has(theirs.subject));
+        let is_touched = usage > 0.0 || importers.is_some() || source.summary.defined.is_empty();
+        let is_the_subject = |words: &Bag| !words.is_empty() && *words == ours.words;
+        let defines_the_subject = source.summary.types.iter().any(|name| {
+            is_the_subject(&source.summary.defined[&name]) && test.summary.used.contains_key(&name)
+        });
+        // A folder that both lie in is the package, and picks out no file.
+        let is_in_its_folder = covers(&ours.parent_words, &theirs.words)
+            && !theirs.folder_words.meets(&theirs.words)
+            && !theirs.folder_words.meets(&ours.parent_words);
         let by_name = [
-            (holds_if(is_same_name, 3.5), PairReason::SameName),
+            (holds_if(is_same_name, if is_touched { 3.1 } else { 2.6 }), PairReason::SameName),
             (
                 holds_if(!is_same_name, 2.6 * self.similarity(&ours.words, &theirs.words)),
                 PairReason::SimilarName,
             ),
             (
-                holds_if(covers(&ours.words, &theirs.parent_words), 0.7)
-                    + holds_if(covers(&ours.parent_words, &theirs.words), 0.7),
+                holds_if(covers(&ours.words, &theirs.parent_words), 0.7) + holds_if(is_in_its_folder, 1.0),
                 PairReason::SameFolder,
             ),
         ];
         let by_content = [
             (usage, PairReason::UsesItsNames),
-            (1.2 * defines(ours.subject) + 0.9 * titled.min(1.0), PairReason::DefinesTheSubject),
-            (importers.map_or(0.0, |count| 1.1 / (*count as f32).sqrt()), PairReason::Imports),
-            (1.6 * self.recurrence(&ours.words, source), PairReason::SharesWords),
+            (
+                holds_if(defines_the_subject, 1.8) + 0.6 * defines(ours.subject) + 0.9 * titled.min(1.0),
+                PairReason::DefinesTheSubject,
+            ),
+            (importers.map_or(0.0, |count| 1.3 / (*count as f32).sqrt()), PairReason::Imports),
+            (3.4 * self.recurrence(&ours.words, source), PairReason::SharesWords),
         ];
         let in_other_project = ours.project != theirs.project && self.projects.contains(&ours.project);
         let substance = match source.summary.logic_lines {
             _ if source.summary.holds_no_logic => 0.4,
-            1..=5 => 0.85,
+            _ if source.path.contains("/testing/") && !test.path.contains("/testing/") => 0.6,
+
             _ => 1.0,
         };
         let discount = ours.nearness(theirs).powf(0.7) * substance * if in_other_project { 0.7 } else { 1.0 };
