@@ -136,14 +136,17 @@ fn bypass(step: &Step) -> Option<String> {
 fn title<'a>(main: &'a Step, first: &'a Step) -> &'a str {
     let Some(landing) = &main.topic else { return first.commit.subject() };
     let subject = landing.subject();
-    if !landing.is_merge() || !["Merge", "Auto merge"].iter().any(|start| subject.starts_with(start)) {
+    if !landing.is_merge()
+        || !["Merge", "Auto merge", "auto merge"].iter().any(|start| subject.starts_with(start))
+    {
         return subject;
     }
     let in_body = landing.message.lines().skip(1).map(str::trim).find(|line| !line.is_empty());
     let is_title = |line: &&str| {
         !line.starts_with(['*', '#'])
             && !line.ends_with(':')
-            && (subject.contains('#') || landing.message.contains("See merge request"))
+            && !["Closes ", "Fixes ", "See "].iter().any(|start| line.starts_with(start))
+            && (subject.contains(" #") || landing.message.contains("See merge request"))
     };
     in_body.filter(is_title).unwrap_or(first.commit.subject())
 }

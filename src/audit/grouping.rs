@@ -74,8 +74,11 @@ impl Groups<'_> {
 
     /// The members that say what a group is about. Formatter passes and the like say nothing.
     fn substance(&self, step: usize) -> Vec<usize> {
-        let says_something = |member: &usize| self.steps[*member].facts.has_substance() || *member == step;
-        self.members(step).iter().copied().filter(says_something).collect()
+        let says_something = |member: &usize| self.steps[*member].facts.has_substance();
+        let members = self.members(step).iter().copied();
+        Some(members.clone().filter(says_something).collect::<Vec<_>>())
+            .filter(|found| !found.is_empty())
+            .unwrap_or_else(|| members.collect())
     }
 
     fn join_branches_and_tickets(&mut self) {

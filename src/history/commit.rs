@@ -5,10 +5,12 @@ use bstr::ByteSlice;
 use gix::actor::SignatureRef;
 use gix::objs::{CommitRef, Kind};
 
+use serde::{Deserialize, Serialize};
+
 use super::repo::damaged;
 use super::{Id, Repo};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Commit {
     pub id: Id,
     pub tree: Id,
@@ -22,11 +24,13 @@ pub struct Commit {
     pub message: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
 pub struct Person {
     pub name: String,
     pub email: String,
 }
+
+pub(super) type Recall = std::sync::Arc<dyn Fn(Id) -> Option<Commit> + Send + Sync>;
 
 impl Commit {
     pub fn subject(&self) -> &str {
@@ -46,14 +50,31 @@ impl Commit {
 
 /// [`Commit::trailers`], for a message that is not committed yet.
 pub fn trailers<'a>(message: &'a str, key: &'a str) -> impl Iterator<Item = &'a str> {
-    message.lines().skip(1).filter_map(move |line| {
-        let (start, rest) = line.trim_start().split_at_checked(key.len())?;
-        Some(rest.strip_prefix(':')?.trim()).filter(|_| start.eq_ignore_ascii_case(key))
+    memchr::memchr_iter(b'\n', message.as_bytes()).filter_map(move |line_end| {
+        let (start, rest) =
+            message[line_end + 1..].trim_start_matches([' ', '\t']).split_at_checked(key.len())?;
+        let value = rest.strip_prefix(':').filter(|_| start.eq_ignore_ascii_case(key))?;
+        Some(value.lines().next().unwrap_or_default().trim())
     })
 }
 
 impl Repo {
+    /// A handle that asks `recall` before it inflates a commit. Where a replace ref or a shallow
+    /// clone can make one id mean two things, it never asks.
+    pub fn recalling(&self, recall: Recall) -> Self {
+        let mut repo = self.clone();
+        repo.recall = self.commits_are_fixed().then_some(recall);
+        repo
+    }
+
+    pub fn commits_are_fixed(&self) -> bool {
+        self.shallow.is_empty() && self.git.objects.store_ref().replacements().next().is_none()
+    }
+
     pub fn commit(&self, id: Id) -> Result<Commit> {
+        if let Some(commit) = self.recall.as_ref().and_then(|recall| recall(id)) {
+            return Ok(commit);
+        }
         let bytes = self.required(id, Kind::Commit)?;
         let raw = CommitRef::from_bytes(&bytes, id.0.kind()).map_err(|error| damaged(id, error))?;
         // Git itself reads on past a malformed signature.

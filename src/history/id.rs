@@ -33,12 +33,15 @@ impl FromStr for Id {
 
 impl Serialize for Id {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        out.collect_str(self)
+        if out.is_human_readable() { out.collect_str(self) } else { out.serialize_bytes(self.bytes()) }
     }
 }
 
 impl<'de> Deserialize<'de> for Id {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        String::deserialize(input)?.parse().map_err(serde::de::Error::custom)
+        if input.is_human_readable() {
+            return String::deserialize(input)?.parse().map_err(serde::de::Error::custom);
+        }
+        gix::ObjectId::try_from(<&[u8]>::deserialize(input)?).map(Self).map_err(serde::de::Error::custom)
     }
 }

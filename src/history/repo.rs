@@ -9,6 +9,7 @@ use gix::objs::{Find, Kind};
 use rustc_hash::FxHashMap;
 
 use super::attributes::AttributeFile;
+use super::commit::Recall;
 use super::packs::Packs;
 use super::partial::unfetched;
 use super::{Bytes, Id};
@@ -24,6 +25,7 @@ pub struct Repo {
     pub(super) git: gix::Repository,
     /// The commits at which a shallow clone is cut off.
     pub(super) shallow: Arc<[Id]>,
+    pub(super) recall: Option<Recall>,
     packs: RefCell<Packs>,
     pub(super) attribute_files: RefCell<FxHashMap<Id, Arc<AttributeFile>>>,
 }
@@ -80,7 +82,13 @@ impl Repo {
             found.with_context(|| format!("{} is not a git repository; {remedy}", folder.display()))?.into();
         let cut = git.shallow_commits()?;
         let shallow = cut.iter().flat_map(|commits| commits.iter().copied().map(Id)).collect();
-        Ok(Self { git, shallow, packs: RefCell::default(), attribute_files: RefCell::default() })
+        Ok(Self {
+            git,
+            shallow,
+            recall: None,
+            packs: RefCell::default(),
+            attribute_files: RefCell::default(),
+        })
     }
 
     pub fn is_shallow(&self) -> bool {

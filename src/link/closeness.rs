@@ -93,53 +93,55 @@ impl<'a> Sweep<'a> {
             if seconds > WEEK || one.commit.author.name != other.commit.author.name || is_settled {
                 continue;
             }
-            let shared_names: f32 = theirs
-                .names
-                .shared(&ours.names)
-                .map(|name| rarity.of(name).sqrt() * words::distinctiveness(name))
-                .sum();
-            let share = |shared: f32, one: &Bag, other: &Bag| {
-                (shared / (one.len().min(other.len()).max(1) as f32).sqrt()).min(1.0)
-            };
-            let files = share(theirs.files.shared(&ours.files).count() as f32, &theirs.files, &ours.files);
-            let file_words = share(
-                theirs.file_words.shared(&ours.file_words).count() as f32,
-                &theirs.file_words,
-                &ours.file_words,
-            );
-            let (said, says) = (&one.facts.subject_words, &other.facts.subject_words);
-            let strength = 0.7 * (1.0 - (1.0 + seconds as f32 / 240.0).ln() / 289_f32.ln()).max(0.0)
-                + 0.55 * share(shared_names, &theirs.names, &ours.names)
-                + share(said.shared(says).map(|word| rarity.of(word).sqrt()).sum(), said, says)
-                + 0.3 / (1 + between) as f32
-                + 0.4 * files
-                + 0.3 * file_words
-                + 0.3
-                    * share(
-                        theirs.functions.shared(&ours.functions).count() as f32,
-                        &theirs.functions,
-                        &ours.functions,
-                    )
-                + 0.3
-                    * (rarity.of_shared(said, &ours.code_words) + rarity.of_shared(says, &theirs.code_words))
-                        .min(2.0)
-                    / 2.0
-                + if between == 0 && files > 0.0 && !other.facts.changes_behaviour() { 0.3 } else { 0.0 }
-                + if between == 0 && files > 0.0 && seconds <= 180 && !other.facts.has_substance() {
-                    0.4
-                } else {
-                    0.0
-                }
-                + if one.facts.ticket.is_some() && other.facts.ticket.is_some() { 0.3 } else { 0.0 }
-                - if one.facts.ticket.is_some() != other.facts.ticket.is_some() { 0.2 } else { 0.0 }
-                - if other.facts.intent.adds && one.facts.changes_behaviour() { 0.2 } else { 0.0 }
-                - if one.is_in_pull_request() || other.is_in_pull_request() { 0.4 } else { 0.0 };
+            let shares_a_file = theirs.files.meets(&ours.files);
+            let strength = by_content([one, other], [theirs, &ours], rarity)
+                + by_occasion([one, other], seconds, between, shares_a_file);
             if strength >= WEAKEST {
-                let shares_content =
-                    files + file_words > 0.0 || theirs.words.meets(says) || ours.words.meets(said);
+                let shares_content = shares_a_file
+                    || theirs.file_words.meets(&ours.file_words)
+                    || theirs.words.meets(&other.facts.subject_words)
+                    || ours.words.meets(&one.facts.subject_words);
                 bonds.push(Bond { earlier: *earlier, later, strength, shares_content });
             }
         }
         self.recent.push_back((later, ours));
     }
+}
+
+/// From 0 to 1. Large sets share much by chance, so they must share in proportion.
+fn overlap(one: &Bag, other: &Bag, worth: impl Fn(u32) -> f32) -> f32 {
+    let (fewer, more) = (one.len().min(other.len()).max(1) as f32, one.len().max(other.len()) as f32);
+    (one.shared(other).map(worth).sum::<f32>() / fewer.sqrt().max(0.25 * (fewer * more).sqrt())).min(1.0)
+}
+
+fn by_content([one, other]: [&Step; 2], [theirs, ours]: [&Outline; 2], rarity: &Rarity) -> f32 {
+    let (said, says) = (&one.facts.subject_words, &other.facts.subject_words);
+    // The words of a long feature become common through that very feature, so rarity counts gently.
+    let rare = |term: u32| rarity.of(term).sqrt();
+    let echo =
+        |subject: &Bag, code: &Bag| rarity.of_shared(subject, code) / (code.len() as f32 / 40.0).max(1.0);
+    1.05 * overlap(said, says, rare)
+        + 0.55 * overlap(&theirs.names, &ours.names, |name| rare(name) * words::distinctiveness(name))
+        + 0.4 * overlap(&theirs.files, &ours.files, |_| 1_f32)
+        + 0.3 * overlap(&theirs.file_words, &ours.file_words, |_| 1_f32)
+        + 0.3 * overlap(&theirs.functions, &ours.functions, |_| 1_f32)
+        + 0.15 * (echo(said, &ours.code_words) + echo(says, &theirs.code_words)).min(2.0)
+}
+
+fn by_occasion([one, other]: [&Step; 2], seconds: i64, between: usize, shares_a_file: bool) -> f32 {
+    let follows_up = between == 0 && shares_a_file;
+    let tickets = [one, other].map(|step| step.facts.ticket.is_some());
+    let signs = [
+        (follows_up && !other.facts.changes_behaviour(), 0.3),
+        // A formatter's pass.
+        (follows_up && seconds <= 180 && !other.facts.has_substance(), 0.4),
+        (tickets == [true, true], 0.1),
+        (tickets[0] != tickets[1], -0.2),
+        (other.facts.intent.adds && one.facts.changes_behaviour(), -0.2),
+        (one.is_in_pull_request() || other.is_in_pull_request(), -0.4),
+    ];
+    let fade = |seconds: f32| (seconds / 240.0).ln_1p();
+    0.7 * (1_f32 - fade(seconds as f32) / fade(86_400_f32)).max(0.0)
+        + 0.3 / (1 + between) as f32
+        + signs.iter().filter(|(holds, _)| *holds).map(|(_, weight)| weight).sum::<f32>()
 }

@@ -21,8 +21,8 @@ use crate::config::Settings;
 use crate::mine::Step;
 
 const WEEK: i64 = 7 * 86_400;
-/// Steps are swept in runs of this many, each on one thread.
-const RUN: usize = 2048;
+/// Steps are swept in runs, each on one thread. No result depends on where a run begins.
+const MAX_RUN: usize = 2048;
 
 /// One file of one step.
 #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
@@ -47,8 +47,9 @@ impl Links {
 }
 
 pub fn link(steps: &[Step], settings: &Settings) -> Links {
+    let run_length = steps.len().div_ceil(rayon::current_num_threads()).clamp(128, MAX_RUN);
     let sweep = |start: usize| {
-        let run = start..steps.len().min(start + RUN);
+        let run = start..steps.len().min(start + run_length);
         let index = candidates::Index::new(steps, run.clone(), settings);
         let mut rarity = rarity::Rarity::before(steps, start);
         let mut closeness = closeness::Sweep::before(steps, start);
@@ -60,6 +61,7 @@ pub fn link(steps: &[Step], settings: &Settings) -> Links {
         }
         (fits, bonds)
     };
-    let (fits, bonds): (Vec<_>, Vec<_>) = (0..steps.len()).into_par_iter().step_by(RUN).map(sweep).unzip();
+    let (fits, bonds): (Vec<_>, Vec<_>) =
+        (0..steps.len()).into_par_iter().step_by(run_length).map(sweep).unzip();
     Links { deciding: order::decide(steps, fits.concat()), bonds: bonds.concat() }
 }

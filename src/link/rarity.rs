@@ -4,7 +4,7 @@ use crate::code::Bag;
 use crate::mine::{CommitFacts, Step};
 
 /// Only the past counts, and only this much of it, so that no window or later commit moves a verdict.
-pub(super) const MEMORY: usize = 128;
+pub(super) const MEMORY: usize = 96;
 const SLOTS: usize = 1 << 18;
 
 pub(super) struct Rarity<'a> {

@@ -1,4 +1,4 @@
-//! Keeps the facts of commits under the git directory.
+//! Keeps commits and their facts under the git directory.
 //!
 //! Each run adds one file, written aside and renamed into place, so runs never see each other's
 //! halves. A file is records, then an index sorted by key, then the number of records. Every
@@ -11,11 +11,12 @@ use std::time::Duration;
 
 use anyhow::Result;
 use memmap2::Mmap;
+use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::CommitFacts;
 use crate::config::Settings;
-use crate::history::{Commit, Repo};
+use crate::history::{Commit, Id, Repo};
 
 /// Past this many files, the next run that writes folds the small ones into its own.
 const MAX_FILES: usize = 16;
@@ -31,7 +32,11 @@ pub(super) struct Cache {
     files: Vec<(PathBuf, Mmap)>,
 }
 
-fn key(commit: &Commit) -> u64 {
+fn commit_key(id: Id) -> u64 {
+    xxh3_64(id.bytes())
+}
+
+fn facts_key(commit: &Commit) -> u64 {
     // A replace ref can give one id another tree or parent.
     let parts = [&commit.id, &commit.tree].into_iter().chain(&commit.parents);
     parts.fold(0, |seed, id| xxh3_64_with_seed(id.bytes(), seed))
@@ -76,18 +81,36 @@ impl Cache {
         Self { folder, flavour, files }
     }
 
-    pub fn get(&self, commit: &Commit) -> Option<CommitFacts> {
-        let wanted = key(commit).to_be_bytes();
+    pub fn facts(&self, commit: &Commit) -> Option<CommitFacts> {
+        self.get(facts_key(commit))
+    }
+
+    pub fn commit(&self, id: Id) -> Option<Commit> {
+        self.get(commit_key(id)).filter(|commit: &Commit| commit.id == id)
+    }
+
+    pub fn has_commit(&self, id: Id) -> bool {
+        self.record(commit_key(id)).is_some()
+    }
+
+    fn get<T: DeserializeOwned>(&self, key: u64) -> Option<T> {
+        postcard::from_bytes(self.record(key)?).ok()
+    }
+
+    fn record(&self, key: u64) -> Option<&[u8]> {
         self.files.iter().find_map(|(_, file)| {
             let index = index(file)?;
-            let found = index
-                .binary_search_by_key(&u64::from_be_bytes(wanted), |entry| u64::from_be_bytes(entry[0]))
-                .ok()?;
-            postcard::from_bytes(record(file, &index[found])?.1).ok()
+            let found = index.binary_search_by_key(&key, |entry| u64::from_be_bytes(entry[0])).ok()?;
+            Some(record(file, &index[found])?.1)
         })
     }
 
-    pub fn store<'a>(&self, mined: impl Iterator<Item = (&'a Commit, &'a CommitFacts)>) -> Result<()> {
+    /// `commits` are already encoded.
+    pub fn store<'a>(
+        &self,
+        mined: impl Iterator<Item = (&'a Commit, &'a CommitFacts)>,
+        commits: &[(Id, Vec<u8>)],
+    ) -> Result<()> {
         fs::create_dir_all(&self.folder)?;
         let folded = if self.files.len() >= MAX_FILES { &self.files[MAX_FILES / 4..] } else { &[] };
         let mut out = BufWriter::with_capacity(1 << 18, tempfile::NamedTempFile::new_in(&self.folder)?);
@@ -101,8 +124,9 @@ impl Cache {
             out.write_all(bytes)
         };
         for (commit, facts) in mined {
-            append(key(commit), &postcard::to_stdvec(facts)?)?;
+            append(facts_key(commit), &postcard::to_stdvec(facts)?)?;
         }
+        commits.iter().try_for_each(|(id, bytes)| append(commit_key(*id), bytes))?;
         for (_, file) in folded {
             index(file)
                 .into_iter()

@@ -14,8 +14,11 @@ mod repeats;
 mod step;
 mod timeline;
 
+use std::sync::Arc;
+
 use anyhow::Result;
 pub use author::Maker;
+use cache::Cache;
 pub use facts::{CommitFacts, SourceFile, TestFile, TestKind};
 pub use listing::{ListedFile, listing};
 pub use message::Ticket;
@@ -34,6 +37,9 @@ pub fn steps(
     focus: &Focus,
     options: &Options,
 ) -> Result<Vec<Step>> {
+    let cache = (options.cache && !options.paths_only).then(|| Arc::new(Cache::open(repo, settings)));
+    let recalling = cache.clone().map(|cache| repo.recalling(Arc::new(move |id| cache.commit(id))));
+    let repo = recalling.as_ref().unwrap_or(repo);
     let refs = if options.pull_refs { repo.pull_refs()? } else { Vec::new() };
     let pull_requests = pulls::PullRequests::new(repo, refs);
     let mut steps = timeline::load(repo, revisions, focus, &pull_requests)?;
@@ -42,7 +48,7 @@ pub fn steps(
     for (step, inside) in steps.iter_mut().zip(&mut openings) {
         unmined.extend(inside.iter_mut().chain([step]));
     }
-    pool::mine_all(repo, settings, unmined, options)?;
+    pool::mine_all(repo, settings, unmined, cache.as_deref(), options)?;
     branches::mark(&mut steps);
     let mut steps = pulls::open(steps, openings);
     step::trace_ancestry(&mut steps);

@@ -29,18 +29,26 @@ pub(super) fn mine_all(
     repo: &Repo,
     settings: &Settings,
     mut steps: Vec<&mut Step>,
+    cache: Option<&Cache>,
     options: &Options,
 ) -> Result<()> {
     let trees: FxHashMap<Id, Id> = steps.iter().map(|step| (step.commit.id, step.commit.tree)).collect();
+    let is_news = |step: &&&mut Step| cache.is_some_and(|cache| !cache.has_commit(step.commit.id));
+    let encoded = |step: &&mut Step| Some((step.commit.id, postcard::to_stdvec(&step.commit).ok()?));
+    let new_commits: Vec<_> = if repo.commits_are_fixed() {
+        steps.par_iter().filter(is_news).filter_map(encoded).collect()
+    } else {
+        Vec::new()
+    };
     steps.retain(|step| !step.commit.is_merge() && !step.commit.cut_off);
-    let cache = (options.cache && !options.paths_only).then(|| Cache::open(repo, settings));
+
     let is_mined = |step: &mut &mut Step| {
-        let cached = cache.as_ref().and_then(|cache| cache.get(&step.commit));
+        let cached = cache.and_then(|cache| cache.facts(&step.commit));
         cached.map(|facts| step.facts = facts).is_some() || step.maker() == Maker::Automation
     };
     let mut steps: Vec<&mut Step> =
         steps.into_par_iter().filter_map(|mut step| (!is_mined(&mut step)).then_some(step)).collect();
-    if steps.is_empty() {
+    if steps.is_empty() && new_commits.is_empty() {
         return Ok(());
     }
     let classifier = Classifier::new(settings);
@@ -74,6 +82,7 @@ pub(super) fn mine_all(
         // The cache only saves time, so a repository that cannot be written to is no error.
         let _ = cache.store(
             steps.iter().filter(|step| step.facts.is_complete()).map(|step| (&step.commit, &step.facts)),
+            &new_commits,
         );
     }
     Ok(())

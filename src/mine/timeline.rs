@@ -9,7 +9,7 @@ use crate::history::{Commit, Id, Repo, Revisions};
 
 /// A verdict depends on nothing further away than this many steps, so with this margin it is the
 /// same in every window. It is also the run of too-old commits after which a walk stops.
-const MARGIN: usize = 320;
+const MARGIN: usize = 192;
 
 /// Landing times in seconds since 1970: from `start`, and before `end`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
