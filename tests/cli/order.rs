@@ -179,3 +179,34 @@ fn a_reworded_message_needs_a_test_that_quotes_it() {
         .commit("Better tax error", &[("src/tax.py", &code("tax").replace("negative tax", "below zero"))]);
     assert_eq!(project.verdict(&reworded, "src/tax.py"), "untested");
 }
+
+#[test]
+fn each_cycle_on_one_function_is_test_first() {
+    let mut project = Project::new();
+    project.red_green("delivery_charge");
+    let (mut source, mut tests) = (code("delivery_charge"), test("delivery_charge"));
+    for (limit, word) in [(7, "small"), (8, "medium"), (9, "large")] {
+        tests += &format!("\n\ndef test_{word}():\n    assert delivery_charge({limit}) == 0\n");
+        project.commit("Another case", &[("tests/test_delivery_charge.py", &tests)]);
+        source = source
+            .replace("    scaled =", &format!("    if cents <= {limit}:\n        return 0\n    scaled ="));
+        let green = project.commit("Make it pass", &[("src/delivery_charge.py", &source)]);
+        assert_eq!(project.verdict(&green, "src/delivery_charge.py"), "test-first", "{word}");
+    }
+}
+
+#[test]
+fn each_late_test_of_one_function_is_test_after() {
+    let mut project = Project::new();
+    let (mut source, mut tests) = (code("delivery_charge"), test("delivery_charge"));
+    project.add_code("delivery_charge");
+    project.add_test("delivery_charge");
+    for (limit, word) in [(70, "small"), (80, "medium"), (90, "large")] {
+        source = source
+            .replace("    scaled =", &format!("    if cents <= {limit}:\n        return 0\n    scaled ="));
+        let edit = project.commit("Another case", &[("src/delivery_charge.py", &source)]);
+        tests += &format!("\n\ndef test_{word}():\n    assert delivery_charge({limit}) == 0\n");
+        project.commit("Check it", &[("tests/test_delivery_charge.py", &tests)]);
+        assert_eq!(project.verdict(&edit, "src/delivery_charge.py"), "test-after", "{word}");
+    }
+}
