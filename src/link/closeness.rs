@@ -122,26 +122,25 @@ fn by_content([one, other]: [&Step; 2], [theirs, ours]: [&Outline; 2], rarity: &
         |subject: &Bag, code: &Bag| rarity.of_shared(subject, code) / (code.len() as f32 / 40.0).max(1.0);
     1.05 * overlap(said, says, rare)
         + 0.55 * overlap(&theirs.names, &ours.names, |name| rare(name) * words::distinctiveness(name))
-        + 0.4 * overlap(&theirs.files, &ours.files, |_| 1_f32)
-        + 0.3 * overlap(&theirs.file_words, &ours.file_words, |_| 1_f32)
-        + 0.3 * overlap(&theirs.functions, &ours.functions, |_| 1_f32)
+        + 0.4 * overlap(&theirs.files, &ours.files, |_| 1.0)
+        + 0.3 * overlap(&theirs.file_words, &ours.file_words, |_| 1.0)
+        + 0.3 * overlap(&theirs.functions, &ours.functions, |_| 1.0)
         + 0.15 * (echo(said, &ours.code_words) + echo(says, &theirs.code_words)).min(2.0)
 }
 
 fn by_occasion([one, other]: [&Step; 2], seconds: i64, between: usize, shares_a_file: bool) -> f32 {
     let follows_up = between == 0 && shares_a_file;
-    let tickets = [one, other].map(|step| step.facts.ticket.is_some());
+
     let signs = [
         (follows_up && !other.facts.changes_behaviour(), 0.3),
         // A formatter's pass.
         (follows_up && seconds <= 180 && !other.facts.has_substance(), 0.4),
-        (tickets == [true, true], 0.1),
-        (tickets[0] != tickets[1], -0.2),
+        (one.facts.ticket.is_some() != other.facts.ticket.is_some(), -0.2),
         (other.facts.intent.adds && one.facts.changes_behaviour(), -0.2),
         (one.is_in_pull_request() || other.is_in_pull_request(), -0.4),
     ];
     let fade = |seconds: f32| (seconds / 240.0).ln_1p();
-    0.7 * (1_f32 - fade(seconds as f32) / fade(86_400_f32)).max(0.0)
+    0.7 * (1.0 - fade(seconds as f32) / fade(86_400.0)).max(0.0)
         + 0.3 / (1 + between) as f32
         + signs.iter().filter(|(holds, _)| *holds).map(|(_, weight)| weight).sum::<f32>()
 }

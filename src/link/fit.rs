@@ -186,7 +186,7 @@ impl Context<'_> {
             + evidence.weigh(Rule::SharesText, (1.3 * phrases).min(3.0))
             + evidence.weigh(Rule::CallsChanged, (1.3 * called + 0.7 * titled).min(1.6))
             + evidence.weigh(Rule::SharesWords, (0.5 * common / spread).min(1.5));
-        evidence.is_decisive = uses >= 2.0 && new_name.is_some_and(|(name, _)| theirs.names.has(name));
+        evidence.is_decisive = uses >= 2.0 && new_name.is_some_and(|(name, _)| theirs.fresh.has(name));
         evidence.name = new_name
             .filter(|_| uses >= 0.3)
             .map(|(name, _)| name)

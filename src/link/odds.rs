@@ -24,9 +24,10 @@ pub(super) struct Rivals {
     pub has_nearer_namesake: bool,
 }
 
-/// A change, and the best scores of the tests in and after its commit.
+/// The best scores of the tests before, in and after a change's commit.
 #[derive(Clone, Copy, Default)]
 pub(super) struct OwnTests {
+    pub earlier: f32,
     pub same_commit: f32,
     pub later: f32,
 }
@@ -51,7 +52,10 @@ fn when(holds: bool, weight: f32) -> f32 {
 impl Suit<'_> {
     pub fn stands(&self) -> bool {
         match self.fit.order() {
-            Order::First => self.could_be_red() && (self.was_plainly_waiting() || self.odds_first() > 0.0),
+            Order::First => {
+                self.could_be_red()
+                    && (self.was_plainly_waiting() || self.is_a_plain_cycle() || self.odds_first() > 0.0)
+            }
             Order::Same => self.has_a_connection() && self.odds_same() > 0.0,
             Order::After => self.is_specific(0.3) && (self.plainly_follows() || self.odds_after() > 0.0),
         }
@@ -97,6 +101,26 @@ impl Suit<'_> {
             && self.rivals.with_the_test < self.fit.score() - 2.0
             && !self.test_step.facts.intent.refactors
             && self.test.kind != TestKind::Support
+    }
+
+    /// A commit of new checks on one function, and then that function changes, with no test.
+    fn is_a_plain_cycle(&self) -> bool {
+        let (evidence, theirs) = (&self.fit.evidence, &self.test_step.facts);
+        let is_next = self.fit.distance == 1
+            && (self.change_step.commit.authored - self.test_step.commit.authored).abs() <= 3600;
+        let is_small = self.open_changes == 1
+            && theirs.tests.len() == 1
+            && !theirs.changes_behaviour()
+            && self.change_step.facts.tests.is_empty();
+        is_next
+            && is_small
+            && self.test.edit.demands_more()
+            && self.source.edit.shape == Shape::Behaviour
+            && evidence.place >= 1.5
+            && evidence.doubts == 0.0
+            && evidence.rules.has(Rule::CallsChanged)
+            && self.rivals.before_the_test < self.fit.score()
+            && self.own.later < self.fit.score() + 1.0
     }
 
     fn plainly_follows(&self) -> bool {
@@ -156,7 +180,8 @@ impl Suit<'_> {
             + when(theirs.intent.refactors, -1.1)
             + when(theirs.tests.len() >= 4, -1.0)
             + when(theirs.changes_behaviour(), -0.9)
-            + when(seconds_ahead > 86_400, -0.5)
+            + when(seconds_ahead > 3600, -0.4)
+            + when(self.test.edit.added_lines.len() > 60, -0.4)
             + when(!self.test.edit.demands_more(), -0.4)
             + when(self.source.is_new && !self.names_the_file(), -0.3)
             - 0.35 * self.own.same_commit.min(8.0)

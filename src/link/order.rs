@@ -10,6 +10,7 @@ use crate::code::{Shape, words};
 use crate::mine::{SourceFile, Step, TestFile};
 
 const MAX_CALLERS: usize = 50;
+const SERVED: f32 = 2.5;
 
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
 pub enum Order {
@@ -37,11 +38,13 @@ fn test_of<'a>(steps: &'a [Step], fit: &Fit) -> &'a TestFile {
 /// `fits` come grouped by test, and within that by change.
 pub(super) fn decide(steps: &[Step], fits: Vec<Fit>) -> Vec<Link> {
     let mut own_tests: FxHashMap<At, OwnTests> = FxHashMap::default();
-    for fit in
-        fits.iter().filter(|fit| fit.order() != Order::First && test_of(steps, fit).edit.demands_more())
-    {
+    for fit in fits.iter().filter(|fit| test_of(steps, fit).edit.demands_more()) {
         let own = own_tests.entry(fit.change).or_default();
-        let best = if fit.order() == Order::Same { &mut own.same_commit } else { &mut own.later };
+        let best = match fit.order() {
+            Order::First => &mut own.earlier,
+            Order::Same => &mut own.same_commit,
+            Order::After => &mut own.later,
+        };
         *best = best.max(fit.score());
     }
     let open_size = |step: &Step| {
@@ -67,7 +70,16 @@ pub(super) fn decide(steps: &[Step], fits: Vec<Fit>) -> Vec<Link> {
     let standing = |of_test: &[Fit]| {
         let is_serious =
             |fit: &&Fit| fit.score() > 2.5 && source_of(steps, fit).edit.shape == Shape::Behaviour;
-        let suitors: Vec<Fit> = of_test.iter().filter(is_serious).copied().collect();
+        let mut suitors: Vec<Fit> = of_test.iter().filter(is_serious).copied().collect();
+        for suitor in
+            suitors.iter_mut().filter(|suitor| suitor.order() == Order::After && !suitor.evidence.is_decisive)
+        {
+            // Earlier work that had as good a test of its own has less claim to this one.
+            let own = own_tests.get(&suitor.change).copied().unwrap_or_default();
+            if own.earlier.max(own.same_commit) >= suitor.score() - 0.5 {
+                suitor.evidence.doubts -= SERVED;
+            }
+        }
         of_test.iter().filter(|fit| stands(fit, &suitors)).copied().collect::<Vec<_>>()
     };
     let mut kept: Vec<Fit> =
