@@ -144,3 +144,15 @@ fn a_long_expression_is_answered_on_a_small_stack() {
         crate::support::Ran::of(project.command("sh").args(["-c", script, crate::support::BINARY, &sql]));
     assert_eq!(ran.json(), json!([{"n": 100}]));
 }
+
+#[test]
+fn a_query_that_is_too_deep_is_refused() {
+    let project = Project::new();
+    let sum = |terms: usize| format!("SELECT {} AS n", vec!["1"; terms].join("+"));
+    assert_eq!(rows(&project, &sum(200)), json!([{"n": 200}]));
+    let union = vec!["SELECT 1"; 700].join(" UNION ");
+    let case = format!("SELECT CASE {}END", "WHEN 1=2 THEN 3 ".repeat(700));
+    for sql in [sum(201), sum(700), sum(8000), union, case] {
+        project.run(&["query", &sql]).refuses(&["too deep", "200"]);
+    }
+}
