@@ -1,6 +1,7 @@
 //! Answers as typed columns, for exports and for SQL. The only user of polars.
 
 mod columns;
+mod depth;
 mod findings;
 mod sql;
 

@@ -9,7 +9,7 @@ use polars::prelude::{
 };
 use polars::sql::{SQLContext, extract_table_identifiers};
 
-use super::{Column, Table, Values};
+use super::{Column, Table, Values, depth};
 
 const MAX_QUERY_BYTES: usize = 16 * 1024;
 
@@ -24,6 +24,7 @@ impl<'a> Query<'a> {
         ensure!(sql.len() <= MAX_QUERY_BYTES, "the query is too long; the limit is {MAX_QUERY_BYTES} bytes");
         let tables = extract_table_identifiers(sql, false, true)
             .map_err(|error| anyhow!("the query is not valid SQL: {}", cause(&error)))?;
+        depth::check(sql)?;
         Ok(Self { sql, tables })
     }
 
