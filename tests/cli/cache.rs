@@ -88,3 +88,14 @@ fn packed_and_loose_objects_read_the_same() {
         assert_eq!(project.json(&["--all", "--no-cache"]), loose);
     }
 }
+
+#[test]
+fn findings_are_kept_for_the_same_build_and_settings_as_facts() {
+    let mut project = Project::new();
+    project.red_green("price");
+    project.json(&["check", "--all"]);
+    let facts = cache_files(&project).remove(0);
+    let (key, _) = facts.file_name().unwrap().to_str().unwrap().split_once('-').unwrap();
+    let findings = fs::read(project.path.join(".git/testfirst/findings.cache")).unwrap();
+    assert!(String::from_utf8_lossy(&findings).contains(key));
+}
