@@ -9,9 +9,7 @@ use rustc_hash::FxHashMap;
 use super::Review;
 use crate::config::Settings;
 use crate::history::{Id, Repo};
-
-/// Raise it when a rule changes between releases.
-const RULES_VERSION: u32 = 1;
+use crate::mine::cache_key;
 
 pub type Reviews = FxHashMap<Id, Review>;
 
@@ -26,7 +24,7 @@ const FILE: &str = "findings.cache";
 
 impl Cache {
     pub fn open(repo: &Repo, settings: &Settings) -> Self {
-        let key = format!("{} {RULES_VERSION} {}", env!("CARGO_PKG_VERSION"), settings.fingerprint);
+        let key = cache_key(settings);
         let folder = repo.state_dir();
         let stored = fs::read(folder.join(FILE))
             .ok()

@@ -32,6 +32,17 @@ pub(super) struct Cache {
     files: Vec<(PathBuf, Mmap)>,
 }
 
+/// What cached results depend on, besides the commits. Any other build may read those differently,
+/// even at the same version.
+pub fn cache_key(settings: &Settings) -> String {
+    let build = std::env::current_exe()
+        .and_then(fs::metadata)
+        .map(|binary| (binary.len(), binary.modified().ok()))
+        .ok();
+    let identity = format!("{} {build:?} {}", env!("CARGO_PKG_VERSION"), settings.fingerprint);
+    format!("{:016x}", xxh3_64(identity.as_bytes()))
+}
+
 fn commit_key(id: Id) -> u64 {
     xxh3_64(id.bytes())
 }
@@ -57,15 +68,7 @@ fn record<'a>(file: &'a [u8], entry: &Entry) -> Option<(u64, &'a [u8])> {
 
 impl Cache {
     pub fn open(repo: &Repo, settings: &Settings) -> Self {
-        // Any other build may read commits differently, even at the same version.
-        let build = std::env::current_exe()
-            .and_then(fs::metadata)
-            .map(|binary| (binary.len(), binary.modified().ok()))
-            .ok();
-        let flavour = format!(
-            "{:016x}-",
-            xxh3_64(format!("{} {build:?} {}", env!("CARGO_PKG_VERSION"), settings.fingerprint).as_bytes())
-        );
+        let flavour = format!("{}-", cache_key(settings));
         let folder = repo.state_dir().join("facts");
         let ours = fs::read_dir(&folder)
             .into_iter()

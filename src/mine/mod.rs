@@ -19,6 +19,7 @@ use std::sync::Arc;
 use anyhow::Result;
 pub use author::Maker;
 use cache::Cache;
+pub use cache::cache_key;
 pub use facts::{CommitFacts, SourceFile, TestFile, TestKind};
 pub use listing::{ListedFile, listing};
 pub use message::Ticket;
