@@ -2,6 +2,7 @@
 
 use super::bag::{Bag, is_telling, same, terms};
 use super::edit::Edit;
+use super::fields;
 use super::matching::{Case, Matching, nearby};
 use crate::code::syntax::{Assertion, Form, Strength, WordKind};
 
@@ -25,6 +26,7 @@ impl<'e> Checks<'e> {
             same(&old.claim.subject, &new.claim.expected) && same(&old.claim.expected, &new.claim.subject)
         });
         checks.changed.clear();
+        checks.drop_restated_fields();
         checks.pair(|old, new| {
             same_subject(old, new)
                 && same(&old.claim.expected, &new.claim.expected)
@@ -51,6 +53,17 @@ impl<'e> Checks<'e> {
         self.lost.retain(|old| {
             let twin = self.gained.iter().position(|new| is_unchanged(old, new) && old.origin == new.origin);
             twin.map(|at| self.gained.remove(at)).is_none()
+        });
+    }
+
+    /// One check on part of an object can take over from any number on its fields.
+    fn drop_restated_fields(&mut self) {
+        let heir = |old| self.gained.iter().copied().find(|new| fields::restates(self, old, new));
+        let heirs: Vec<&Assertion> = self.lost.iter().filter_map(|old| heir(old)).collect();
+        self.lost = self.lost.iter().copied().filter(|old| heir(old).is_none()).collect();
+        self.gained.retain(|new| {
+            !heirs.iter().any(|heir| std::ptr::eq(*heir, *new))
+                || self.lost.iter().any(|old| same_subject(old, new))
         });
     }
 
@@ -97,7 +110,9 @@ fn is_unchanged(old: &Assertion, new: &Assertion) -> bool {
 
 pub fn same_subject(old: &Assertion, new: &Assertion) -> bool {
     let is_computed = || old.origin.iter().any(|word| word.is("("));
-    same(&old.claim.subject, &new.claim.subject) || (same(&old.origin, &new.origin) && is_computed())
+    same(&old.claim.subject, &new.claim.subject)
+        || (same(&old.origin, &new.origin) && is_computed())
+        || fields::leaves_open(old, new)
 }
 
 fn bound_sort(assertion: &Assertion) -> Option<char> {

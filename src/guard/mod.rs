@@ -7,6 +7,7 @@ mod bag;
 mod cache;
 mod checks;
 mod edit;
+mod fields;
 mod finding;
 mod later;
 mod matching;

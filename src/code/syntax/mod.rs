@@ -28,7 +28,7 @@ pub use inline::inline_tests;
 pub use matcher::is_expectation;
 pub use model::{Assertion, Call, Definition, Form, Mock, Shortcut, Skip, TestCase, TestFile};
 pub use pattern::Pattern;
-pub use word::{Word, WordKind, name_parts};
+pub use word::{Word, WordKind, keyed, last_bracket, name_parts, split};
 
 use outline::{Outline, Shape};
 use routine::Purpose;

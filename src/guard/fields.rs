@@ -1,0 +1,60 @@
+//! Reads a check on part of an object as checks on its fields: `expect(r).toMatchObject({ a: 1 })`
+//! says what `expect(r.a).toBe(1)` does.
+
+use super::bag::{same, terms};
+use super::checks::Checks;
+use crate::code::syntax::{Assertion, Strength, Word, WordKind, keyed, last_bracket, split};
+
+/// Whether `new` holds the field that `old` was about to the same value.
+pub fn restates(test: &Checks, old: &Assertion, new: &Assertion) -> bool {
+    let Some(value) = stated_value(old, new) else { return false };
+    let was = &old.claim;
+    let is_same_value = match (was.strength, value) {
+        (Strength::Truth, [flag]) => flag.is(if was.negated { "false" } else { "true" }),
+        // An inner object is matched in part too, so it may now have more fields.
+        (Strength::Exact, _) if same(&was.expected, value) => !value.iter().any(|word| word.is("{")),
+        (Strength::Exact, [name]) => name.is_name() && is_same_variable(test, old, name),
+        _ => false,
+    };
+    is_same_value && !new.is_swallowed && new.conditions <= old.conditions
+}
+
+/// Whether `new` lets the field that `old` was about be anything of a kind.
+pub fn leaves_open(old: &Assertion, new: &Assertion) -> bool {
+    stated_value(old, new).is_some_and(|value| value.iter().any(|word| word.is("any") || word.is("anything")))
+}
+
+/// The old claim holds the variable's value in place of its name.
+fn is_same_variable(test: &Checks, old: &Assertion, name: &Word) -> bool {
+    let is_kept = |word| test.after.code.words.contains(word) || !test.before.code.words.contains(word);
+    terms(&old.text).last() == Some(&name.text) && old.claim.expected.iter().all(is_kept)
+}
+
+/// What `new` expects of the subject of `old`, if that is a field of its own subject.
+fn stated_value<'a>(old: &Assertion, new: &'a Assertion) -> Option<&'a [Word]> {
+    let is = &new.claim;
+    if is.strength != Strength::Partial || is.negated || is.subject.is_empty() {
+        return None;
+    }
+    let access = old.claim.subject.strip_prefix(&is.subject[..])?;
+    let path: Vec<&str> =
+        access.iter().filter(|word| !word.is_punctuation()).map(|word| word.text.as_str()).collect();
+    if path.is_empty() || access.iter().any(|word| word.is("(")) {
+        return None;
+    }
+    match split(&is.expected, &[","])[..] {
+        // `toHaveProperty('a.b', 1)`
+        [[key], value] if key.kind == WordKind::Text => key.text.split('.').eq(path).then_some(value),
+        _ => path.iter().try_fold(&is.expected[..], |object, name| field(object, name)),
+    }
+}
+
+/// Looks in `a: 1`, `{ a: 1 }`, `{ a }` and `objectContaining({ a: 1 })`.
+fn field<'w>(object: &'w [Word], name: &str) -> Option<&'w [Word]> {
+    split(object, &[","]).into_iter().find_map(|entry| match keyed(entry) {
+        (Some(key), value) => (key == name).then_some(value),
+        (None, [short]) => short.is(name).then_some(entry),
+        (None, _) if entry.iter().any(|word| word.is("not")) || entry[0].is("[") => None,
+        (None, _) => field(last_bracket(entry)?, name),
+    })
+}
