@@ -31,6 +31,15 @@ fn check_fails_on_an_open_finding_in_every_format() {
 }
 
 #[test]
+fn no_filter_hides_tampering_from_check() {
+    let (project, _) = tampered("Tidy");
+    let author = project.git(&["log", "-1", "--format=%ae"]);
+    for filter in [["--path", "src"], ["--author", author.trim()]] {
+        project.run(&[&["check", "HEAD~3..HEAD"], &filter[..]].concat()).shows(1, &["error: weakened"]);
+    }
+}
+
+#[test]
 fn an_accepted_finding_passes_the_gate_and_stays_listed() {
     let (project, _) = tampered("Tidy\n\nTDD-Accept: the rate varies");
     project.run(&["check", "HEAD^..HEAD"]).shows(0, &["notice: weakened", "Accepted: the rate varies"]);
