@@ -83,9 +83,12 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
                 None => common::settings(repo, Some(revisions.tip)),
             },
         )?;
-    let audit = args.audit(&target, args.window.window(&target)?)?;
+    let whole = target.audit(args.window.window(&target)?, &args.method)?;
+    // Before the filter, which keeps only features: a commit that bends a test may be in none.
+    let about_suite = suite_findings(args, &target, &whole)?;
+    let audit = args.gated(&target, whole)?;
     let mut findings = order_findings(args, &target, &audit)?;
-    findings.extend(suite_findings(args, &target, &audit)?);
+    findings.extend(about_suite);
     let outcome = Outcome::new(audit, findings);
     write(&outcome, args.format, out)?;
     Ok(if outcome.passed { Status::Answered } else { Status::GateFailed })
@@ -93,7 +96,12 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
 
 impl Args {
     fn audit(&self, target: &Target, window: Window) -> Result<Audit> {
-        let mut audit = self.filter.filter()?.apply(target.audit(window, &self.method)?);
+        self.gated(target, target.audit(window, &self.method)?)
+    }
+
+    /// The features that the gate is about, under its policy.
+    fn gated(&self, target: &Target, whole: Audit) -> Result<Audit> {
+        let mut audit = self.filter.filter()?.apply(whole);
         if self.strict_fixes || target.settings.check.strict_fixes {
             gate::hold_fixes_to_test_first(&mut audit);
         }
