@@ -1,6 +1,7 @@
 //! Every test of the real binary, linked once.
 
 mod action;
+mod architecture;
 mod cache;
 mod check;
 mod configuration;
