@@ -1,39 +1,35 @@
 //! Remembers each commit's findings under the git directory. Losing the file costs only time.
 
 use std::fs;
-use std::io::Write;
 use std::path::PathBuf;
 
 use rustc_hash::FxHashMap;
 
 use super::Review;
 use crate::config::Settings;
-use crate::history::{Id, Repo};
+use crate::history::{Id, Repo, write_whole};
 use crate::mine::cache_key;
 
 pub type Reviews = FxHashMap<Id, Review>;
 
 pub struct Cache {
-    folder: PathBuf,
+    file: PathBuf,
     /// What the findings depend on, besides the commit.
     key: String,
     reviews: Reviews,
 }
 
-const FILE: &str = "findings.cache";
-
 impl Cache {
     pub fn open(repo: &Repo, settings: &Settings) -> Self {
         let key = cache_key(settings);
-        let folder = repo.state_dir();
-        let stored = fs::read(folder.join(FILE))
-            .ok()
-            .and_then(|bytes| postcard::from_bytes::<(String, Reviews)>(&bytes).ok());
+        let file = repo.state_dir().join("findings.cache");
+        let stored =
+            fs::read(&file).ok().and_then(|bytes| postcard::from_bytes::<(String, Reviews)>(&bytes).ok());
         let reviews = stored
             .filter(|(stored_key, _)| *stored_key == key)
             .map(|(_, reviews)| reviews)
             .unwrap_or_default();
-        Self { folder, key, reviews }
+        Self { file, key, reviews }
     }
 
     pub fn has(&self, commit: Id) -> bool {
@@ -57,10 +53,6 @@ impl Cache {
     }
 
     fn save(&self) -> anyhow::Result<()> {
-        fs::create_dir_all(&self.folder)?;
-        let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
-        file.write_all(&postcard::to_stdvec(&(&self.key, &self.reviews))?)?;
-        file.persist(self.folder.join(FILE))?;
-        Ok(())
+        write_whole(&self.file, &postcard::to_stdvec(&(&self.key, &self.reviews))?)
     }
 }

@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::Workspace;
 use crate::code::Role;
-use crate::history::Content;
+use crate::history::{Content, write_whole};
 use crate::runner::{self, Invocation, Missing, Run, Runner, Vocabulary};
 
 /// Things outside the repository change too, so a result is not trusted for long.
@@ -118,11 +118,9 @@ fn is_fresh(file: &Path) -> bool {
 }
 
 fn store(folder: &Path, file: &Path, run: &Run) -> Result<()> {
-    fs::create_dir_all(folder)?;
+    write_whole(file, &postcard::to_stdvec(run)?)?;
     for stale in fs::read_dir(folder)?.flatten().filter(|entry| !is_fresh(&entry.path())) {
         fs::remove_file(stale.path())?;
     }
-    let draft = tempfile::NamedTempFile::new_in(folder)?;
-    fs::write(&draft, postcard::to_stdvec(run)?)?;
-    Ok(draft.persist(file).map(drop)?)
+    Ok(())
 }

@@ -6,11 +6,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
-use tempfile::NamedTempFile;
 
 use super::{Outcome, Replay};
 use crate::audit::CommitRow;
-use crate::history::{Id, Repo};
+use crate::history::{Id, Repo, write_whole};
 
 const VERSION: u32 = 1;
 
@@ -35,10 +34,8 @@ impl Store {
     /// An inconclusive replay is worth trying again, so it is not kept.
     pub fn put(&self, replay: &Replay, key: u64) -> Result<()> {
         if replay.judgement.outcome != Outcome::Inconclusive {
-            fs::create_dir_all(&self.0)?;
-            let draft = NamedTempFile::new_in(&self.0)?;
-            fs::write(&draft, serde_json::to_vec(&Stored { version: VERSION, replay: replay.clone() })?)?;
-            draft.persist(self.file(replay.commit, key))?;
+            let stored = Stored { version: VERSION, replay: replay.clone() };
+            write_whole(&self.file(replay.commit, key), &serde_json::to_vec(&stored)?)?;
         }
         Ok(())
     }
