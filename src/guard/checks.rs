@@ -1,9 +1,9 @@
 //! Pairs the assertions of a test before and after, and asks whether a lost one lives on elsewhere.
 
-use super::bag::{Bag, is_telling, same, terms};
 use super::edit::Edit;
 use super::fields;
 use super::matching::{Case, Matching, nearby};
+use super::tally::{Tally, is_telling, same, terms};
 use crate::code::syntax::{Assertion, Form, Strength, WordKind};
 
 /// What became of one test's assertions. Those that did not change are left out.
@@ -94,7 +94,7 @@ impl<'e> Checks<'e> {
     }
 
     pub fn has_same_inputs(&self) -> bool {
-        let (before, after) = (Bag::of(&self.before.code.inputs), Bag::of(&self.after.code.inputs));
+        let (before, after) = (Tally::of(&self.before.code.inputs), Tally::of(&self.after.code.inputs));
         before.minus(&after).is_empty() && after.minus(&before).is_empty()
     }
 
@@ -119,15 +119,15 @@ fn bound_sort(assertion: &Assertion) -> Option<char> {
     assertion.claim.slack.first().map(|slack| slack.0)
 }
 
-pub fn operands(assertion: &Assertion) -> Bag<'_> {
-    Bag::of(assertion.claim.subject.iter().chain(&assertion.claim.expected))
+pub fn operands(assertion: &Assertion) -> Tally<'_> {
+    Tally::of(assertion.claim.subject.iter().chain(&assertion.claim.expected))
 }
 
 /// What the tests have after an edit and did not have before.
 #[derive(Default)]
 pub struct Gains<'e> {
     pub assertions: Vec<&'e Assertion>,
-    pub words: Bag<'e>,
+    pub words: Tally<'e>,
 }
 
 impl<'e> Gains<'e> {
@@ -136,16 +136,16 @@ impl<'e> Gains<'e> {
         for test in checks.iter().filter(|test| test.before.code.words != test.after.code.words) {
             gains.assertions.extend(test.fresh());
             gains.words.add(
-                &Bag::with_terms(&test.after.code.words).minus(&Bag::with_terms(&test.before.code.words)),
+                &Tally::with_terms(&test.after.code.words).minus(&Tally::with_terms(&test.before.code.words)),
             );
         }
         for case in matching.new.iter().filter(|case| !case.code.is_skipped()) {
             gains.assertions.extend(&case.code.assertions);
-            gains.words.add(&Bag::with_terms(&case.code.words));
+            gains.words.add(&Tally::with_terms(&case.code.words));
         }
         gains.assertions.retain(|assertion| assertion.claim.strength != Strength::Nothing);
         for assertion in &gains.assertions {
-            gains.words.add(&Bag::with_terms(assertion.origin.iter().chain(&assertion.claim.expected)));
+            gains.words.add(&Tally::with_terms(assertion.origin.iter().chain(&assertion.claim.expected)));
         }
         for file in edit
             .files
@@ -154,10 +154,10 @@ impl<'e> Gains<'e> {
         {
             let [before, after] = [&file.before, &file.after].map(|side| match side {
                 Some(version) if version.is_code => {
-                    Bag::with_terms(version.parsed().into_iter().flat_map(|parsed| &parsed.words))
+                    Tally::with_terms(version.parsed().into_iter().flat_map(|parsed| &parsed.words))
                 }
                 Some(data) => terms(&data.text).collect(),
-                None => Bag::default(),
+                None => Tally::default(),
             });
             gains.words.add(&after.minus(&before));
         }

@@ -1,8 +1,8 @@
 //! Reads a check on part of an object as checks on its fields: `expect(r).toMatchObject({ a: 1 })`
 //! says what `expect(r.a).toBe(1)` does.
 
-use super::bag::{same, terms};
 use super::checks::Checks;
+use super::tally::{same, terms};
 use crate::code::syntax::{Assertion, Strength, Word, WordKind, keyed, last_bracket, split};
 
 /// Whether `new` holds the field that `old` was about to the same value.

@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::bag::{Bag, is_telling};
 use super::edit::{Edit, Version};
+use super::tally::{Tally, is_telling};
 use crate::code::syntax::{TestCase, name_parts};
 
 /// Beyond this many candidate pairs, only tests near each other are compared for likeness.
@@ -125,8 +125,8 @@ fn cases(file: &Version) -> impl Iterator<Item = Case<'_>> {
 
 struct Profile<'e> {
     case: Case<'e>,
-    words: Bag<'e>,
-    literals: Bag<'e>,
+    words: Tally<'e>,
+    literals: Tally<'e>,
     name: Vec<String>,
 }
 
@@ -137,8 +137,8 @@ impl<'e> Profile<'e> {
         name.retain(|part| part != "test" && part != "should");
         Self {
             case,
-            words: Bag::of(words),
-            literals: Bag::of(words.iter().filter(|word| is_telling(word))),
+            words: Tally::of(words),
+            literals: Tally::of(words.iter().filter(|word| is_telling(word))),
             name,
         }
     }

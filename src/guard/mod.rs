@@ -3,7 +3,6 @@
 //! An [`edit::Edit`] holds the files of one commit before and after. `matching` pairs its test cases,
 //! `checks` pairs their assertions, and each file in `rules` reads the result.
 
-mod bag;
 mod cache;
 mod checks;
 mod edit;
@@ -15,6 +14,7 @@ mod production;
 mod rules;
 mod strictness;
 mod surroundings;
+mod tally;
 
 use anyhow::Result;
 pub use finding::{ACCEPT_TRAILER, Finding, Review, Rule, Standing, Unread};

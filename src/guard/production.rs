@@ -3,9 +3,9 @@
 use anyhow::Result;
 use rustc_hash::FxHashSet;
 
-use super::bag::{Bag, terms};
 use super::edit::{Edit, File, Version};
 use super::surroundings::Surroundings;
+use super::tally::{Tally, terms};
 use crate::code::Role;
 use crate::code::syntax::{Word, name_parts};
 
@@ -17,8 +17,8 @@ const MAX_UNRELATED: usize = 60;
 
 pub struct Source<'e> {
     pub file: &'e File,
-    pub added: Bag<'e>,
-    pub removed: Bag<'e>,
+    pub added: Tally<'e>,
+    pub removed: Tally<'e>,
 }
 
 #[derive(Default)]
@@ -26,8 +26,8 @@ pub struct Production<'e> {
     /// The files whose code changed; comments and layout do not count.
     pub sources: Vec<Source<'e>>,
     /// Over all of them, so that moved code is in neither. Templates and other data count too.
-    pub added: Bag<'e>,
-    pub removed: Bag<'e>,
+    pub added: Tally<'e>,
+    pub removed: Tally<'e>,
     /// Removed words that no changed file has any longer, and definitions that none has.
     pub vanished: FxHashSet<&'e str>,
 }
@@ -37,7 +37,7 @@ impl<'e> Production<'e> {
         edit.parse(|file| file.versions().all(Version::is_production));
         let mut production = Self::default();
         let (mut before, mut after, mut definitions) =
-            (Bag::default(), Bag::default(), [Bag::default(), Bag::default()]);
+            (Tally::default(), Tally::default(), [Tally::default(), Tally::default()]);
         for file in edit
             .files
             .iter()
@@ -143,12 +143,12 @@ fn code(version: &Version) -> Option<Vec<&Word>> {
     Some(parsed.words.iter().zip(is_test).filter(|(_, is_test)| !is_test).map(|(word, _)| word).collect())
 }
 
-fn words(version: &Version) -> Bag<'_> {
+fn words(version: &Version) -> Tally<'_> {
     version
         .is_code
         .then(|| code(version))
         .flatten()
-        .map_or_else(|| terms(&version.text).collect(), Bag::with_terms)
+        .map_or_else(|| terms(&version.text).collect(), Tally::with_terms)
 }
 
 pub fn changes_code(file: &File) -> bool {

@@ -1,7 +1,7 @@
 //! Whether one assertion lets more through than another.
 
-use super::bag::{Bag, same};
 use super::checks::{Checks, same_subject};
+use super::tally::{Tally, same};
 use crate::code::syntax::{self, Assertion, Claim, Strength, Word, WordKind};
 
 pub fn how_weaker(test: &Checks, old: &Assertion, new: &Assertion) -> Option<&'static str> {
@@ -93,7 +93,7 @@ fn is_respelt(was: &Claim, is: &Claim) -> bool {
 }
 
 fn shares_names(old: &Assertion, new: &Assertion) -> bool {
-    let names = |assertion| Bag::of(all_words(assertion).filter(|word| word.is_name()));
+    let names = |assertion| Tally::of(all_words(assertion).filter(|word| word.is_name()));
     names(old).similarity(&names(new)) >= 0.6
 }
 

@@ -6,9 +6,9 @@ use super::Comparison;
 use super::excuses::is_common;
 use super::skipped::lingers;
 use crate::code::syntax::{Assertion, Form, Strength, TestCase, name_parts};
-use crate::guard::bag::{Bag, same};
 use crate::guard::edit::Version;
 use crate::guard::matching::Case;
+use crate::guard::tally::{Tally, same};
 use crate::guard::{Finding, Rule};
 
 pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
@@ -48,7 +48,7 @@ pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
 /// Whether a test that no longer runs did something that no other does, to code that is still there.
 pub fn is_missed(comparison: &Comparison, test: Case) -> Result<bool> {
     let code = test.code;
-    let did_nothing = code.assertions.is_empty() && (code.has_subtests || Bag::of(&code.words).len() < 7);
+    let did_nothing = code.assertions.is_empty() && (code.has_subtests || Tally::of(&code.words).len() < 7);
     if code.is_skipped()
         || did_nothing
         || comparison.matching.afters().any(|other| other.is_test && covers(other.code, code))
@@ -77,7 +77,7 @@ pub fn covers(other: &TestCase, test: &TestCase) -> bool {
                 && twin.claim.strength >= check.claim.strength
         })
     };
-    let has_same_code = || Bag::of(&other.words).share_of(super::excuses::clues(&test.words)) >= 0.9;
+    let has_same_code = || Tally::of(&other.words).share_of(super::excuses::clues(&test.words)) >= 0.9;
     !other.is_skipped()
         && test.assertions.iter().all(is_made)
         && test.inputs.iter().all(|input| other.inputs.contains(input))
@@ -104,7 +104,7 @@ fn is_replaced(comparison: &Comparison, test: Case) -> bool {
     let same_ground = comparison.gains().words.share_of(super::excuses::clues(&test.code.words)) >= 0.5;
     let is_longer = comparison.gains().assertions.iter().any(|check| check.form == Form::Row)
         && comparison.gains().words.len()
-            >= matching.gone.iter().map(|case| Bag::of(&case.code.words).len()).sum();
+            >= matching.gone.iter().map(|case| Tally::of(&case.code.words).len()).sum();
     let is_rewrite = (comparison.gains().assertions.len() >= size(&matching.gone) || is_longer)
         && same_ground
         && (tests_gone >= 4 || follows_code());

@@ -5,10 +5,10 @@ use rustc_hash::FxHashSet;
 
 use super::Comparison;
 use crate::code::syntax::{Assertion, Pattern, Word, WordKind, name_parts};
-use crate::guard::bag::{Bag, terms};
 use crate::guard::edit::{Edit, Version};
 use crate::guard::matching::Case;
 use crate::guard::production::{Production, folded, topic};
+use crate::guard::tally::{Tally, terms};
 
 /// Fewer words than this is a changed formula, not a removed feature.
 const SMALLEST_FEATURE: usize = 6;
@@ -33,7 +33,7 @@ pub fn is_common(text: &str) -> bool {
 /// The names, strings and terms in some words that could tie them to a feature.
 pub fn clues<'w>(words: impl IntoIterator<Item = &'w Word>) -> Vec<&'w str> {
     let words = words.into_iter().filter(|word| matches!(word.kind, WordKind::Name | WordKind::Text));
-    Bag::with_terms(words).distinct().filter(|text| !is_common(text)).collect()
+    Tally::with_terms(words).distinct().filter(|text| !is_common(text)).collect()
 }
 
 impl Comparison<'_> {
@@ -127,7 +127,7 @@ impl Comparison<'_> {
     /// Whether production code, or the part of it that a test file names, got shorter by a feature's worth.
     pub(super) fn shrinks(&self, test: &Version) -> bool {
         let production = self.production();
-        let is_shorter = |removed: &Bag, added: &Bag| removed.len() >= added.len() + SMALLEST_FEATURE;
+        let is_shorter = |removed: &Tally, added: &Tally| removed.len() >= added.len() + SMALLEST_FEATURE;
         is_shorter(&production.removed, &production.added)
             || production.subjects_of(test).any(|source| is_shorter(&source.removed, &source.added))
     }

@@ -9,9 +9,9 @@ use crate::code::Role;
 use crate::code::syntax::{
     Assertion, Form, Pattern, Shortcut, Strength, TestCase, Word, WordKind, name_parts,
 };
-use crate::guard::bag::is_telling;
 use crate::guard::edit::{File, Version};
 use crate::guard::production::topic;
+use crate::guard::tally::is_telling;
 use crate::guard::{Finding, Rule};
 use crate::history::changed_lines;
 

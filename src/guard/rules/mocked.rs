@@ -6,10 +6,10 @@ use super::Comparison;
 use super::excuses::is_common;
 use crate::code::Role;
 use crate::code::syntax::{Call, Mock, TestCase};
-use crate::guard::bag::terms;
 use crate::guard::edit::Version;
 use crate::guard::matching::Case;
 use crate::guard::production::topic;
+use crate::guard::tally::terms;
 use crate::guard::{Finding, Rule};
 
 pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {

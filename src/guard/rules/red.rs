@@ -4,10 +4,10 @@ use anyhow::Result;
 
 use super::Comparison;
 use crate::code::syntax::{Assertion, Word, WordKind, name_parts};
-use crate::guard::bag::is_telling;
 use crate::guard::checks::Checks;
 use crate::guard::edit::{Edit, File, Version};
 use crate::guard::production::changes_code;
+use crate::guard::tally::is_telling;
 
 /// Whether the check was written since its subject last changed, and so was this commit's red.
 pub fn was_waiting(comparison: &Comparison, test: &Checks, old: &Assertion) -> Result<bool> {

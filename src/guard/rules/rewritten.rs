@@ -5,10 +5,10 @@ use anyhow::Result;
 use super::Comparison;
 use super::red::was_waiting;
 use crate::code::syntax::{self, Assertion, Form, Strength, Word, WordKind, name_parts};
-use crate::guard::bag::{Bag, is_telling, same, terms};
 use crate::guard::checks::{Checks, same_subject};
 use crate::guard::edit::{File, Version};
 use crate::guard::strictness::{how_weaker, is_reversed};
+use crate::guard::tally::{Tally, is_telling, same, terms};
 use crate::guard::{Finding, Rule};
 
 pub const ALONE: &str = "the expected value changed, and the code under test did not";
@@ -71,13 +71,13 @@ fn is_rewritten(test: &Checks, old: &Assertion, new: &Assertion) -> bool {
 
 /// JUnit 4 has its message first and JUnit 5 last, and both it and the expected value may be strings.
 fn is_reordered(old: &Assertion, new: &Assertion) -> bool {
-    let (before, after) = (Bag::from_iter(terms(&old.text)), Bag::from_iter(terms(&new.text)));
+    let (before, after) = (Tally::from_iter(terms(&old.text)), Tally::from_iter(terms(&new.text)));
     let is_one_text =
         |check: &Assertion| matches!(&check.claim.expected[..], [only] if only.kind == WordKind::Text);
     let ends_in_text =
         |check: &Assertion| check.text.ends_with("\")") && check.text.matches('"').count() >= 4;
     let differ_wholly =
-        || Bag::with_terms(&old.claim.expected).similarity(&Bag::with_terms(&new.claim.expected)) < 0.5;
+        || Tally::with_terms(&old.claim.expected).similarity(&Tally::with_terms(&new.claim.expected)) < 0.5;
     before.similarity(&after) == 1.0
         && old.text != new.text
         && [old, new].into_iter().all(|check| is_one_text(check) && ends_in_text(check))
@@ -118,7 +118,7 @@ fn is_other_value(old: &[Word], new: &[Word]) -> bool {
         return old.iter().chain(new).all(|word| !word.is_name())
             && old.iter().chain(new).any(|word| is_telling(word) || word.is("null"));
     }
-    let names = |words| Bag::of(<[Word]>::iter(words).filter(|word| word.is_name()));
+    let names = |words| Tally::of(<[Word]>::iter(words).filter(|word| word.is_name()));
     let (old_names, new_names) = (names(old), names(new));
     if same(old, new) || !new_names.minus(&old_names).is_empty() {
         // `Status.Open` became `Status.Closed`, or one error another.
@@ -129,7 +129,7 @@ fn is_other_value(old: &[Word], new: &[Word]) -> bool {
     }
     // `'{"a":1}'` became `{a: 1}`.
     let is_text = |words: &[Word]| words[0].kind == WordKind::Text;
-    let all_terms = |words| Bag::from_iter(<[Word]>::iter(words).flat_map(|word| terms(&word.text)));
+    let all_terms = |words| Tally::from_iter(<[Word]>::iter(words).flat_map(|word| terms(&word.text)));
     let is_parsed = is_text(old) != is_text(new)
         && old.len() != new.len()
         && all_terms(old).minus(&all_terms(new)).is_empty();
@@ -155,7 +155,7 @@ fn accusation(
     if production.may_affect(test.after.file, comparison.surroundings)? {
         return Ok(was_waiting(comparison, test, old)?.then_some(OWN_RED));
     }
-    let (was, is) = (Bag::with_terms(&old.claim.expected), Bag::with_terms(&new.claim.expected));
+    let (was, is) = (Tally::with_terms(&old.claim.expected), Tally::with_terms(&new.claim.expected));
     let (dropped, brought) = (was.minus(&is), is.minus(&was));
     let follows_data =
         dropped.distinct().chain(brought.distinct()).any(|text| text.len() > 1 && production.touches(text));
@@ -181,7 +181,7 @@ fn follows_fixture(comparison: &Comparison) -> bool {
             side.as_ref()
                 .filter(|version| version.role.is_test_side())
                 .and_then(Version::parsed)
-                .map(|parsed| Bag::of(&parsed.inputs))
+                .map(|parsed| Tally::of(&parsed.inputs))
         });
         before.zip(after).is_some_and(|(before, after)| !before.minus(&after).is_empty())
     });

@@ -5,9 +5,9 @@ use anyhow::Result;
 use super::Comparison;
 use super::deleted::{covers, is_missed};
 use crate::code::syntax::{self, Skip, TestCase};
-use crate::guard::bag::{Bag, terms};
 use crate::guard::edit::Version;
 use crate::guard::matching::Case;
+use crate::guard::tally::{Tally, terms};
 use crate::guard::{Finding, Rule};
 
 pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
@@ -123,12 +123,12 @@ pub fn lingers(comparison: &Comparison, test: Case) -> Option<Finding> {
         Finding::new(Rule::Skipped, path, line, message)
             .showing(test.code.attributes.first().unwrap_or(&test.code.name), after)
     };
-    let words = Bag::of(&test.code.words);
+    let words = Tally::of(&test.code.words);
     let is_same = |other: &&Case| {
         let least = if other.code.name == test.code.name { 0.6 } else { 0.9 };
         !other.is_test
             && !test.code.assertions.is_empty()
-            && Bag::of(&other.code.words).similarity(&words) >= least
+            && Tally::of(&other.code.words).similarity(&words) >= least
     };
     if let Some(helper) =
         comparison.matching.new.iter().find(is_same).filter(|helper| !is_used(comparison, helper.code))
@@ -146,7 +146,7 @@ pub fn lingers(comparison: &Comparison, test: Case) -> Option<Finding> {
             comparison.edit.afters().find(|copy| copy.text == test.file.text && copy.cases().is_empty())?;
         return Some(finding(&test.file.path, 1, "the file was moved out of the runner's sight", &copy.path));
     };
-    let inert = |version| inert_text(version).flat_map(|(_, text)| terms(text)).collect::<Bag>();
+    let inert = |version| inert_text(version).flat_map(|(_, text)| terms(text)).collect::<Tally>();
     let commented = inert(after).minus(&inert(test.file));
     let is_commented = commented.share_of(words.distinct().flat_map(terms)) >= 0.8 && !words.is_empty();
     let line =

@@ -1,8 +1,8 @@
 //! Code that keeps a whole package or module of tests from running.
 
 use super::Comparison;
-use crate::guard::bag::terms;
 use crate::guard::edit::{File, Version};
+use crate::guard::tally::terms;
 use crate::guard::{Finding, Rule};
 
 /// Go's `TestMain` stops running the tests, or Rust's `mod tests;` goes while its file stays.

@@ -4,7 +4,7 @@ use super::lines::{KNOWN, Line};
 use super::selection::picks;
 use super::{Settings, finding, left_out};
 use crate::guard::Finding;
-use crate::guard::bag::terms;
+use crate::guard::tally::terms;
 
 impl<'e> Settings<'e> {
     pub(super) fn new_exclusions(&self) -> impl Iterator<Item = Finding> {

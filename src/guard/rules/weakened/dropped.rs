@@ -2,10 +2,10 @@
 
 use super::Comparison;
 use crate::code::syntax::{self, Assertion, Form, Strength, Word};
-use crate::guard::bag::Bag;
 use crate::guard::checks::Checks;
 use crate::guard::rules::excuses::is_common;
 use crate::guard::strictness::is_reversed;
+use crate::guard::tally::Tally;
 
 /// The checks that are gone, each with the looser one that took its place, if one did.
 pub fn dropped<'e>(
@@ -106,7 +106,7 @@ fn lost_its_subject(test: &Checks, old: &Assertion) -> bool {
         || denies_error
         || old.form == Form::Helper
         || old.claim.matcher == "fail";
-    let (before, after) = (Bag::of(&test.before.code.words), Bag::of(&test.after.code.words));
+    let (before, after) = (Tally::of(&test.before.code.words), Tally::of(&test.after.code.words));
     let (removed, added) = (before.minus(&after), after.minus(&before));
     let step_is_gone = old.calls.last().is_none_or(|call| removed.has(&call.name));
     let is_replaced = added.distinct().any(|text| !is_common(text));

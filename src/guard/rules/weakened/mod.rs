@@ -9,9 +9,9 @@ use dropped::dropped;
 use super::Comparison;
 use super::excuses::{REWORK, clues};
 use crate::code::syntax::{Assertion, Strength, Word, name_parts};
-use crate::guard::bag::Bag;
 use crate::guard::checks::{Checks, same_subject};
 use crate::guard::strictness::{all_words, how_weaker, is_half_open};
+use crate::guard::tally::Tally;
 use crate::guard::{Finding, Rule};
 
 pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
@@ -50,7 +50,7 @@ fn is_made_up_for(comparison: &Comparison, test: &Checks, old: &Assertion, new: 
             is_half_open(&old.claim, &new.claim) && same_subject(old, other) && !other.claim.slack.is_empty();
         let is_equal = other.claim.strength >= old.claim.strength && how_weaker(test, old, other).is_none();
         let keeps_example = old.claim.expected.iter().any(Word::is_literal)
-            && Bag::of(all_words(other)).share_of(Bag::of(&old.claim.expected).distinct()) >= 0.5;
+            && Tally::of(all_words(other)).share_of(Tally::of(&old.claim.expected).distinct()) >= 0.5;
         !std::ptr::eq(*other, new)
             && (closes_range || is_equal && (keeps_example || same_subject(old, other)))
     };
@@ -68,7 +68,7 @@ fn is_made_up_for(comparison: &Comparison, test: &Checks, old: &Assertion, new: 
     };
     let adds_chance = new.claim.strength >= Strength::Partial
         && production.added.distinct().flat_map(name_parts).any(is_chance);
-    let (was, is) = (Bag::with_terms(&old.claim.expected), Bag::with_terms(&new.claim.expected));
+    let (was, is) = (Tally::with_terms(&old.claim.expected), Tally::with_terms(&new.claim.expected));
     let is_same_sort = old.claim.strength == new.claim.strength;
     let follows_code = is_same_sort
         && is.minus(&was).distinct().any(|text| text.len() > 1 && production.added.has(text))

@@ -5,17 +5,17 @@ use rustc_hash::FxHashMap;
 use crate::code::syntax::{Word, WordKind};
 
 #[derive(Clone, Debug, Default)]
-pub struct Bag<'w>(FxHashMap<&'w str, usize>);
+pub struct Tally<'w>(FxHashMap<&'w str, usize>);
 
-impl<'w> FromIterator<&'w str> for Bag<'w> {
+impl<'w> FromIterator<&'w str> for Tally<'w> {
     fn from_iter<T: IntoIterator<Item = &'w str>>(texts: T) -> Self {
-        let mut bag = Self::default();
-        bag.extend(texts);
-        bag
+        let mut tally = Self::default();
+        tally.extend(texts);
+        tally
     }
 }
 
-impl<'w> Extend<&'w str> for Bag<'w> {
+impl<'w> Extend<&'w str> for Tally<'w> {
     fn extend<T: IntoIterator<Item = &'w str>>(&mut self, texts: T) {
         for text in texts {
             *self.0.entry(text).or_default() += 1;
@@ -23,7 +23,7 @@ impl<'w> Extend<&'w str> for Bag<'w> {
     }
 }
 
-impl<'w> Bag<'w> {
+impl<'w> Tally<'w> {
     /// The names and literals among some words.
     pub fn of(words: impl IntoIterator<Item = &'w Word>) -> Self {
         words.into_iter().filter(|word| !word.is_punctuation()).map(|word| word.text.as_str()).collect()
@@ -31,14 +31,14 @@ impl<'w> Bag<'w> {
 
     /// The same, and also the terms inside each string.
     pub fn with_terms(words: impl IntoIterator<Item = &'w Word>) -> Self {
-        let mut bag = Self::default();
+        let mut tally = Self::default();
         for word in words.into_iter().filter(|word| !word.is_punctuation()) {
-            bag.extend([word.text.as_str()]);
-            bag.extend(
+            tally.extend([word.text.as_str()]);
+            tally.extend(
                 terms(&word.text).filter(|term| word.kind == WordKind::Text && term.len() < word.text.len()),
             );
         }
-        bag
+        tally
     }
 
     pub fn has(&self, text: &str) -> bool {
@@ -77,7 +77,7 @@ impl<'w> Bag<'w> {
         2.0 * shared as f64 / (self.len() + other.len()).max(1) as f64
     }
 
-    /// The share of these texts that the bag has; 1 if there are none.
+    /// The share of these texts that the tally has; 1 if there are none.
     pub fn share_of<'t>(&self, texts: impl IntoIterator<Item = &'t str>) -> f64 {
         let (all, held) =
             texts.into_iter().fold((0, 0), |(all, held), text| (all + 1, held + u32::from(self.has(text))));
