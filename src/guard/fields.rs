@@ -24,6 +24,18 @@ pub fn leaves_open(old: &Assertion, new: &Assertion) -> bool {
     stated_value(old, new).is_some_and(|value| value.iter().any(|word| word.is("any") || word.is("anything")))
 }
 
+/// Whether a new check takes part of the object that `old` was about a field of, so the field is still there.
+pub fn is_left_out(test: &Checks, old: &Assertion) -> bool {
+    let is_new = |new: &Assertion| test.before.code.assertions.iter().all(|other| other.claim != new.claim);
+    let is_heir = |new| test.before.code.assertions.iter().any(|other| restates(test, other, new));
+    test.after.code.assertions.iter().any(|new| {
+        old.claim.subject.starts_with(&new.claim.subject)
+            && is_new(new)
+            && is_heir(new)
+            && stated_value(old, new).is_none()
+    })
+}
+
 /// The old claim holds the variable's value in place of its name.
 fn is_same_variable(test: &Checks, old: &Assertion, name: &Word) -> bool {
     let is_kept = |word| test.after.code.words.contains(word) || !test.before.code.words.contains(word);
