@@ -152,7 +152,7 @@ fn a_query_that_is_too_deep_is_refused() {
     assert_eq!(rows(&project, &sum(200)), json!([{"n": 200}]));
     let union = vec!["SELECT 1"; 700].join(" UNION ");
     let case = format!("SELECT CASE {}END", "WHEN 1=2 THEN 3 ".repeat(700));
-    for sql in [sum(201), sum(700), sum(8000), union, case] {
+    for sql in [sum(201), sum(700), sum(8000), union, case, format!("SELECT 1::int{}", "[]".repeat(7000))] {
         project.run(&["query", &sql]).refuses(&["too deep", "200"]);
     }
 }
