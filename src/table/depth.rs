@@ -6,15 +6,19 @@ use anyhow::{Result, ensure};
 use sqlparser::ast::{Expr, Query, SetExpr, Visit, Visitor};
 use sqlparser::dialect::GenericDialect;
 use sqlparser::parser::{Parser, ParserOptions};
+use sqlparser::tokenizer::{Token, Tokenizer};
 
 /// A debug build overflows its stack at a sum of about 700 terms.
 const MAX_DEPTH: usize = 200;
 
 pub fn check(sql: &str) -> Result<()> {
     let parser = Parser::new(&GenericDialect).with_options(ParserOptions::new().with_trailing_commas(true));
-    let statements = parser.try_with_sql(sql)?.parse_statements()?;
+    let tokens = Tokenizer::new(&GenericDialect, sql).tokenize()?;
+    // `int[][]` nests inside a type, where the visitor does not stop.
+    let brackets = tokens.iter().filter(|token| **token == Token::LBracket).count();
+    let statements = parser.with_tokens(tokens).parse_statements()?;
     ensure!(
-        statements.visit(&mut Depth(0)).is_continue(),
+        brackets <= MAX_DEPTH && statements.visit(&mut Depth(0)).is_continue(),
         "the query is too deep; the limit is {MAX_DEPTH} levels, and each operator, WHEN, UNION, JOIN or \
          WITH table in a chain is one. Write a long chain of ORs as IN (...)"
     );
