@@ -1,3 +1,5 @@
+//! Runs the command line on a thread with a large stack.
+
 use std::process::ExitCode;
 use std::{panic, thread};
 

@@ -12,7 +12,8 @@ pub static LAYOUT: LazyLock<Layout> = LazyLock::new(|| embedded(include_str!("la
 pub static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| embedded(include_str!("vocabulary.toml")));
 pub static AGENTS: LazyLock<Agents> = LazyLock::new(|| embedded(include_str!("agents.toml")));
 
-fn embedded<T: DeserializeOwned>(text: &str) -> T {
+/// Reads a TOML file that is compiled in.
+pub fn embedded<T: DeserializeOwned>(text: &str) -> T {
     toml::from_str(text).expect("embedded data is valid")
 }
 

@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use anyhow::Result;
-pub use builtin::{AGENTS, LAYOUT, VOCABULARY};
+pub use builtin::{AGENTS, LAYOUT, VOCABULARY, embedded};
 pub use check::Percent;
 pub use gates::{Floor, Trace};
 use include_dir::{Dir, include_dir};

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use tree_sitter::Language;
 
 use super::outline::Shape;
 use super::pattern::Pattern;
+use crate::config::embedded;
 
 /// How the frameworks of one language declare, skip, assert and mock.
 #[derive(Debug, Deserialize)]
@@ -96,10 +96,6 @@ pub struct Assertions {
 pub struct Mocks {
     pub call: Pattern,
     pub module: Pattern,
-}
-
-pub fn embedded<T: DeserializeOwned>(text: &str) -> T {
-    toml::from_str(text).expect("embedded data files are valid")
 }
 
 macro_rules! framework {

@@ -36,8 +36,7 @@ pub struct Runner {
     pub filters_by_name: bool,
 }
 
-pub static KNOWN: LazyLock<Known> =
-    LazyLock::new(|| toml::from_str(include_str!("runners.toml")).expect("the runners are valid"));
+pub static KNOWN: LazyLock<Known> = LazyLock::new(|| crate::config::embedded(include_str!("runners.toml")));
 
 pub struct Line<'f> {
     pub path: &'f str,
