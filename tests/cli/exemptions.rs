@@ -127,3 +127,25 @@ fn relative_imports_nullability_and_renamed_constants_are_mechanical() {
     assert_eq!(judged("A.cs", &java("Url", "NONE"), &java("Url?", "NONE")), "declarations");
     assert_eq!(judged("A.java", &java("Url", "NONE"), &java("Url", "EMPTY")), "rename");
 }
+
+#[test]
+fn stubs_are_exempt_on_one_line_and_beside_exports() {
+    for (path, stub) in [
+        ("src/a.rs", "pub fn fee(c: u32) -> u32 { todo!() }\n"),
+        ("A.kt", "fun fee(c: Int): Int = TODO()\n"),
+        (
+            "a.js",
+            "'use strict';\nfunction fee(c) {\n  throw new Error('not implemented');\n}\nmodule.exports = { fee };\n",
+        ),
+    ] {
+        assert_eq!(judged(path, "\n", stub), "stub", "{path}");
+    }
+}
+
+#[test]
+fn statements_that_begin_like_imports_are_not_imports() {
+    let method = |statement: &str| format!("class A {{\n  void Run() {{\n{statement}    Go();\n  }}\n}}\n");
+    assert_eq!(judged("A.cs", &method(""), &method("    using FileStream gate = Lock(path);\n")), "untested");
+    assert_eq!(judged("A.java", &method(""), &method("    module.reset();\n")), "untested");
+    assert_eq!(judged("a.rb", "module A\nend\n", "module A\n  autoload :Money, 'money'\nend\n"), "imports");
+}
