@@ -61,3 +61,14 @@ fn a_pair_rule_is_the_last_word() {
     );
     assert_eq!(sources_of(&project, "checks/b/pay_one.cut"), ["jobs/b/pay.cbl"]);
 }
+
+#[test]
+fn among_a_hundred_namesakes_each_test_finds_its_own() {
+    let mut project = Project::new();
+    for package in 0..100 {
+        project.write(&format!("p{package}/src/util.py"), code("util"));
+        project.write(&format!("p{package}/tests/test_util.py"), test("util"));
+    }
+    project.commit("Add packages", &[]);
+    assert_eq!(sources_of(&project, "p42/tests/test_util.py"), ["p42/src/util.py"]);
+}
