@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::code::{Bag, Role, words};
+use crate::code::{Bag, FileName, Role, words};
 use crate::config::Settings;
 use crate::mine::ListedFile;
 
@@ -83,6 +83,8 @@ struct Project<'a> {
     files: &'a [ListedFile],
     sources: Vec<usize>,
     by_subject: FxHashMap<u32, Vec<usize>>,
+    /// By subject and project, and by subject and folder.
+    by_home: FxHashMap<u32, Vec<usize>>,
     by_file_word: FxHashMap<u32, Vec<usize>>,
     by_definition: FxHashMap<u32, Vec<usize>>,
     /// How many tests use or import each name.
@@ -92,6 +94,10 @@ struct Project<'a> {
     by_word: FxHashMap<u32, Vec<usize>>,
     /// The projects that have sources.
     projects: FxHashSet<u32>,
+}
+
+fn last_folder(name: &FileName) -> u32 {
+    name.parent_words.iter().fold(1, u32::wrapping_add)
 }
 
 fn holders(index: &FxHashMap<u32, Vec<usize>>, key: u32) -> &[usize] {
@@ -104,6 +110,9 @@ impl<'a> Project<'a> {
         for (at, ListedFile { role, name, summary, .. }) in files.iter().enumerate() {
             if *role == Role::Source {
                 project.sources.push(at);
+                for home in [name.project, last_folder(name)] {
+                    project.by_home.entry(name.subject ^ home).or_default().push(at);
+                }
                 project.by_subject.entry(name.subject).or_default().push(at);
                 name.words
                     .iter()
@@ -131,11 +140,22 @@ impl<'a> Project<'a> {
         let by_import = test.summary.imports.iter().map(|name| holders(&self.by_subject, name));
         let loose = by_file_word.chain(by_word).chain(by_import).filter(|found| found.len() <= MAX_HOLDERS);
         let mut found: Vec<usize> =
-            loose.chain([holders(&self.by_subject, name.subject)]).flatten().copied().chain(used).collect();
+            loose.chain([self.namesakes(name)]).flatten().copied().chain(used).collect();
         found.sort_unstable();
         found.dedup();
         found.retain(|&at| name.can_test(&self.files[at].name));
         found
+    }
+
+    /// Where hundreds of packages each have a file of one name, only the test's own package counts.
+    fn namesakes(&self, name: &FileName) -> &[usize] {
+        let all = holders(&self.by_subject, name.subject);
+        let choices = [
+            all,
+            holders(&self.by_home, name.subject ^ name.project),
+            holders(&self.by_home, name.subject ^ last_folder(name)),
+        ];
+        choices.into_iter().find(|found| (1..=MAX_HOLDERS).contains(&found.len())).unwrap_or_default()
     }
 
     fn subjects(&self, test: &ListedFile) -> Vec<Pair> {
@@ -190,7 +210,7 @@ impl<'a> Project<'a> {
             let weight = (1.0 + uses as f32).ln() * words::distinctiveness(name)
                 / (self.users[&name] as f32).powf(0.7)
                 / definers.len().max(1) as f32;
-            for &source in definers.iter().filter(|_| definers.len() <= MAX_HOLDERS) {
+            for &source in if definers.len() <= MAX_HOLDERS { definers } else { &[] } {
                 let summary = &self.files[source].summary;
                 let echo = summary.defined[&name].shared(&test.name.words).count() as f32
                     / test.name.words.len().max(1) as f32;

@@ -83,20 +83,27 @@ impl Scope {
     fn classify(&self, dialect: &Dialect, file: &[u8], tokens: &[Token], defines: Option<Defines>) -> Class {
         let language = dialect.language;
         let end = (tokens[tokens.len() - 1].end as usize + 1).min(file.len());
-        let unadorned = tokens
-            .iter()
-            .find(|token| !matches!(token.kind, Kind::Modifier | Kind::Open | Kind::Close))
-            .unwrap_or(&tokens[0]);
+        let begins_at = |token: &Token, marks: &[String]| {
+            token.kind != Kind::Text && begins(&file[token.start as usize..end], marks)
+        };
+        let is_plain = |token: &&Token| !matches!(token.kind, Kind::Modifier | Kind::Open | Kind::Close);
+        let unadorned = tokens.iter().find(is_plain).unwrap_or(&tokens[0]);
         let starts = |marks: &[String]| {
-            tokens[0].kind != Kind::Text
-                && [&tokens[0], unadorned].iter().any(|token| begins(&file[token.start as usize..end], marks))
+            begins_at(&tokens[0], marks) || (unadorned != &tokens[0] && begins_at(unadorned, marks))
         };
         let in_body = self.function.is_some() || self.case.is_some();
-        let is_statement =
-            tokens.get(1).is_some_and(|next| next.is_any(["=", "var", ":"]) || (in_body && next.is("(")));
-        let requires = !in_body
-            && tokens.windows(3).any(|three| three[0].is("=") && three[1].is("require") && three[2].is("("));
-        if requires
+        // `type = 1`, `import: 2`, or `using (var file = Open())`.
+        let is_statement = tokens.get(1).is_some_and(|next| {
+            next.is_any(["=", "var"])
+                || (next.is_any([":", "."]) && next.start == tokens[0].end)
+                || (in_body && language.typed_functions && tokens.iter().any(|token| token.is("(")))
+                || (in_body && next.is("("))
+        });
+        let is_one_line_stub = defines == Some(Defines::Function)
+            && tokens
+                .windows(2)
+                .any(|two| two[0].is_any(["{", "=", "=>"]) && begins_at(&two[1], &language.stubs));
+        if (!in_body && is_common_js(tokens, file))
             || (starts(&language.imports) && (!is_statement || unadorned.text(file).starts_with(b"__")))
         {
             Class::Import
@@ -104,7 +111,10 @@ impl Scope {
             || (!in_body && tokens.iter().take(5).any(|token| token.is_any(["TypeAlias", "TypeVar"])))
         {
             Class::Declaration
-        } else if starts(&language.stubs) || tokens.iter().any(|token| says_unimplemented(token, file)) {
+        } else if starts(&language.stubs)
+            || is_one_line_stub
+            || tokens.iter().any(|token| says_unimplemented(token, file))
+        {
             Class::Stub
         } else if tokens[0].is("#")
             && tokens
@@ -131,6 +141,7 @@ impl Scope {
         } else if self.in_interface {
             Class::Declaration
         } else if !in_body
+            && !tokens[0].is_any(["use", "include", "extend", "prepend"])
             && self.container.is_some()
             && !self.in_brackets
             && tokens.iter().all(|token| !token.is_literal() && !token.is("="))
@@ -139,6 +150,23 @@ impl Scope {
         } else {
             Class::Code
         }
+    }
+}
+
+/// `const a = require("a")`, `module.exports = { a }` or `"use strict"`.
+fn is_common_js(tokens: &[Token], file: &[u8]) -> bool {
+    let only_names = |rest: &[Token]| {
+        rest.iter().all(|token| !token.is_literal() && !token.is_any(["(", "class"]))
+            && depth_change(rest) == 0
+    };
+    match tokens {
+        [text, ..] if text.kind == Kind::Text => text.text(file) == b"use strict",
+        [module, _, exports, rest @ ..]
+            if module.is("module") && exports.is("exports") && only_names(rest) =>
+        {
+            true
+        }
+        _ => tokens.windows(3).any(|three| three[0].is("=") && three[1].is("require") && three[2].is("(")),
     }
 }
 
