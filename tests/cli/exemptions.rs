@@ -149,3 +149,9 @@ fn statements_that_begin_like_imports_are_not_imports() {
     assert_eq!(judged("A.java", &method(""), &method("    module.reset();\n")), "untested");
     assert_eq!(judged("a.rb", "module A\nend\n", "module A\n  autoload :Money, 'money'\nend\n"), "imports");
 }
+
+#[test]
+fn a_formatter_may_lay_out_code_inside_a_string() {
+    let message = |code: &str| format!("def fail(key) do\n  raise \"no #{{{code}}} here\"\nend\n");
+    assert_eq!(judged("lib/a.ex", &message("inspect key"), &message("inspect(key)")), "formatting");
+}
