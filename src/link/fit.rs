@@ -86,7 +86,7 @@ impl Context<'_> {
         let mut evidence = Evidence { has_other_subject, ..Evidence::default() };
         self.place(test, source, &mut evidence);
         if let Some(about) = &source.edit.about {
-            self.content(test, source, about, &mut evidence);
+            self.content(test, source, about, test_at.step > change.step, &mut evidence);
             evidence.doubts = doubts(test, change_step, about, &evidence);
         }
         self.occasion(test_step, test, change_step, source, test_at.step < change.step, &mut evidence);
@@ -141,15 +141,24 @@ impl Context<'_> {
         };
     }
 
-    fn content(&self, test: &TestFile, source: &SourceFile, about: &SourceTopic, evidence: &mut Evidence) {
+    fn content(
+        &self,
+        test: &TestFile,
+        source: &SourceFile,
+        about: &SourceTopic,
+        test_is_later: bool,
+        evidence: &mut Evidence,
+    ) {
         let (ours, theirs, rarity) = (&about.content, &test.edit.content, self.rarity);
         let worth = |name: u32| rarity.of(name) * words::distinctiveness(name);
         let best = |one: &Bag, other: &Bag| one.shared(other).max_by(|a, b| worth(*a).total_cmp(&worth(*b)));
 
         let is_placed = evidence.place >= 0.8;
+        // A later test whose file already had the name is not the first to use it.
+        let if_known = if test_is_later { 1.0 } else { 2.2 };
         let new_name = best(&about.defined, &theirs.fresh)
             .map(|name| (name, 4.0))
-            .or_else(|| Some((best(&about.defined, &test.edit.used)?, 2.2)));
+            .or_else(|| Some((best(&about.defined, &test.edit.used)?, if_known)));
         let uses = new_name.map_or(0.0, |(name, weight)| {
             weight * if is_placed { worth(name).max(0.6) } else { worth(name) }
         });

@@ -152,6 +152,7 @@ impl Suit<'_> {
     fn common_odds(&self) -> f32 {
         let by_shape = match self.source.edit.shape {
             Shape::Likely { exemption: Exemption::Removal, doubt: true } => -1.4,
+            Shape::Likely { exemption: Exemption::Fields, .. } => -2.6,
             Shape::Likely { doubt: false, .. } => -1.9,
             Shape::Likely { doubt: true, .. } => -1.0,
             _ => 0.0,

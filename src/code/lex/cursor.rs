@@ -117,11 +117,18 @@ impl<'a> Cursor<'a> {
         let whole = &self.text[inside.clone()];
         // Indentation and line ends of a longer string, and its quote style, are formatting.
         let content = if inside == self.span.inside { whole } else { whole.trim_ascii() };
+        // Formatters also lay out the code between `#{` or `${` and `}`.
+        let (mut in_code, mut before) = (false, 0);
+        let mut is_code_layout = |byte: u8| {
+            in_code = (in_code && byte != b'}') || (byte == b'{' && matches!(before, b'#' | b'$'));
+            before = byte;
+            in_code && matches!(byte, b' ' | b'(' | b')')
+        };
         let is_quoting = |at: usize| {
             matches!(content[at..], [b'\'' | b'"', ..] | [b'\\', b'\'' | b'"' | b'\\', ..] | [b'\\'])
         };
         let hash = (0..content.len())
-            .filter(|&at| !is_quoting(at))
+            .filter(|&at| !is_quoting(at) && !is_code_layout(content[at]))
             .fold(1, |state, at| mix(state, content[at].into()));
         Token { kind: Kind::Text, hash, start: inside.start as u32, end: inside.end as u32 }
     }
