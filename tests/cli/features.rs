@@ -136,3 +136,15 @@ fn authors_go_through_the_mailmap_and_only_known_automation_is_left_out() {
     let found: Vec<_> = audit["features"].as_array().unwrap().iter().map(by).collect();
     assert_eq!(found, [r#""Maintainer" null"#, r#""Maintainer" "claude""#, r#""fixer[bot]" "fixer""#]);
 }
+
+#[test]
+fn a_prompt_revert_is_part_of_the_work_that_it_undoes() {
+    let mut project = Project::new();
+    project.add_code("tax");
+    let capped = project.commit("Cap it", &[("src/tax.py", &code("tax").replace("< 0", "> 9000"))]);
+    project.wait(DAY);
+    project.git(&["revert", "--no-edit", "HEAD"]);
+    let audit = project.json(&["audit"]);
+    let last = audit["features"].as_array().unwrap().last().unwrap();
+    assert!(last["commits"].as_array().unwrap().contains(&capped.into()), "{last:#}");
+}
