@@ -47,6 +47,7 @@ pub(super) fn groups(steps: &[Step], links: &Links) -> Vec<Group> {
     all.join_branches_and_tickets();
     all.join_tests_to_their_code(links);
     all.join_close_commits(&links.bonds);
+    all.join_reverts();
     let mut groups: Vec<Group> = all.groups.into_iter().filter(|group| !group.steps.is_empty()).collect();
     groups.iter_mut().for_each(|group| group.steps.sort_unstable());
     groups.sort_by_key(|group| group.steps.iter().rfind(|&&at| !steps[at].facts.sources.is_empty()).copied());
@@ -101,6 +102,21 @@ impl Groups<'_> {
                 && (step.commit.authored - self.steps[earlier].commit.authored).abs() <= patience
             {
                 self.join(earlier, at, Grouping::Ticket);
+            }
+        }
+    }
+
+    fn join_reverts(&mut self) {
+        let steps = self.steps;
+        for (at, step) in
+            steps.iter().enumerate().filter(|(_, step)| step.in_range && !step.is_in_pull_request())
+        {
+            let Some(undone) = step.reverts() else { continue };
+            let is_it = |other: &Step| {
+                other.commit.id == undone && other.in_range && step.landed - other.landed <= WEEK
+            };
+            if let Some(earlier) = (at.saturating_sub(REACH)..at).find(|&earlier| is_it(&steps[earlier])) {
+                self.join(earlier, at, Grouping::Closeness);
             }
         }
     }

@@ -67,6 +67,11 @@ impl Step {
             || tickets.is_some_and(|(one, other)| !one.goes_with(other))
     }
 
+    /// The commit that this one says it undoes.
+    pub fn reverts(&self) -> Option<Id> {
+        super::message::reverted(&self.commit).filter(|_| !self.facts.sources.is_empty())
+    }
+
     pub fn maker(&self) -> Maker {
         Maker::of(&self.commit)
     }
