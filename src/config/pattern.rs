@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use regex::Regex;
+use rustc_hash::FxHashSet;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
@@ -61,15 +62,19 @@ impl<'de> Deserialize<'de> for Globs {
 /// File or folder names, each with at most one `*`. Unlike globs they cost nothing to set up.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(from = "Vec<String>")]
-pub struct NamePatterns(Vec<(String, Option<String>)>);
+pub struct NamePatterns {
+    whole: FxHashSet<String>,
+    /// What stands before and after the `*`.
+    starred: Vec<(String, String)>,
+}
 
 impl From<Vec<String>> for NamePatterns {
     fn from(patterns: Vec<String>) -> Self {
-        let split = |pattern: &String| match pattern.split_once('*') {
-            Some((start, end)) => (start.to_owned(), Some(end.to_owned())),
-            None => (pattern.clone(), None),
-        };
-        Self(patterns.iter().map(split).collect())
+        let split = |pattern: &String| pattern.split_once('*').map(|(start, end)| (start.into(), end.into()));
+        Self {
+            starred: patterns.iter().filter_map(split).collect(),
+            whole: patterns.into_iter().filter(|pattern| !pattern.contains('*')).collect(),
+        }
     }
 }
 
@@ -80,10 +85,14 @@ impl NamePatterns {
 
     /// What the first matching pattern's `*` stands for: `cart` for `test_cart` and `test_*`.
     pub fn starred_part<'a>(&self, name: &'a str) -> Option<&'a str> {
-        self.0.iter().find_map(|(start, end)| match end {
-            Some(end) => name.strip_prefix(start.as_str())?.strip_suffix(end.as_str()),
-            None => (name == start).then_some(""),
-        })
+        // Byte by byte, since nearly every pattern fails at once and a call to `memcmp` costs more.
+        let fits = |(start, end): &&(String, String)| {
+            start.len() + end.len() <= name.len()
+                && start.bytes().zip(name.bytes()).all(|(wanted, byte)| wanted == byte)
+                && end.bytes().rev().zip(name.bytes().rev()).all(|(wanted, byte)| wanted == byte)
+        };
+        let starred = self.starred.iter().find(fits).map(|(start, end)| &name[start.len()..name.len() - end.len()]);
+        starred.or_else(|| self.whole.contains(name).then_some(""))
     }
 }
 

@@ -16,7 +16,7 @@ use rustc_hash::FxBuildHasher;
 use super::{Id, MAX_FILE_BYTES};
 
 /// Shared among the threads. Git's own default for the same purpose is 96 MiB.
-const KEPT_BYTES: usize = 40 << 20;
+const KEPT_BYTES: usize = 32 << 20;
 const MIN_KEPT_BYTES_PER_THREAD: usize = 8 << 20;
 const MAX_CHAIN: usize = 10_000;
 

@@ -1,6 +1,6 @@
 //! The lines that an edit removes and adds, lexed but not yet judged.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::code::lex::{Class, Dialect, Kind, Line, Lines, Reader, Token};
 use crate::history::{Bytes, changed_lines};
@@ -46,7 +46,10 @@ impl<'a> Side<'a> {
 
     /// Without the lines that `other` has too, one for one.
     pub fn minus(&self, other: &Side) -> Self {
-        let mut counts: FxHashMap<u32, u32> = FxHashMap::default();
+        if self.lines.is_empty() || other.lines.is_empty() {
+            return self.clone();
+        }
+        let mut counts: FxHashMap<u32, u32> = FxHashMap::with_capacity_and_hasher(other.lines.len(), FxBuildHasher);
         other.lines.iter().for_each(|line| *counts.entry(line.hash).or_default() += 1);
         self.only(|line| {
             counts.get_mut(&line.hash).filter(|left| **left > 0).map(|left| *left -= 1).is_none()

@@ -43,14 +43,13 @@ impl<'a> Dialect<'a> {
 }
 
 pub fn starts_with(text: &[u8], mark: &str) -> bool {
-    // Comparing one byte first spares nearly every call to `memcmp`.
-    text.first().is_some_and(|first| mark.as_bytes().first() == Some(first))
-        && text.starts_with(mark.as_bytes())
+    // Byte by byte, since nearly every mark fails at once and a call to `memcmp` costs more.
+    (1..=text.len()).contains(&mark.len()) && mark.bytes().zip(text).all(|(wanted, byte)| wanted == *byte)
 }
 
 /// For short texts, where setting up a proper search would cost more than the search.
 pub fn find(text: &[u8], mark: &str) -> Option<usize> {
-    memchr::memchr_iter(*mark.as_bytes().first()?, text).find(|&at| text[at..].starts_with(mark.as_bytes()))
+    memchr::memchr_iter(*mark.as_bytes().first()?, text).find(|&at| starts_with(&text[at..], mark))
 }
 
 pub fn begins(text: &[u8], marks: &[String]) -> bool {
