@@ -210,3 +210,20 @@ fn each_late_test_of_one_function_is_test_after() {
         assert_eq!(project.verdict(&edit, "src/delivery_charge.py"), "test-after", "{word}");
     }
 }
+
+#[test]
+fn rewriting_the_expected_exception_of_an_earlier_test_is_same_commit() {
+    let spec = |error: &str| {
+        test("tax") + &format!("\ndef test_debt():\n    with pytest.raises({error}):\n        tax(debt)\n")
+    };
+    let mut project = Project::new();
+    project.red_green("tax");
+    project.wait(10 * DAY);
+    project.commit("Add a test of tax on a debt", &[("tests/test_tax.py", &spec("ValueError"))]);
+    let files = [
+        ("src/tax.py", &*code("tax").replace("ValueError", "DebtError")),
+        ("tests/test_tax.py", &*spec("DebtError")),
+    ];
+    let fix = project.commit("Fix the error for a debt", &files);
+    assert_eq!(project.verdict(&fix, "src/tax.py"), "same-commit");
+}
