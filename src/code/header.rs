@@ -17,7 +17,11 @@ static GENERATED: LazyLock<AhoCorasick> = LazyLock::new(|| any_of(&LAYOUT.genera
 static VENDORED: LazyLock<AhoCorasick> = LazyLock::new(|| any_of(&LAYOUT.vendored_marks));
 
 fn any_of(marks: &[String]) -> AhoCorasick {
-    AhoCorasick::builder().ascii_case_insensitive(true).kind(Some(AhoCorasickKind::DFA)).build(marks).expect("the lists are short")
+    AhoCorasick::builder()
+        .ascii_case_insensitive(true)
+        .kind(Some(AhoCorasickKind::DFA))
+        .build(marks)
+        .expect("the lists are short")
 }
 
 pub fn foreign_role(language: &Language, text: &[u8]) -> Option<Role> {

@@ -91,7 +91,8 @@ impl NamePatterns {
                 && start.bytes().zip(name.bytes()).all(|(wanted, byte)| wanted == byte)
                 && end.bytes().rev().zip(name.bytes().rev()).all(|(wanted, byte)| wanted == byte)
         };
-        let starred = self.starred.iter().find(fits).map(|(start, end)| &name[start.len()..name.len() - end.len()]);
+        let starred =
+            self.starred.iter().find(fits).map(|(start, end)| &name[start.len()..name.len() - end.len()]);
         starred.or_else(|| self.whole.contains(name).then_some(""))
     }
 }

@@ -197,7 +197,7 @@ impl Suit<'_> {
         let (evidence, edit) = (&self.fit.evidence, &self.test.edit);
         -0.6 + self.common_odds() + 0.3 * self.fit.score().min(10.0) + 0.7 * evidence.place + 0.6 * self.share
             - 0.25 * (self.open_changes as f32).ln()
-            + when(edit.adds_cases, 0.9)
+            + when(edit.adds_cases, 1.15)
             + when(edit.changes_values, 0.7)
             + when(!edit.demands_more(), -2.2)
             + when(evidence.has_other_subject, -0.8)

@@ -49,7 +49,8 @@ impl<'a> Side<'a> {
         if self.lines.is_empty() || other.lines.is_empty() {
             return self.clone();
         }
-        let mut counts: FxHashMap<u32, u32> = FxHashMap::with_capacity_and_hasher(other.lines.len(), FxBuildHasher);
+        let mut counts: FxHashMap<u32, u32> =
+            FxHashMap::with_capacity_and_hasher(other.lines.len(), FxBuildHasher);
         other.lines.iter().for_each(|line| *counts.entry(line.hash).or_default() += 1);
         self.only(|line| {
             counts.get_mut(&line.hash).filter(|left| **left > 0).map(|left| *left -= 1).is_none()

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Content;
 use super::draft::{Draft, Elsewhere, Side};
-use crate::code::lex::{Kind, Line, begins, find};
+use crate::code::lex::{Kind, Line, Token, begins, find};
 use crate::code::{Bag, words};
 use crate::config::VOCABULARY;
 
@@ -91,7 +91,9 @@ impl Draft<'_> {
             removed_lines: gone.lines.iter().map(|line| line.hash).collect(),
             adds_cases: new.cases > old.cases,
             adds_checks: new.checks > old.checks || new.values.len() > old.values.len(),
-            changes_values: !old.values.is_subset(&new.values) && !new.values.is_subset(&old.values),
+            changes_values: [(&old.values, &new.values), (&old.errors, &new.errors)]
+                .iter()
+                .any(|(old, new)| !old.is_subset(new) && !new.is_subset(old)),
             switches_on: old_skips > new_skips && gone.lines.len() <= came.lines.len() + 3 * old_skips,
             marks_waiting: new_skips > old_skips,
             only_removes: came.lines.is_empty(),
@@ -130,6 +132,8 @@ struct Tally {
     cases: usize,
     checks: usize,
     values: FxHashSet<u32>,
+    /// The exceptions that it names.
+    errors: FxHashSet<u32>,
 }
 
 impl Tally {
@@ -140,11 +144,16 @@ impl Tally {
                 .filter_map(|name| words::parts(name.text(side.text)).next())
                 .any(|word| CHECK_WORDS.has(words::stem(word)))
         };
+        let is_error = |token: &&Token| {
+            token.kind == Kind::Name
+                && [&b"Error"[..], b"Exception"].iter().any(|ending| token.text(side.text).ends_with(ending))
+        };
         let is_data = side.all.lines.iter().all(|line| line.scope.case.is_none());
         let bodies = side.only(|line| !line.is_case || !has_title(side, line));
         Self {
             cases: side.lines.iter().filter(|line| line.is_case).count(),
             checks: side.lines.iter().take(300).filter(is_check).count(),
+            errors: bodies.tokens().filter(is_error).map(|token| token.hash).collect(),
             values: bodies
                 .tokens()
                 .filter(|token| token.is_literal() || (is_data && token.kind == Kind::Name))
