@@ -15,6 +15,7 @@ mod hooks;
 mod init;
 mod languages;
 mod limits;
+mod manual;
 mod order;
 mod output;
 mod pairs;

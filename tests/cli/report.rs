@@ -205,23 +205,6 @@ fn a_link_in_the_folder_is_replaced_and_not_followed() {
 }
 
 #[test]
-fn the_commands_in_the_manual_run_on_the_shop() {
-    let (shop, pump) = (Project::sample("shop"), Project::sample("pump"));
-    let manual = [include_str!("../../docs/reports.md"), include_str!("../../docs/queries.md")].concat();
-    let blocks = manual.split("```sh").skip(1).filter_map(|rest| rest.split("```").next());
-    let commands: Vec<&str> =
-        blocks.flat_map(str::lines).filter_map(|line| line.strip_prefix("testfirst ")).collect();
-    assert!(commands.len() > 15);
-    for command in commands {
-        let words = shlex::split(command).unwrap();
-        let args = words.iter().take_while(|word| *word != ">");
-        let args: Vec<&str> =
-            args.map(|word| if word == "../pump" { pump.path.to_str().unwrap() } else { word }).collect();
-        assert_eq!(shop.run(&args).stderr, "", "{command}");
-    }
-}
-
-#[test]
 fn findings_of_one_kind_in_one_file_share_a_card() {
     let tests = |mark: &str| {
         let case =
