@@ -155,3 +155,15 @@ fn a_formatter_may_lay_out_code_inside_a_string() {
     let message = |code: &str| format!("def fail(key) do\n  raise \"no #{{{code}}} here\"\nend\n");
     assert_eq!(judged("lib/a.ex", &message("inspect key"), &message("inspect(key)")), "formatting");
 }
+
+#[test]
+fn an_extracted_helper_is_a_refactor_and_a_new_branch_is_not_whatever_the_subject() {
+    let extracted = "def check(cents):\n    if cents < 0:\n        raise ValueError('negative tax')\n\n\
+                     def tax(cents):\n    check(cents)\n    scaled = cents * 2\n    return scaled\n";
+    assert_eq!(judged("src/tax.py", &code("tax"), extracted), "refactor");
+    let mut project = Project::new();
+    project.add_code("tax");
+    let waived = code("tax").replace("    scaled =", "    if is_staff():\n        return 0\n    scaled =");
+    let edit = project.commit("refactor: simplify the tax", &[("src/tax.py", &waived)]);
+    assert_eq!(project.verdict(&edit, "src/tax.py"), "untested");
+}

@@ -227,3 +227,30 @@ fn rewriting_the_expected_exception_of_an_earlier_test_is_same_commit() {
     let fix = project.commit("Fix the error for a debt", &files);
     assert_eq!(project.verdict(&fix, "src/tax.py"), "same-commit");
 }
+
+#[test]
+fn a_new_function_is_not_tested_by_a_case_about_its_neighbour() {
+    let mut project = Project::new();
+    project.red_green("price");
+    project.wait(10 * DAY);
+    let added =
+        project.commit("Add staff rates", &[("src/price.py", &(code("price") + &code("staff_rate")))]);
+    let more = test("price") + "\n\ndef test_zero():\n    assert price(0) == 0\n";
+    project.commit("Cover zero", &[("tests/test_price.py", &more)]);
+    assert_eq!(project.verdict(&added, "src/price.py"), "untested");
+}
+
+#[test]
+fn a_test_of_the_class_that_it_is_named_after_does_not_cover_another() {
+    let payout = |cap: &str| format!("class Payout {{\n  int due(int c) {{\n{cap}    return c;\n  }}\n}}\n");
+    let spec =
+        "class StockTest {\n  @Test\n  void none() {\n    assertEquals(0, new Stock().count(0));\n  }\n}\n";
+    let mut project = Project::new();
+    project.commit("Begin", &[("src/main/java/Payout.java", &payout(""))]);
+    let files = [
+        ("src/main/java/Payout.java", &*payout("    if (c > 900) return 900;\n")),
+        ("src/test/java/StockTest.java", spec),
+    ];
+    let capped = project.commit("Cap payouts", &files);
+    assert_eq!(project.verdict(&capped, "src/main/java/Payout.java"), "untested");
+}
