@@ -87,7 +87,7 @@ impl Context<'_> {
         self.place(test, source, &mut evidence);
         if let Some(about) = &source.edit.about {
             self.content(test, source, about, test_at.step > change.step, &mut evidence);
-            evidence.doubts = doubts(test, change_step, about, &evidence);
+            evidence.doubts = doubts(test, source, change_step, about, &evidence);
         }
         self.occasion(test_step, test, change_step, source, test_at.step < change.step, &mut evidence);
         (evidence.total() > 0.5).then_some(Fit { test: test_at, change, distance: self.distance, evidence })
@@ -232,8 +232,7 @@ impl Context<'_> {
         evidence.occasion += evidence.weigh(Rule::SharesSubject, subject.min(2.0));
         if self.distance == 0 {
             let open = ours.sources.iter().filter(|source| source.is_open()).take(5).count();
-            let is_about_another =
-                evidence.has_other_subject || test.edit.content.imports.has(test.name.subject);
+            let is_about_another = evidence.has_other_subject || test.names_its_subject();
             let unclaimed =
                 if test.edit.adds_cases && !is_about_another && !source.is_new { 0.6 } else { 0.0 };
             evidence.occasion +=
@@ -285,7 +284,13 @@ impl Context<'_> {
 }
 
 /// What speaks against the link, as a negative weight.
-fn doubts(test: &TestFile, change_step: &Step, about: &SourceTopic, evidence: &Evidence) -> f32 {
+fn doubts(
+    test: &TestFile,
+    source: &SourceFile,
+    change_step: &Step,
+    about: &SourceTopic,
+    evidence: &Evidence,
+) -> f32 {
     let is_unquoted = about.only_rewords && !evidence.rules.has_any(&[Rule::SharesText, Rule::SharesNewName]);
     let mut siblings =
         change_step.facts.sources.iter().filter_map(|sibling| sibling.edit.about.as_ref()).take(30);
@@ -293,5 +298,13 @@ fn doubts(test: &TestFile, change_step: &Step, about: &SourceTopic, evidence: &E
         && !evidence.rules.has(Rule::UsesNewName)
         && siblings
             .any(|sibling| sibling.defined.shared(&about.content.names).any(|name| test.edit.used.has(name)));
-    -2.5 * f32::from(u8::from(is_unquoted)) - 2.0 * f32::from(u8::from(is_wiring))
+    let only_adds_functions = !source.is_new
+        && !about.functions.is_empty()
+        && about.functions.iter().all(|name| about.defined.has(name));
+    let ignores_them = only_adds_functions && evidence.content < 0.3;
+    [(is_unquoted, -2.5), (is_wiring, -2.0), (ignores_them, -2.5)]
+        .iter()
+        .filter(|(holds, _)| *holds)
+        .map(|(_, weight)| weight)
+        .sum()
 }

@@ -70,8 +70,9 @@ impl Suit<'_> {
     /// Whether anything points to this change, and not just to its file.
     fn is_specific(&self, least_content: f32) -> bool {
         let (evidence, edit) = (&self.fit.evidence, &self.test.edit);
-        let is_neighbour =
-            self.fit.order() == Order::After && self.fit.distance == 1 && evidence.place >= 1.5;
+        let is_neighbour = self.fit.order() == Order::After
+            && self.fit.distance == 1
+            && evidence.place + evidence.doubts >= 1.5;
         let points_here = evidence.content >= least_content
             || evidence.rules.has_any(&[Rule::SameTicket, Rule::MarkedRed, Rule::SharesSubject]);
         !edit.only_removes
@@ -133,9 +134,8 @@ impl Suit<'_> {
     /// A test that merely shares the commit, and is about something else, earns nothing.
     fn has_a_connection(&self) -> bool {
         let evidence = &self.fit.evidence;
-        let is_about_another = evidence.has_other_subject
-            || self.source.is_new
-            || self.test.edit.content.imports.has(self.test.name.subject);
+        let is_about_another =
+            evidence.has_other_subject || self.source.is_new || self.test.names_its_subject();
         let connection = evidence.place
             + evidence.content
             + when(evidence.rules.has(Rule::SharesSubject), 0.5)

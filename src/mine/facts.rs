@@ -57,6 +57,13 @@ impl SourceFile {
     }
 }
 
+impl TestFile {
+    /// Whether it imports or uses something that has its own file's name.
+    pub fn names_its_subject(&self) -> bool {
+        self.edit.content.imports.has(self.name.subject) || self.edit.used.has(self.name.subject)
+    }
+}
+
 impl CommitFacts {
     pub fn changes_behaviour(&self) -> bool {
         self.sources.iter().any(|source| source.edit.shape == Shape::Behaviour)

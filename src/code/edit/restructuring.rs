@@ -13,6 +13,7 @@ use crate::code::{Intent, words};
 const BEHAVIOUR: i32 = 0;
 /// Below this, only strong evidence from a test overrules the exemption.
 const DOUBTFUL: i32 = -4;
+const MAX_EXTRACTION_TOKENS: usize = 60;
 
 /// The lines of an edit that really differ.
 pub(super) struct Rewrite<'a> {
@@ -26,6 +27,9 @@ pub(super) struct Rewrite<'a> {
 impl Rewrite<'_> {
     pub fn shape(&self, intent: Intent) -> Shape {
         let (lost, gained) = (surplus(&self.gone, &self.came), surplus(&self.came, &self.gone));
+        if self.only_extracts(&gained) && !intent.fixes {
+            return Shape::Likely { exemption: Exemption::Refactor, doubt: !intent.refactors };
+        }
         if self.is_plainly_behaviour(&lost, &gained) {
             return Shape::Behaviour;
         }
@@ -58,6 +62,20 @@ impl Rewrite<'_> {
         }
     }
 
+    /// All that is new is the heading of a function and calls to it, so its body is old code.
+    fn only_extracts(&self, gained: &[&Token]) -> bool {
+        let adds_logic =
+            |token: &&Token| token.is_literal() || matches!(token.kind, Kind::Branch | Kind::Operator);
+        if gained.len() > MAX_EXTRACTION_TOKENS || gained.iter().any(adds_logic) {
+            return false;
+        }
+        let helpers: Vec<u32> = self.new_functions().map(|name| name.hash).collect();
+        let names_one =
+            |line: &&Line| self.came.all.tokens(line).iter().any(|token| helpers.contains(&token.hash));
+        let is_call = |line: &&Line| line.defines.is_none();
+        self.came.lines.iter().all(names_one) && self.came.lines.iter().any(is_call)
+    }
+
     /// What no subject can explain away: a changed value or comparison, or new code that replaces nothing.
     fn is_plainly_behaviour(&self, lost: &[&Token], gained: &[&Token]) -> bool {
         let changed = || lost.iter().chain(gained);
@@ -68,7 +86,8 @@ impl Rewrite<'_> {
             && (lost.len() == gained.len() || changed().all(|token| token.is_any(["!", "not"])));
         let is_all_new =
             self.gone.lines.is_empty() && !self.is_mostly_moved && self.elsewhere.source_lines.is_empty();
-        is_tweak || (is_all_new && self.new_functions().next().is_some())
+        let branches = gained.iter().any(|token| token.kind == Kind::Branch);
+        is_tweak || (is_all_new && (branches || self.new_functions().next().is_some()))
     }
 
     fn signs_of_behaviour(&self, lost: &[&Token], gained: &[&Token]) -> [(bool, i32); 7] {
