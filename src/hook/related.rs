@@ -5,13 +5,12 @@ use std::cell::OnceCell;
 use anyhow::Result;
 
 use super::Workspace;
-use crate::code::{Bag, Elsewhere, FileName, Intent, Role, imported_names};
+use crate::code::{Bag, Elsewhere, FileName, IMPORT_BYTES, Intent, Role, imported_names};
 use crate::link::expected_tests;
 
 /// Older tests are searched for imports only this far, nearest first, and only so many are run.
 const SEARCHED: usize = 300;
 const OLDER_RUN: usize = 8;
-const IMPORT_BYTES: u64 = 8000;
 
 pub struct Related {
     /// With uncommitted edits: the likely place of a red.
@@ -121,7 +120,7 @@ impl Workspace<'_> {
     fn imports(&self, path: &str) -> Bag {
         let language = self.classifier.language(path);
         language
-            .map(|language| imported_names(language, &self.start_of(path, IMPORT_BYTES)))
+            .map(|language| imported_names(language, &self.start_of(path, IMPORT_BYTES as u64)))
             .unwrap_or_default()
     }
 }

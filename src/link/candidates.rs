@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::fit::{Context, Fit};
+use super::evidence::Fit;
+use super::fit::Context;
 use super::rarity::{MEMORY, Rarity};
 use super::{At, WEEK};
 use crate::config::Settings;

@@ -2,10 +2,12 @@
 
 mod candidates;
 mod closeness;
+mod evidence;
 mod expected;
 mod fit;
 mod odds;
 mod order;
+mod pair;
 mod pairing;
 mod rarity;
 mod rule;
@@ -13,7 +15,8 @@ mod rule;
 pub use closeness::Bond;
 pub use expected::expected_tests;
 pub use order::{Link, Order};
-pub use pairing::{Pair, pair_files};
+pub use pair::Pair;
+pub use pairing::pair_files;
 use rayon::prelude::*;
 pub use rule::{Rule, Rules};
 

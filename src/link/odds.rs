@@ -3,7 +3,7 @@
 //! A few rules settle the plain cases. For the rest, the weights follow the model-labelled changes
 //! of `tests/accuracy`; they are log-odds, so a link stands above zero.
 
-use super::fit::Fit;
+use super::evidence::Fit;
 use super::{Order, Rule};
 use crate::code::{Exemption, Shape};
 use crate::mine::{SourceFile, Step, TestFile, TestKind};

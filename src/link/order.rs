@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::fit::{Evidence, Fit};
+use super::evidence::{Evidence, Fit};
 use super::odds::{OwnTests, Rivals, Suit};
 use super::{At, Rule};
 use crate::code::{Shape, words};

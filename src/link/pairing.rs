@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::pair::{Pair, PairReason};
 use crate::code::{Bag, FileName, Role, words};
 use crate::config::Settings;
 use crate::mine::ListedFile;
@@ -14,40 +15,6 @@ const RUNNER_UP: f32 = 0.88;
 
 /// A name or word that more sources than this have picks out none of them.
 const MAX_HOLDERS: usize = 60;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum PairReason {
-    PairRule,
-    SameName,
-    SimilarName,
-    SameFolder,
-    UsesItsNames,
-    DefinesTheSubject,
-    Imports,
-    SharesWords,
-}
-
-impl PairReason {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::PairRule => "pair-rule",
-            Self::SameName => "same-name",
-            Self::SimilarName => "similar-name",
-            Self::SameFolder => "same-folder",
-            Self::UsesItsNames => "uses-its-names",
-            Self::DefinesTheSubject => "defines-the-subject",
-            Self::Imports => "imports",
-            Self::SharesWords => "shares-words",
-        }
-    }
-}
-
-pub struct Pair {
-    /// An index into the listing.
-    pub source: usize,
-    /// The one that weighed most.
-    pub reason: PairReason,
-}
 
 /// For each file, its sources, best first. Only tests have any.
 pub fn pair_files(files: &[ListedFile], settings: &Settings) -> Vec<Vec<Pair>> {

@@ -6,14 +6,15 @@ use crate::code::lex::{begins, find};
 use crate::code::{Bag, words};
 use crate::config::Language;
 
-const HEAD_BYTES: usize = 8000;
+/// How much of a file is searched for imports.
+pub const IMPORT_BYTES: usize = 8000;
 /// Imports are taken to have ended after this many other lines.
 const MAX_LINES_BETWEEN: usize = 25;
 
 pub fn imported_names(language: &Language, text: &[u8]) -> Bag {
     let mut names = Vec::new();
     let (mut continues, mut since_last) = (false, 0);
-    for line in text[..text.len().min(HEAD_BYTES)].lines().map(<[u8]>::trim_ascii) {
+    for line in text[..text.len().min(IMPORT_BYTES)].lines().map(<[u8]>::trim_ascii) {
         let requires = language.regex_literals && find(line, "require(").is_some();
         if continues || requires || begins(line.strip_prefix(b"pub ").unwrap_or(line), &language.imports) {
             if line.starts_with(b"namespace") || line.starts_with(b"package") {

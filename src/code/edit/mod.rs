@@ -10,7 +10,7 @@ mod test;
 
 pub use content::Content;
 pub use draft::{Draft, Elsewhere, mentions};
-pub use imports::imported_names;
+pub use imports::{IMPORT_BYTES, imported_names};
 pub use shape::{Exemption, Shape};
 pub use source::{SourceEdit, SourceTopic};
 pub use test::TestEdit;

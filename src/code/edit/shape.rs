@@ -51,7 +51,7 @@ impl Exemption {
 pub enum Shape {
     /// Certainly no change of behaviour.
     Exempt(Exemption),
-    /// Exempt unless a test shows otherwise. The higher the doubt, the weaker that test may be.
+    /// Exempt unless a test shows otherwise. Where there is doubt, a weaker test will do.
     Likely {
         exemption: Exemption,
         doubt: bool,

@@ -1,0 +1,61 @@
+//! The evidence that one test edit is about one change.
+
+use std::cmp::Ordering;
+
+use super::{At, Order, Rule, Rules};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Evidence {
+    pub rules: Rules,
+    /// That the test is about this file.
+    pub place: f32,
+    /// That it is about this very change.
+    pub content: f32,
+    /// That the two commits are one piece of work.
+    pub occasion: f32,
+    /// What speaks against the link; zero or less.
+    pub doubts: f32,
+    /// The test is named after another file that changed nearby.
+    pub has_other_subject: bool,
+    /// The name behind the strongest rule that needs one.
+    pub name: Option<u32>,
+    /// The test needs something that only this change provides, so before it the test cannot pass.
+    pub is_decisive: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Fit {
+    pub test: At,
+    pub change: At,
+    /// Steps of work between the two commits; 0 for the same commit.
+    pub distance: usize,
+    pub evidence: Evidence,
+}
+
+impl Fit {
+    pub fn order(&self) -> Order {
+        match self.test.step.cmp(&self.change.step) {
+            Ordering::Less => Order::First,
+            Ordering::Equal => Order::Same,
+            Ordering::Greater => Order::After,
+        }
+    }
+
+    pub fn score(&self) -> f32 {
+        self.evidence.total()
+    }
+}
+
+impl Evidence {
+    pub fn total(&self) -> f32 {
+        self.place + self.content + self.occasion + self.doubts
+    }
+
+    /// Returns `weight`, and names the rule if that is enough to mention.
+    pub(super) fn weigh(&mut self, rule: Rule, weight: f32) -> f32 {
+        if weight >= 0.3 {
+            self.rules.insert(rule);
+        }
+        weight
+    }
+}
