@@ -66,7 +66,7 @@ pub(super) fn mine_all(
     // Each thread takes long runs, newest first: packs store old versions as deltas of newer ones.
     steps.reverse();
     let (total, done) = (steps.len(), AtomicUsize::new(0));
-    let run_length = (total / (rayon::current_num_threads() * 8)).clamp(8, 1500);
+    let run_length = (total / (rayon::current_num_threads() * 20)).clamp(8, 1000);
     let work = Mutex::new((repo.clone(), steps.chunks_mut(run_length)));
     let lock = || work.lock().expect("no holder panics");
     let outcomes = rayon::broadcast(|_| {

@@ -90,11 +90,9 @@ impl<'a> Draft<'a> {
         let hunks = changed_lines(&old, &new);
         let start = hunks.first().map_or(0, |hunk| hunk.new.start);
         let (mut removed, mut added) = (Lines::default(), Lines::default());
-        let mut new_reader = Reader::new(dialect, &new);
-        new_reader.skim_to(start);
-        let mut old_reader =
-            new_reader.fork(&old).filter(|_| start > 0).unwrap_or_else(|| Reader::new(dialect, &old));
+        let (mut old_reader, mut new_reader) = (Reader::new(dialect, &old), Reader::new(dialect, &new));
         for hunk in hunks {
+            new_reader.skim_along(hunk.new.start, &mut old_reader, hunk.old.start);
             old_reader.read(hunk.old, &mut removed);
             new_reader.read(hunk.new, &mut added);
         }

@@ -28,6 +28,11 @@ impl<'a> Cursor<'a> {
         Self { dialect, text, at, span: Span::default(), heredoc: None, unclosed_heredocs: 0 }
     }
 
+    /// Outside any comment or string, with no heredoc about to begin.
+    pub fn is_in_code(&self) -> bool {
+        !self.in_span() && self.heredoc.is_none()
+    }
+
     pub fn in_span(&self) -> bool {
         self.at < self.span.end
     }

@@ -91,14 +91,32 @@ impl<'a> Reader<'a> {
         Self { cursor: Cursor::new(dialect, text, start), parents: Vec::new(), scratch: Vec::new() }
     }
 
-    /// A reader of `text`, which agrees with this one's up to here. None inside a comment or
-    /// string, since that may end differently.
-    pub fn fork(&self, text: &'a [u8]) -> Option<Self> {
-        let cursor = Cursor::new(self.cursor.dialect, text, self.cursor.at);
-        (!self.cursor.in_span()).then(|| Self { cursor, ..self.clone() })
+    /// Moves this reader to `to`, and `twin` to `twin_to`, over text that their two files share.
+    /// Where both start out alike, that text is skimmed only once.
+    pub fn skim_along(&mut self, to: usize, twin: &mut Self, twin_to: usize) {
+        let (from, twin_from) = (self.cursor.at, twin.cursor.at);
+        let are_alike = to.checked_sub(from).is_some_and(|length| twin_from + length == twin_to)
+            && self.cursor.is_in_code()
+            && twin.cursor.is_in_code()
+            && self
+                .parents
+                .iter()
+                .map(|parent| parent.indent)
+                .eq(twin.parents.iter().map(|parent| parent.indent));
+        self.skim_to(to);
+        // A comment or string that is still open may end differently in the other file.
+        if !are_alike || !self.cursor.is_in_code() {
+            return twin.skim_to(twin_to);
+        }
+        let older = self.parents.partition_point(|parent| (parent.start as usize) < from);
+        let moved =
+            |parent: &Parent| Parent { start: (parent.start as usize - from + twin_from) as u32, ..*parent };
+        twin.parents.truncate(older);
+        twin.parents.extend(self.parents[older..].iter().map(moved));
+        twin.cursor.at = twin_to;
     }
 
-    pub fn skim_to(&mut self, line_start: usize) {
+    fn skim_to(&mut self, line_start: usize) {
         while self.cursor.at < line_start {
             self.enter_line();
             self.cursor.skim(line_start);

@@ -74,7 +74,10 @@ impl Scope {
         if is_case || (is_function && self.case.is_none() && self.function.is_none()) {
             inner.case = Some(start as u32);
         }
+        let may_be_marked = defines.is_some() || class == Class::Import || first.is("#") || last.is("{");
         inner.in_inline_test |= is_code
+            && may_be_marked
+            && !self.in_inline_test
             && !language.inline_tests.is_empty()
             && is_marked(file, start, &language.inline_tests, first.is("#"));
         Reading { class, defines, is_case, inner }
