@@ -4,12 +4,18 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// Enough for any edit that a person reads; the rest of a larger one adds nothing.
 const MAX_ITEMS: usize = 600;
+const SEEN_SLOTS: usize = 256;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Bag(Box<[u32]>);
 
 impl From<Vec<u32>> for Bag {
     fn from(mut items: Vec<u32>) -> Self {
+        if items.len() > SEEN_SLOTS / 4 {
+            // Code repeats its names so often that dropping most repeats first beats sorting them.
+            let mut seen = [None; SEEN_SLOTS];
+            items.retain(|&item| seen[(item >> 8) as usize % SEEN_SLOTS].replace(item) != Some(item));
+        }
         items.sort_unstable();
         items.dedup();
         items.truncate(MAX_ITEMS);

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::folders::{Folders, Zone};
 use super::header;
-use super::lex::{Dialect, begins};
+use super::lex::{Dialect, begins, is_case};
 use crate::config::{LAYOUT, Language, Settings};
 use crate::history::Linguist;
 
@@ -72,7 +72,11 @@ impl Place<'_> {
         let Some(language) = self.language.filter(|_| self.needs_contents()) else { return self.likely };
         header::foreign_role(language, text).unwrap_or_else(|| match self.check {
             Check::Declaration(_) if declares_tests(language, text) => Role::Test,
-            Check::Declaration(Role::Support) if has_line(text, &language.benchmarks, &[]) => Role::Other,
+            Check::Declaration(Role::Support)
+                if has_line(text, |line| begins(line, &language.benchmarks)) =>
+            {
+                Role::Other
+            }
             Check::Declaration(otherwise) => otherwise,
             Check::None | Check::Header => self.likely,
         })
@@ -180,16 +184,10 @@ fn code_role(language: &Language, folders: &Folders, stem: &str) -> (Role, Check
 }
 
 fn declares_tests(language: &Language, text: &[u8]) -> bool {
-    has_line(text, &language.cases, &language.not_cases)
+    has_line(text, |line| is_case(language, line))
         || language.suites.iter().any(|mark| text.contains_str(mark))
-        || language.case_endings.iter().any(|mark| text.contains_str(mark))
 }
 
-/// Whether some line begins with one of `starts` and none of `unless`.
-fn has_line(text: &[u8], starts: &[String], unless: &[String]) -> bool {
-    !starts.is_empty()
-        && text
-            .lines()
-            .map(<[u8]>::trim_ascii_start)
-            .any(|line| begins(line, starts) && !begins(line, unless))
+fn has_line(text: &[u8], wanted: impl Fn(&[u8]) -> bool) -> bool {
+    text.lines().map(<[u8]>::trim_ascii).any(wanted)
 }

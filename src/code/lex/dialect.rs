@@ -55,3 +55,10 @@ pub fn find(text: &[u8], mark: &str) -> Option<usize> {
 pub fn begins(text: &[u8], marks: &[String]) -> bool {
     marks.iter().any(|mark| starts_with(text, mark))
 }
+
+/// Whether a line, without its indentation, declares a test case.
+pub fn is_case(language: &Language, line: &[u8]) -> bool {
+    let ends = |ending: &String| ending.as_bytes().last() == line.last() && line.ends_with(ending.as_bytes());
+    (begins(line, &language.cases) && !begins(line, &language.not_cases))
+        || language.case_endings.iter().any(ends)
+}

@@ -13,6 +13,6 @@ mod span;
 mod token;
 
 pub use definition::Defines;
-pub use dialect::{Dialect, begins, find};
+pub use dialect::{Dialect, begins, find, is_case};
 pub use line::{Class, Line, Lines, Reader};
 pub use token::{Kind, Token, hash, mix};

@@ -1,7 +1,7 @@
 //! What a line is, and what that makes of the lines indented under it.
 
 use super::definition::{self, Defines, depth_change};
-use super::dialect::{Dialect, begins};
+use super::dialect::{Dialect, begins, is_case};
 use super::line::Class;
 use super::token::{Kind, Token};
 
@@ -38,11 +38,8 @@ impl Scope {
         let (first, last) = (&tokens[0], &tokens[tokens.len() - 1]);
         let text = &file[first.start as usize..last.end as usize];
         let is_code = first.kind != Kind::Text;
-        let is_case = (is_code && begins(text, &language.cases) && !begins(text, &language.not_cases))
-            || language
-                .case_endings
-                .iter()
-                .any(|ending| ending.as_bytes().last() == text.last() && text.ends_with(ending.as_bytes()));
+        // A string may open a case, as in `"adds" in {`, but the text inside one does not.
+        let is_case = is_case(language, text) && (is_code || !begins(text, &language.cases));
         let defines = definition::find(dialect, tokens, self.function.is_some() || self.case.is_some())
             .filter(|_| is_code && self.inherited.is_none() && !self.in_signature);
         let class = self
