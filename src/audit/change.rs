@@ -2,10 +2,8 @@
 
 use super::{Case, Change, SelfReport, Verdict};
 use crate::code::Shape;
-use crate::link::{At, Order};
+use crate::link::{At, Order, WEEK};
 use crate::mine::{REACH, Squash, Step};
-
-pub(super) const WEEK: i64 = 7 * 86_400;
 
 pub(super) fn judge(case: &Case, at: At, feature: &str) -> Change {
     let step = &case.steps[at.step];

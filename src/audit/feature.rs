@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::change::{self, WEEK};
+use super::change;
 use super::grouping::Group;
 use super::{Case, Change, Feature, Verdict, instant};
 use crate::config::Policy;
 use crate::history::Commit;
-use crate::link::At;
+use crate::link::{At, WEEK};
 use crate::mine::{Span, Step};
 
 /// None for a group without production code, or whose last code landed outside `span`.

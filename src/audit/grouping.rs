@@ -5,8 +5,7 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashMap;
 
 use super::Grouping;
-use super::change::WEEK;
-use crate::link::{At, Bond, Links};
+use crate::link::{At, Bond, Links, WEEK};
 use crate::mine::{REACH, Squash, Step, Ticket};
 
 /// The closeness at which two commits join, and the mean that two groups must keep.

@@ -2,8 +2,8 @@
 
 use std::collections::VecDeque;
 
-use super::WEEK;
 use super::rarity::Rarity;
+use super::{WEEK, when};
 use crate::code::{Bag, words};
 use crate::mine::Step;
 
@@ -142,5 +142,5 @@ fn by_occasion([one, other]: [&Step; 2], seconds: i64, between: usize, shares_a_
     let fade = |seconds: f32| (seconds / 240.0).ln_1p();
     0.7 * (1.0 - fade(seconds as f32) / fade(86_400.0)).max(0.0)
         + 0.3 / (1 + between) as f32
-        + signs.iter().filter(|(holds, _)| *holds).map(|(_, weight)| weight).sum::<f32>()
+        + signs.into_iter().map(|(holds, weight)| when(holds, weight)).sum::<f32>()
 }

@@ -2,7 +2,7 @@
 
 use super::evidence::{Evidence, Fit};
 use super::rarity::Rarity;
-use super::{At, Rule};
+use super::{At, Rule, when};
 use crate::code::{Bag, SourceTopic, words};
 use crate::config::Settings;
 use crate::mine::{SourceFile, Step, TestFile, TestKind, Ticket};
@@ -245,9 +245,5 @@ fn doubts(
         && !about.functions.is_empty()
         && about.functions.iter().all(|name| about.defined.has(name));
     let ignores_them = only_adds_functions && evidence.content < 0.3;
-    [(is_unquoted, -2.5), (is_wiring, -2.0), (ignores_them, -2.5)]
-        .iter()
-        .filter(|(holds, _)| *holds)
-        .map(|(_, weight)| weight)
-        .sum()
+    when(is_unquoted, -2.5) + when(is_wiring, -2.0) + when(ignores_them, -2.5)
 }

@@ -23,7 +23,8 @@ pub use rule::{Rule, Rules};
 use crate::config::Settings;
 use crate::mine::Step;
 
-const WEEK: i64 = 7 * 86_400;
+/// How far apart in time a test and its change may be, in seconds.
+pub const WEEK: i64 = 7 * 86_400;
 /// Steps are swept in runs, each on one thread. No result depends on where a run begins.
 const MAX_RUN: usize = 2048;
 
@@ -67,4 +68,9 @@ pub fn link(steps: &[Step], settings: &Settings) -> Links {
     let (fits, bonds): (Vec<_>, Vec<_>) =
         (0..steps.len()).into_par_iter().step_by(run_length).map(sweep).unzip();
     Links { deciding: order::decide(steps, fits.concat()), bonds: bonds.concat() }
+}
+
+/// What a sign adds to a score.
+fn when(holds: bool, weight: f32) -> f32 {
+    if holds { weight } else { 0.0 }
 }

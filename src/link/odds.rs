@@ -4,7 +4,7 @@
 //! of `tests/accuracy`; they are log-odds, so a link stands above zero.
 
 use super::evidence::Fit;
-use super::{Order, Rule};
+use super::{Order, Rule, when};
 use crate::code::{Exemption, Shape};
 use crate::mine::{SourceFile, Step, TestFile, TestKind};
 
@@ -43,10 +43,6 @@ pub(super) struct Suit<'a> {
     /// The commit's changes that a test could decide, and this one's share of their lines.
     pub open_changes: usize,
     pub share: f32,
-}
-
-fn when(holds: bool, weight: f32) -> f32 {
-    if holds { weight } else { 0.0 }
 }
 
 impl Suit<'_> {

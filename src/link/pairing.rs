@@ -4,6 +4,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pair::{Pair, PairReason};
+use super::when;
 use crate::code::{Bag, FileName, Role, words};
 use crate::config::Settings;
 use crate::mine::ListedFile;
@@ -191,11 +192,10 @@ impl<'a> Project<'a> {
 
     fn score(&self, test: &ListedFile, source: &ListedFile, usage: f32) -> Score {
         let (ours, theirs) = (&test.name, &source.name);
-        let holds_if = |holds: bool, weight: f32| if holds { weight } else { 0.0 };
         let is_same_name = ours.subject == theirs.subject;
         let covers = |all: &Bag, part: &Bag| !part.is_empty() && part.iter().all(|word| all.has(word));
         let defines = |name: u32| {
-            holds_if(
+            when(
                 source.summary.defined.contains_key(&name),
                 (holders(&self.by_definition, name).len() as f32).recip(),
             )
@@ -214,20 +214,17 @@ impl<'a> Project<'a> {
             && !theirs.folder_words.meets(&theirs.words)
             && !theirs.folder_words.meets(&ours.parent_words);
         let by_name = [
-            (holds_if(is_same_name, if is_touched { 3.1 } else { 2.6 }), PairReason::SameName),
+            (when(is_same_name, if is_touched { 3.1 } else { 2.6 }), PairReason::SameName),
+            (when(!is_same_name, 2.6 * self.similarity(&ours.words, &theirs.words)), PairReason::SimilarName),
             (
-                holds_if(!is_same_name, 2.6 * self.similarity(&ours.words, &theirs.words)),
-                PairReason::SimilarName,
-            ),
-            (
-                holds_if(covers(&ours.words, &theirs.parent_words), 0.7) + holds_if(is_in_its_folder, 1.0),
+                when(covers(&ours.words, &theirs.parent_words), 0.7) + when(is_in_its_folder, 1.0),
                 PairReason::SameFolder,
             ),
         ];
         let by_content = [
             (usage, PairReason::UsesItsNames),
             (
-                holds_if(defines_the_subject, 1.8) + 0.6 * defines(ours.subject) + 0.9 * titled.min(1.0),
+                when(defines_the_subject, 1.8) + 0.6 * defines(ours.subject) + 0.9 * titled.min(1.0),
                 PairReason::DefinesTheSubject,
             ),
             (importers.map_or(0.0, |count| 1.3 / (*count as f32).sqrt()), PairReason::Imports),
