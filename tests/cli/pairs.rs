@@ -72,3 +72,68 @@ fn among_a_hundred_namesakes_each_test_finds_its_own() {
     project.commit("Add packages", &[]);
     assert_eq!(sources_of(&project, "p42/tests/test_util.py"), ["p42/src/util.py"]);
 }
+
+/// Two modules that a test of the facade could equally be about, and that test.
+fn behind_a_facade(client: &str, cache: &str, spec: &str) -> Project {
+    let mut project = Project::new();
+    project.commit("Add the client", &[("shop/client.py", client), ("shop/cache.py", cache)]);
+    project.add_both("price");
+    project.commit("Add a test", &[("tests/test_behaviour.py", spec)]);
+    project
+}
+
+fn branching(name: &str, option: &str) -> String {
+    let branch = |size: usize| format!("    if options['{option}'] > {size}:\n        return {size}\n");
+    format!("def {name}(options):\n{}", (2..14).map(branch).collect::<String>())
+}
+
+#[test]
+fn an_option_that_one_source_reads_points_to_it() {
+    let spec = "import shop\n\ndef test_redirect_limit():\n    assert shop.run(max_redirects=3) == 2\n";
+    let project = behind_a_facade(&branching("send", "max_redirects"), &branching("keep", "max_age"), spec);
+    assert_eq!(sources_of(&project, "tests/test_behaviour.py"), ["shop/client.py"]);
+}
+
+#[test]
+fn files_that_keep_changing_together_pair_even_after_a_move() {
+    let (client, cache) = (branching("send", "limit"), branching("keep", "limit"));
+    let spec = |limit: usize| format!("import shop\n\ndef test_it():\n    assert shop.run(limit={limit})\n");
+    let mut project = behind_a_facade(&client, &cache, &spec(0));
+    for limit in 1..5 {
+        let cache = format!("{cache}    return {limit}\n");
+        project.commit("Raise it", &[("shop/cache.py", &cache), ("tests/test_behaviour.py", &spec(limit))]);
+    }
+    assert_eq!(sources_of(&project, "tests/test_behaviour.py"), ["shop/cache.py"]);
+    project.git(&["mv", "shop", "store"]);
+    project.commit("Move the package", &[]);
+    assert_eq!(sources_of(&project, "tests/test_behaviour.py"), ["store/cache.py"]);
+    project.run(&["pairs"]).shows(0, &["changes-together"]);
+}
+
+#[test]
+fn a_go_test_is_about_its_own_package() {
+    let mut project = Project::new();
+    let spec = "package log\n\nfunc TestWithClock(t *testing.T) {\n\tWithClock(core.Clock{})\n}\n";
+    project.commit(
+        "Add",
+        &[
+            (
+                "core/clock.go",
+                "package core\n\ntype Clock struct{}\n\nfunc (c Clock) Now() int {\n\treturn 1\n}\n",
+            ),
+            (
+                "options.go",
+                "package log\n\nfunc WithClock(clock core.Clock) Option {\n\treturn keep(clock)\n}\n",
+            ),
+            ("clock_test.go", spec),
+        ],
+    );
+    assert_eq!(sources_of(&project, "clock_test.go"), ["options.go"]);
+}
+
+#[test]
+fn names_alone_still_pair() {
+    let mut project = Project::new();
+    project.commit("Add", &[("src/job_retry.py", &code("again")), ("tests/test_retry.py", &test("again"))]);
+    project.run(&["pairs", "--paths-only"]).shows(0, &["src/job_retry.py", "similar-name"]);
+}
