@@ -32,11 +32,12 @@ impl Folders {
         let layout = &*LAYOUT;
         let lowered = path.to_ascii_lowercase();
         let mut found = Self::default();
-        let (mut previous, mut tooling) = ("", false);
+        let (mut previous, mut tooling, mut depth_in_tests) = ("", false, 0);
         for (depth, (name, as_written)) in lowered.split('/').zip(path.split('/')).enumerate() {
             let near_root = !found.in_source_root || layout.source_roots.matches(previous);
             let ships = language.is_some_and(|language| language.shipped_folders.matches(name));
-            found.generated |= layout.generated_folders.matches(name);
+            found.generated |= layout.generated_folders.matches(name)
+                || (layout.output_folders.matches(name) && !found.in_source_root);
             found.vendored |= layout.vendored_anywhere.matches(name)
                 || (layout.vendored_near_root.matches(name)
                     && (!found.in_source_root
@@ -62,11 +63,20 @@ impl Folders {
                 {
                     Zone::Unshipped
                 }
+                // A project of its own, well inside the tests, is one that they work on.
+                Zone::Tests if name == "src" && depth_in_tests > 2 => Zone::Fixtures,
+                Zone::Plain if depth == 1 && (previous, name) == ("features", "support") => Zone::Tests,
+                Zone::Plain if (previous, name) == ("src", "site") => Zone::Unshipped,
                 Zone::Tests => Zone::Tests,
+                _ if near_root
+                    && !holds_tests
+                    && name.split('.').skip(1).any(|part| layout.unshipped_parts.matches(part)) =>
+                {
+                    Zone::Unshipped
+                }
                 _ if !ships && layout.unshipped_folders.matches(name) && !found.in_source_root => {
                     Zone::Unshipped
                 }
-
                 _ if holds_tests || layout.fixture_folders.matches(name) => Zone::Tests,
                 _ if layout.doubtful_test_folders.matches(name) => {
                     if near_root {
@@ -80,6 +90,7 @@ impl Folders {
             tooling |= depth == 0 && !ships && layout.tooling_folders.matches(name);
             tooling &= name != "src";
             found.in_source_root |= layout.source_roots.matches(name);
+            depth_in_tests += usize::from(found.zone == Zone::Tests);
             previous = name;
         }
         if tooling && found.zone == Zone::Plain {

@@ -14,6 +14,8 @@ const HEADER_BYTES: usize = 2500;
 const MINIFIED_LINE_BYTES: usize = 5000;
 
 static GENERATED: LazyLock<AhoCorasick> = LazyLock::new(|| any_of(&LAYOUT.generated_marks));
+static SCAFFOLD: LazyLock<AhoCorasick> = LazyLock::new(|| any_of(&LAYOUT.scaffold_marks));
+static BUNDLE: LazyLock<AhoCorasick> = LazyLock::new(|| any_of(&LAYOUT.bundle_marks));
 static VENDORED: LazyLock<AhoCorasick> = LazyLock::new(|| any_of(&LAYOUT.vendored_marks));
 
 fn any_of(marks: &[String]) -> AhoCorasick {
@@ -25,11 +27,12 @@ fn any_of(marks: &[String]) -> AhoCorasick {
 }
 
 pub fn foreign_role(language: &Language, text: &[u8]) -> Option<Role> {
-    let comments = opening_comments(language, &text[..text.len().min(HEADER_BYTES)]);
-
-    if GENERATED.is_match(comments) {
+    let head = &text[..text.len().min(HEADER_BYTES)];
+    let (comments, is_script) = (opening_comments(language, head), language.family() == "javascript");
+    if (GENERATED.is_match(comments) && !SCAFFOLD.is_match(comments)) || (is_script && BUNDLE.is_match(head))
+    {
         Some(Role::Generated)
-    } else if VENDORED.is_match(comments) || (language.family() == "javascript" && is_minified(text)) {
+    } else if VENDORED.is_match(comments) || (is_script && is_minified(text)) {
         Some(Role::Vendored)
     } else {
         None

@@ -166,7 +166,7 @@ fn code_role(language: &Language, folders: &Folders, stem: &str) -> (Role, Check
     let as_named = |otherwise| if named { Role::Test } else { otherwise };
     let is_tool = language.tool_names.matches(stem) && (!folders.in_source_root || stem.contains('.'));
     match folders.zone {
-        Zone::Unshipped => (Role::Other, Check::None),
+        Zone::Unshipped => (Role::Other, Check::Header),
         Zone::Tests | Zone::Fixtures => (as_named(Role::Support), Check::Declaration(Role::Support)),
         Zone::TestHelpers => (Role::Support, Check::None),
         Zone::Shipped => (Role::Source, Check::Header),
