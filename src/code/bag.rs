@@ -55,6 +55,11 @@ impl Bag {
         self.shared(other).next().is_some()
     }
 
+    /// Whether `part` has something, and nothing that this lacks.
+    pub fn covers(&self, part: &Bag) -> bool {
+        !part.is_empty() && part.iter().all(|item| self.has(item))
+    }
+
     pub fn without(&self, other: &Bag) -> Bag {
         Self(self.iter().filter(|&item| !other.has(item)).collect())
     }

@@ -43,6 +43,8 @@ pub struct FileName {
     pub family: u32,
     /// A test that lies among the sources, so that its subject is in its own folder.
     pub is_beside_sources: bool,
+    /// A test in a language where a folder is a package, and tests lie in the package that they test.
+    pub is_in_package: bool,
 }
 
 impl FileName {
@@ -67,7 +69,7 @@ impl FileName {
         if language.is_none() {
             stem = stem.split('.').next().unwrap_or(stem);
         }
-        stem = stem.trim_end_matches("-inl");
+        stem = stem.trim_end_matches("-inl").trim_end_matches("_inl");
         if ANONYMOUS.contains(&stem) {
             stem = folders.pop().unwrap_or(stem);
         }
@@ -90,6 +92,7 @@ impl FileName {
                 .flat_map(|name| words::telling(name.as_bytes()))
                 .collect(),
             family: language.map_or(0, |language| hash(language.family().as_bytes())),
+            is_in_package: is_test && language.is_some_and(|language| language.tests_beside_source),
             is_beside_sources: is_test
                 && language.is_some_and(|language| language.tests_beside_source || !in_test_folder),
         }

@@ -17,4 +17,4 @@ pub use edit::*;
 pub use file_name::FileName;
 pub use intent::Intent;
 pub use role::{Classifier, Place, Role};
-pub use summary::FileSummary;
+pub use summary::{Counts, FileSummary};

@@ -59,6 +59,18 @@ impl Repo {
         self.range_knowing(base, tip, Vec::new())
     }
 
+    /// The `count` newest commits that `tip` has, newest first.
+    pub fn newest(&self, tip: Id, count: usize) -> Result<Vec<Commit>> {
+        let (mut walk, mut found) = (Walk::default(), Vec::new());
+        walk.reach(self, tip, false)?;
+        while let Some((_, id)) = walk.queue.pop().filter(|_| found.len() < count) {
+            let commit = walk.seen[&id].commit.clone();
+            commit.parents.iter().try_for_each(|parent| walk.reach(self, *parent, false))?;
+            found.push(commit);
+        }
+        Ok(found)
+    }
+
     /// The same, where the caller has already read some commits that are in the range.
     pub fn range_knowing(&self, base: Option<Id>, tip: Id, known: Vec<Commit>) -> Result<Vec<Commit>> {
         let mut walk = Walk::default();

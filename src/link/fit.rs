@@ -48,10 +48,8 @@ impl Context<'_> {
         } else if test.name.subject == subject || shared_words == word_count {
             evidence.weigh(Rule::SameName, if nearness > 0.5 { 2.0 * nearness } else { 0.2 })
         } else {
-            let after_folder = !source.name.parent_words.is_empty()
-                && source.name.parent_words.iter().all(|word| test.name.words.has(word));
-            let in_its_folder = !source.name.words.is_empty()
-                && source.name.words.iter().all(|word| test.name.parent_words.has(word));
+            let after_folder = test.name.words.covers(&source.name.parent_words);
+            let in_its_folder = test.name.parent_words.covers(&source.name.words);
             let similar =
                 (1.4 * shared_words / word_count).max(if after_folder || in_its_folder { 0.6 } else { 0.0 });
             let is_package = test.name.is_beside_sources && test.name.folder == source.name.folder;

@@ -7,7 +7,7 @@ mod expected;
 mod fit;
 mod odds;
 mod order;
-mod pair;
+
 mod pairing;
 mod rarity;
 mod rule;
@@ -15,8 +15,7 @@ mod rule;
 pub use closeness::Bond;
 pub use expected::expected_tests;
 pub use order::{Link, Order};
-pub use pair::Pair;
-pub use pairing::pair_files;
+pub use pairing::{Pair, pair_files};
 use rayon::prelude::*;
 pub use rule::{Rule, Rules};
 

@@ -5,6 +5,7 @@ use std::sync::Mutex;
 use anyhow::Result;
 use rayon::prelude::*;
 
+use super::edits::{self, Edit};
 use crate::code::{Classifier, FileName, FileSummary, Role};
 use crate::history::{Blob, FileDiff, Id, Repo};
 
@@ -14,6 +15,7 @@ pub struct ListedFile {
     pub name: FileName,
     /// Empty unless the file is a source or a test, and was read.
     pub summary: FileSummary,
+    pub edits: Vec<Edit>,
 }
 
 pub fn listing(
@@ -45,12 +47,15 @@ pub fn listing(
             path: file.path,
             role,
             summary,
+            edits: Vec::new(),
         })
     };
     let shared = Mutex::new(repo.clone());
-    files
+    let mut files: Vec<ListedFile> = files
         .into_par_iter()
         .with_min_len(64)
         .map_init(|| shared.lock().expect("no holder panics").clone(), list)
-        .collect()
+        .collect::<Result<_>>()?;
+    edits::add(&mut files, repo, classifier, commit)?;
+    Ok(files)
 }

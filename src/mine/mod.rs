@@ -3,6 +3,7 @@
 mod author;
 mod branches;
 mod cache;
+mod edits;
 mod facts;
 mod listing;
 mod message;

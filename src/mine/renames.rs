@@ -25,7 +25,7 @@ pub(super) struct Deleted<'a> {
     by_name: FxHashMap<&'a str, BTreeSet<usize>>,
 }
 
-fn without_ending(path: &str) -> &str {
+pub(super) fn without_ending(path: &str) -> &str {
     path.rsplit_once('.').map_or(path, |(rest, _)| rest)
 }
 

@@ -36,7 +36,7 @@ impl<'a> Listing<'a> {
             role: file.role,
             sources: pairs.iter().map(|pair| files[pair.source].path.as_str()).collect(),
             rules: pairs.iter().map(|pair| pair.reason.name()).collect(),
-            has_test: (file.role == Role::Source && !file.summary.holds_no_logic).then_some(has_test),
+            has_test: (file.role == Role::Source && file.summary.logic_lines != Some(0)).then_some(has_test),
         };
         Self { files: files.iter().zip(pairs).zip(tested).map(row).collect() }
     }

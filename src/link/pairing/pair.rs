@@ -24,7 +24,7 @@ impl PairReason {
             Self::DefinesTheSubject => "defines-the-subject",
             Self::Imports => "imports",
             Self::SharesWords => "shares-words",
-Self::ChangesTogether => "changes-together",
+            Self::ChangesTogether => "changes-together",
         }
     }
 }
