@@ -1,6 +1,6 @@
 //! Edits that alter no behaviour, and their look-alikes that do.
 
-use crate::support::python::code;
+use crate::support::python::{code, test};
 use crate::support::{DAY, Project, change};
 
 /// The exemption that editing `path` from `old` to `new` earns, or else its verdict.
@@ -166,4 +166,14 @@ fn an_extracted_helper_is_a_refactor_and_a_new_branch_is_not_whatever_the_subjec
     let waived = code("tax").replace("    scaled =", "    if is_staff():\n        return 0\n    scaled =");
     let edit = project.commit("refactor: simplify the tax", &[("src/tax.py", &waived)]);
     assert_eq!(project.verdict(&edit, "src/tax.py"), "untested");
+}
+
+#[test]
+fn a_squash_that_quotes_a_revert_is_not_one() {
+    let mut project = Project::new();
+    let notes = project.commit("Add notes", &[("notes.txt", "notes\n")]);
+    let message = format!("Add tax\n\n* Revert \"Add notes\"\n\nThis reverts commit {notes}.");
+    let squash =
+        project.commit(&message, &[("src/tax.py", &code("tax")), ("tests/test_tax.py", &test("tax"))]);
+    assert_eq!(project.verdict(&squash, "src/tax.py"), "same-commit");
 }

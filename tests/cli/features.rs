@@ -148,3 +148,18 @@ fn a_prompt_revert_is_part_of_the_work_that_it_undoes() {
     let last = audit["features"].as_array().unwrap().last().unwrap();
     assert!(last["commits"].as_array().unwrap().contains(&capped.into()), "{last:#}");
 }
+
+#[test]
+fn a_version_bump_does_not_join_the_work_beside_it() {
+    let source = |version: u8, names: &[&str]| {
+        format!("__version__ = '1.{version}.0'\n{}", names.iter().map(|name| code(name)).collect::<String>())
+    };
+    let mut project = Project::new();
+    project.commit("Begin", &[("src/shop.py", &source(0, &["tax"]))]);
+    project.wait(10 * DAY);
+    let work = project.commit("Add duty to the shop", &[("src/shop.py", &source(0, &["tax", "duty"]))]);
+    project.commit("Release the shop", &[("src/shop.py", &source(1, &["tax", "duty"]))]);
+    let audit = project.json(&["audit"]);
+    let features = audit["features"].as_array().unwrap();
+    assert!(features.iter().any(|feature| feature["commits"] == serde_json::json!([work])), "{features:#?}");
+}
