@@ -100,3 +100,8 @@ pub(super) fn reverted(commit: &Commit) -> Option<Id> {
 pub(super) fn picked_from(commit: &Commit) -> Option<Id> {
     commit.message.rsplit_once("(cherry picked from commit ")?.1.split_once(')')?.0.parse().ok()
 }
+
+pub(super) fn announces_revert(commit: &Commit) -> bool {
+    let subject = commit.subject().to_lowercase();
+    subject.contains("revert") || subject.starts_with("reapply")
+}

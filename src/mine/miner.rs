@@ -56,15 +56,19 @@ impl<'a> Miner<'a> {
             let undoes = |source: &SourceFile| {
                 undone.sources.iter().any(|old| (old.edit.patch.1, old.edit.patch.0) == source.edit.patch)
             };
+            // A squash quotes the reverts among its commits, and is no revert itself.
+            let is_whole = message::announces_revert(commit) || facts.sources.iter().all(undoes);
             // Undoing a deletion brings a file back, and the deletion was no change of its own.
             for source in facts
                 .sources
                 .iter_mut()
-                .filter(|source| source.is_open() && (source.is_new || undoes(source)))
+                .filter(|source| source.is_open() && ((is_whole && source.is_new) || undoes(source)))
             {
                 source.edit.shape = Shape::Exempt(Exemption::Revert);
             }
-            facts.tests.clear();
+            if is_whole {
+                facts.tests.clear();
+            }
         }
         Ok(facts)
     }
