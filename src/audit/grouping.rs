@@ -8,13 +8,13 @@ use super::Grouping;
 use crate::link::{At, Bond, Links, WEEK};
 use crate::mine::{REACH, Squash, Step, Ticket};
 
-/// The closeness at which two commits join, and the mean that two groups must keep.
-const JOINS: f32 = 1.7;
-const MEAN: f32 = 1.0;
+/// The strength of bond at which two commits join, and the mean that two groups must keep.
+const JOINS: f32 = 0.5;
+const MEAN: f32 = 0.25;
 /// Tests with no code of their own join more readily.
-const TESTS_MEAN: f32 = 0.7;
+const TESTS_MEAN: f32 = 0.15;
 /// What a pair of commits with no recorded bond adds to that mean.
-const UNRECORDED: f32 = 0.3;
+const UNRECORDED: f32 = 0.04;
 const MAX_PAIRS: usize = 2500;
 
 pub(super) struct Group {

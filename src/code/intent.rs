@@ -16,15 +16,18 @@ pub struct Intent {
     pub adds: bool,
     /// It announces a failing test.
     pub red: bool,
+    /// It speaks of work that is already under way.
+    pub continues: bool,
 }
 
-static LISTS: LazyLock<[Bag; 5]> = LazyLock::new(|| {
+static LISTS: LazyLock<[Bag; 6]> = LazyLock::new(|| {
     [
         &VOCABULARY.refactoring_words,
         &VOCABULARY.tidying_words,
         &VOCABULARY.fixing_words,
         &VOCABULARY.feature_words,
         &VOCABULARY.red_words,
+        &VOCABULARY.follow_up_words,
     ]
     .map(|list| words::stems(list))
 });
@@ -37,7 +40,7 @@ impl Intent {
             .filter(|word| !word.is_empty())
             .map(|word| words::stem(word.as_bytes()))
             .collect();
-        let [refactors, tidies, fixes, adds, red] =
+        let [refactors, tidies, fixes, adds, red, continues] =
             LISTS.each_ref().map(|list| stems.iter().position(|&stem| list.has(stem)));
         // The earlier word is the verb: "Add a split view", but "Split the code that adds".
         let leads = |word: Option<usize>, other: Option<usize>| {
@@ -50,6 +53,7 @@ impl Intent {
             fixes: fixes.is_some() && !refactors,
             adds: adds.is_some() && !refactors,
             red: red.is_some() && leads(red, fixes),
+            continues: continues.is_some(),
         }
     }
 }

@@ -35,6 +35,7 @@ pub struct Vocabulary {
     pub fixing_words: Vec<String>,
     pub feature_words: Vec<String>,
     pub red_words: Vec<String>,
+    pub follow_up_words: Vec<String>,
 }
 
 #[derive(Debug, Deserialize)]

@@ -5,16 +5,17 @@ use std::collections::VecDeque;
 use super::rarity::Rarity;
 use super::{WEEK, when};
 use crate::code::{Bag, words};
-use crate::mine::Step;
+use crate::mine::{Squash, Step};
 
 const LOOK_BACK: usize = 30;
 /// Weaker bonds than this neither join nor help to.
-const WEAKEST: f32 = 0.5;
+const WEAKEST: f32 = 0.1;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Bond {
     pub earlier: usize,
     pub later: usize,
+    /// The chance that the two are one piece of work.
     pub strength: f32,
     /// Whether they share a file or a subject in the code. Time and author alone never join.
     pub shares_content: bool,
@@ -26,6 +27,7 @@ struct Outline {
     files: Bag,
     file_words: Bag,
     names: Bag,
+    dropped_names: Bag,
     functions: Bag,
     /// The words of its subject that its code holds too.
     words: Bag,
@@ -49,11 +51,12 @@ impl Outline {
                 .map(|about| &about.content)
                 .chain(facts.tests.iter().take(10).map(|test| &test.edit.content))
         };
-        let names = contents().flat_map(|content| content.names.iter().chain(content.dropped_names.iter()));
+
         (!facts.sources.is_empty() || facts.touches_tests).then(|| Self {
             files: files().map(|name| name.subject).collect(),
             file_words: files().flat_map(|name| name.words.iter()).collect(),
-            names: names.collect(),
+            names: contents().flat_map(|content| content.names.iter()).collect(),
+            dropped_names: contents().flat_map(|content| content.dropped_names.iter()).collect(),
             functions: sources()
                 .flat_map(|about| about.functions.iter().chain(about.defined.iter()))
                 .collect(),
@@ -94,8 +97,9 @@ impl<'a> Sweep<'a> {
                 continue;
             }
             let shares_a_file = theirs.files.meets(&ours.files);
-            let strength = by_content([one, other], [theirs, &ours], rarity)
+            let odds = by_content([one, other], [theirs, &ours], rarity)
                 + by_occasion([one, other], seconds, between, shares_a_file);
+            let strength = 1.0 / (1.0 + (-odds).exp());
             if strength >= WEAKEST {
                 let shares_content = shares_a_file
                     || theirs.file_words.meets(&ours.file_words)
@@ -114,33 +118,47 @@ fn overlap(one: &Bag, other: &Bag, worth: impl Fn(u32) -> f32) -> f32 {
     (one.shared(other).map(worth).sum::<f32>() / fewer.sqrt().max(0.25 * (fewer * more).sqrt())).min(1.0)
 }
 
+/// The log-odds here and below are fitted to the model-labelled commits of `tests/accuracy/parts/features.tsv`.
 fn by_content([one, other]: [&Step; 2], [theirs, ours]: [&Outline; 2], rarity: &Rarity) -> f32 {
-    let (said, says) = (&one.facts.subject_words, &other.facts.subject_words);
     // The words of a long feature become common through that very feature, so rarity counts gently.
     let rare = |term: u32| rarity.of(term).sqrt();
-    let echo =
-        |subject: &Bag, code: &Bag| rarity.of_shared(subject, code) / (code.len() as f32 / 40.0).max(1.0);
-    1.05 * overlap(said, says, rare)
-        + 0.55 * overlap(&theirs.names, &ours.names, |name| rare(name) * words::distinctiveness(name))
-        + 0.4 * overlap(&theirs.files, &ours.files, |_| 1.0)
-        + 0.3 * overlap(&theirs.file_words, &ours.file_words, |_| 1.0)
-        + 0.3 * overlap(&theirs.functions, &ours.functions, |_| 1.0)
-        + 0.15 * (echo(said, &ours.code_words) + echo(says, &theirs.code_words)).min(2.0)
+    let reworks =
+        overlap(&theirs.names, &ours.dropped_names, |name| rare(name) * words::distinctiveness(name));
+    let echo = |step: &Step, outline: &Outline| {
+        rarity.of_shared(&step.facts.subject_words, &outline.code_words)
+            / (outline.code_words.len() as f32 / 40.0).max(1.0)
+    };
+    3.3 * overlap(&one.facts.subject_words, &other.facts.subject_words, rare)
+        + 0.92 * overlap(&theirs.code_words, &ours.code_words, rare)
+        + 1.5 * reworks
+        + 0.3 * (echo(one, ours) + echo(other, theirs)).min(2.0)
+        + 0.4 * overlap(&theirs.names, &ours.names, |name| rare(name) * words::distinctiveness(name))
+        + 0.9 * overlap(&theirs.file_words, &ours.file_words, |_| 1.0)
+        + 1.3 * overlap(&theirs.functions, &ours.functions, |_| 1.0)
+        + when(theirs.files.covers(&ours.files), 0.7)
 }
 
 fn by_occasion([one, other]: [&Step; 2], seconds: i64, between: usize, shares_a_file: bool) -> f32 {
+    let (earlier, later) = (&one.facts, &other.facts);
     let follows_up = between == 0 && shares_a_file;
-
     let signs = [
-        (follows_up && !other.facts.changes_behaviour(), 0.3),
+        (later.intent.adds && earlier.changes_behaviour(), -0.4),
+        (one.topic.is_some() || other.topic.is_some(), -0.5),
+        (one.is_in_pull_request() && other.is_in_pull_request(), -0.6),
+        (earlier.ticket.is_some() && later.ticket.is_some(), -0.5),
+        (follows_up && !later.changes_behaviour(), 0.3),
+        (later.intent.continues || later.subject_words.len() <= 1, 1.1),
         // A formatter's pass.
-        (follows_up && seconds <= 180 && !other.facts.has_substance(), 0.4),
-        (one.facts.ticket.is_some() != other.facts.ticket.is_some(), -0.2),
-        (other.facts.intent.adds && one.facts.changes_behaviour(), -0.2),
-        (one.is_in_pull_request() || other.is_in_pull_request(), -0.4),
+        (follows_up && seconds <= 180 && !later.has_substance(), 1.5),
+        (earlier.ticket.is_some() != later.ticket.is_some(), -1.1),
+        (one.squash != Squash::No || other.squash != Squash::No, -1.5),
+        (earlier.sets_a_version() || later.sets_a_version(), -6.0),
+        // It brings both its code and its tests, so it needs no other commit.
+        (later.changes_behaviour() && later.tests.iter().any(|test| test.edit.adds_cases), -0.6),
     ];
     let fade = |seconds: f32| (seconds / 240.0).ln_1p();
-    0.7 * (1.0 - fade(seconds as f32) / fade(86_400.0)).max(0.0)
-        + 0.3 / (1 + between) as f32
+    -4.65
+        + 0.5 / (1 + between) as f32
+        + 3.1 * (1.0 - fade(seconds as f32) / fade(86_400.0)).max(0.0)
         + signs.into_iter().map(|(holds, weight)| when(holds, weight)).sum::<f32>()
 }

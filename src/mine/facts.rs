@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Ticket;
-use crate::code::{Bag, FileName, Intent, Shape, SourceEdit, TestEdit};
+use crate::code::{Bag, Exemption, FileName, Intent, Shape, SourceEdit, TestEdit};
 
 #[derive(Debug, Default, Deserialize, Serialize)]
 pub struct CommitFacts {
@@ -67,6 +67,10 @@ impl TestFile {
 impl CommitFacts {
     pub fn changes_behaviour(&self) -> bool {
         self.sources.iter().any(|source| source.edit.shape == Shape::Behaviour)
+    }
+
+    pub fn sets_a_version(&self) -> bool {
+        self.sources.iter().any(|source| source.edit.shape == Shape::Exempt(Exemption::Version))
     }
 
     /// Whether any of it is more than certainly exempt.
