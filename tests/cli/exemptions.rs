@@ -177,3 +177,30 @@ fn a_squash_that_quotes_a_revert_is_not_one() {
         project.commit(&message, &[("src/tax.py", &code("tax")), ("tests/test_tax.py", &test("tax"))]);
     assert_eq!(project.verdict(&squash, "src/tax.py"), "same-commit");
 }
+
+#[test]
+fn ambient_types_release_numbers_and_a_named_value_are_exempt() {
+    let ambient = |members: &str| format!("declare const limits: {{\n{members}}};\nexport = limits;\n");
+    assert_eq!(judged("src/a.d.ts", &ambient(""), &ambient("  most: 10;\n")), "declarations");
+    let greeting = |release: &str| format!("function hello() {{\n  send('shop', '{release}');\n}}\n");
+    assert_eq!(judged("a.js", &greeting("10.19.4"), &greeting("10.19.5")), "version");
+    assert_eq!(judged("a.js", &greeting("10.19.4.1"), &greeting("10.19.5.1")), "untested");
+    assert_eq!(python("    if cents < 0:", "    is_debt = cents < 0\n    if is_debt:"), "refactor");
+}
+
+#[test]
+fn no_subject_explains_away_a_plain_change_of_behaviour() {
+    for (from, to) in [
+        ("ValueError", "OverflowError"),
+        ("cents * 2", "cents + 2"),
+        ("cents * 2", "cents * 2 + 50"),
+        ("return scaled", "return abs(scaled)"),
+        ("cents < 0", "cents < 0 and strict"),
+        ("    return scaled", "    notify(scaled)\n    return scaled"),
+    ] {
+        let mut project = Project::new();
+        project.add_code("tax");
+        let edit = project.commit("refactor: tidy up", &[("src/tax.py", &code("tax").replace(from, to))]);
+        assert_eq!(project.verdict(&edit, "src/tax.py"), "untested", "{to}");
+    }
+}

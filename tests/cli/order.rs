@@ -254,3 +254,93 @@ fn a_test_of_the_class_that_it_is_named_after_does_not_cover_another() {
     let capped = project.commit("Cap payouts", &files);
     assert_eq!(project.verdict(&capped, "src/main/java/Payout.java"), "untested");
 }
+
+/// `total` gets its rate from a private helper, and `postage` stands apart.
+struct Cart(Project);
+
+const CAP: &str = "    if cents > 5000:\n        return 0\n";
+const HUGE: &str = "\ndef test_huge():\n    assert cart.total(9000) == 0\n";
+
+impl Cart {
+    fn new() -> Self {
+        let mut cart = Self(Project::new());
+        cart.add_case("");
+        cart.edit("", "");
+        cart.0.wait(10 * DAY);
+        cart
+    }
+
+    fn add_case(&mut self, case: &str) {
+        let text =
+            format!("from shop import cart\n\ndef test_small():\n    assert cart.total(4) == 8\n{case}");
+        self.0.commit("Update", &[("tests/test_cart.py", &text)]);
+    }
+
+    fn edit(&mut self, in_total: &str, in_helper: &str) -> String {
+        let text = format!(
+            "def total(cents):\n{in_total}    return cents * _rate(cents)\n\n\n\
+             def postage(cents):\n    return cents / 5\n\n\ndef _rate(cents):\n{in_helper}    return 2\n"
+        );
+        self.0.commit("Update", &[("shop/cart.py", &text)])
+    }
+}
+
+#[test]
+fn a_red_on_an_old_function_may_wait_for_days_and_other_work() {
+    let mut cart = Cart::new();
+    cart.add_case(HUGE);
+    cart.0.add_code("unrelated");
+    cart.0.wait(3 * DAY);
+    let green = cart.edit(CAP, "");
+    assert_eq!(cart.0.verdict(&green, "shop/cart.py"), "test-first");
+}
+
+#[test]
+fn a_test_reaches_a_private_helper_through_its_public_caller() {
+    let mut cart = Cart::new();
+    cart.add_case(HUGE);
+    let green = cart.edit("", CAP);
+    assert_eq!(cart.0.verdict(&green, "shop/cart.py"), "test-first");
+    cart.0.run(&["explain", &green]).shows(0, &["leads to"]);
+}
+
+#[test]
+fn a_later_test_of_another_function_in_the_file_earns_nothing() {
+    let mut cart = Cart::new();
+    let capped = cart.edit(CAP, "");
+    cart.add_case("\ndef test_parcels():\n    assert cart.postage(75) == 15\n");
+    assert_eq!(cart.0.verdict(&capped, "shop/cart.py"), "untested");
+}
+
+#[test]
+fn an_example_that_checks_something_is_a_test() {
+    let rust =
+        |doc: &str| format!("/// Doubles.\n{doc}pub fn doubled(cents: u32) -> u32 {{\n    cents * 2\n}}\n");
+    let example = |line: &str| format!("/// ```\n/// {line}\n/// ```\n");
+    let elixir = "defmodule Shop do\n  @doc \"\"\"\n      iex> Shop.tripled(2)\n      6\n  \"\"\"\n  \
+                  def tripled(cents) do\n    cents * 3\n  end\nend\n";
+    for (path, text, verdict) in [
+        ("src/lib.rs", rust(&example("assert_eq!(shop::doubled(2), 4);")), "same-commit"),
+        ("src/lib.rs", rust(&example("let four = shop::doubled(2);")), "untested"),
+        ("lib/shop.ex", elixir.into(), "same-commit"),
+    ] {
+        let mut project = Project::new();
+        let added = project.commit("Add", &[(path, &text)]);
+        assert_eq!(project.verdict(&added, path), verdict, "{text}");
+    }
+    let mut project = Project::new();
+    let added = project.commit("Add", &[("src/lib.rs", &rust(""))]);
+    project.commit("Document", &[("src/lib.rs", &rust(&example("assert_eq!(shop::doubled(2), 4);")))]);
+    assert_eq!(project.verdict(&added, "src/lib.rs"), "test-after");
+}
+
+#[test]
+fn expected_markdown_is_a_test() {
+    let page = |title: &str| format!("package man\n\nfunc Page() string {{\n\treturn \"{title}\"\n}}\n");
+    let mut project = Project::new();
+    let mut write =
+        |title: &str| project.commit("Update", &[("man.go", &page(title)), ("testdata/page.md", title)]);
+    write("manual of commands");
+    let reworded = write("guide to options");
+    assert_eq!(project.verdict(&reworded, "man.go"), "same-commit");
+}

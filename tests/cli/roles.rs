@@ -107,7 +107,9 @@ fn what_only_developers_run_is_not_production_code() {
         ("src/Shop.Examples.Console/Program.cs", CODE, "other"),
         ("src/site/scripts/menu.js", CODE, "other"),
         ("features/support/env.rb", CODE, "support"),
+        ("ExampleService/Home.cs", CODE, "other"),
         ("src/game/play.ts", CODE, "source"),
+        ("lib/shop/mocks/proxy.rb", CODE, "source"),
     ]);
 }
 
