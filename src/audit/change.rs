@@ -13,7 +13,7 @@ pub(super) fn judge(case: &Case, at: At, feature: &str) -> Change {
     let test = link.zip(test_step).map(|(link, step)| &step.facts.tests[link.test.file]);
     let exemption = match source.edit.shape {
         Shape::Exempt(exemption) => Some(exemption),
-        Shape::Likely { exemption, .. } if link.is_none() => Some(exemption),
+        Shape::Likely(exemption) if link.is_none() => Some(exemption),
         _ => None,
     };
     let verdict = match link.map(|link| link.order) {
@@ -37,7 +37,7 @@ pub(super) fn judge(case: &Case, at: At, feature: &str) -> Change {
         test_path: test.map(|test| test.path.clone()),
         rules: link.map(|link| link.evidence.rules).unwrap_or_default(),
         exemption,
-        inferred: exemption.is_some() && matches!(source.edit.shape, Shape::Likely { .. }),
+        inferred: exemption.is_some() && matches!(source.edit.shape, Shape::Likely(_)),
         evidence: self_report(step).filter(|_| verdict <= Verdict::Squashed),
         replay: None,
         gap_seconds: test_step.map(|test| (test.commit.authored - step.commit.authored).abs()),

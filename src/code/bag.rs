@@ -60,6 +60,11 @@ impl Bag {
         !part.is_empty() && part.iter().all(|item| self.has(item))
     }
 
+    /// From 0 to 1: how much of this `other` has too.
+    pub fn share_in(&self, other: &Bag) -> f32 {
+        self.shared(other).count() as f32 / self.len().max(1) as f32
+    }
+
     pub fn without(&self, other: &Bag) -> Bag {
         Self(self.iter().filter(|&item| !other.has(item)).collect())
     }

@@ -65,7 +65,11 @@ impl Folders {
                 }
                 // A project of its own, well inside the tests, is one that they work on.
                 Zone::Tests if name == "src" && depth_in_tests > 2 => Zone::Fixtures,
-                Zone::Plain if depth == 1 && (previous, name) == ("features", "support") => Zone::Tests,
+                Zone::Plain
+                    if depth == 1 && matches!((previous, name), ("features", "support" | "bootstrap")) =>
+                {
+                    Zone::Tests
+                }
                 Zone::Plain if (previous, name) == ("src", "site") => Zone::Unshipped,
                 Zone::Tests => Zone::Tests,
                 _ if near_root
@@ -77,7 +81,7 @@ impl Folders {
                 _ if !ships && layout.unshipped_folders.matches(name) && !found.in_source_root => {
                     Zone::Unshipped
                 }
-                _ if holds_tests || layout.fixture_folders.matches(name) => Zone::Tests,
+                _ if holds_tests || (!ships && layout.fixture_folders.matches(name)) => Zone::Tests,
                 _ if layout.doubtful_test_folders.matches(name) => {
                     if near_root {
                         Zone::Tests

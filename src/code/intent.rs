@@ -18,9 +18,17 @@ pub struct Intent {
     pub red: bool,
     /// It speaks of work that is already under way.
     pub continues: bool,
+    /// It speaks of a compiler, a linter or the docs.
+    pub serves_tools: bool,
+    /// It speaks of time or memory.
+    pub speeds_up: bool,
+    /// It says when something happens, as descriptions of behaviour do.
+    pub names_a_case: bool,
+    /// The commit cites a ticket or edits a changelog.
+    pub is_announced: bool,
 }
 
-static LISTS: LazyLock<[Bag; 6]> = LazyLock::new(|| {
+static LISTS: LazyLock<[Bag; 9]> = LazyLock::new(|| {
     [
         &VOCABULARY.refactoring_words,
         &VOCABULARY.tidying_words,
@@ -28,6 +36,9 @@ static LISTS: LazyLock<[Bag; 6]> = LazyLock::new(|| {
         &VOCABULARY.feature_words,
         &VOCABULARY.red_words,
         &VOCABULARY.follow_up_words,
+        &VOCABULARY.tool_words,
+        &VOCABULARY.case_words,
+        &VOCABULARY.speed_words,
     ]
     .map(|list| words::stems(list))
 });
@@ -40,7 +51,7 @@ impl Intent {
             .filter(|word| !word.is_empty())
             .map(|word| words::stem(word.as_bytes()))
             .collect();
-        let [refactors, tidies, fixes, adds, red, continues] =
+        let [refactors, tidies, fixes, adds, red, continues, serves_tools, names_a_case, speeds_up] =
             LISTS.each_ref().map(|list| stems.iter().position(|&stem| list.has(stem)));
         // The earlier word is the verb: "Add a split view", but "Split the code that adds".
         let leads = |word: Option<usize>, other: Option<usize>| {
@@ -54,6 +65,10 @@ impl Intent {
             adds: adds.is_some() && !refactors,
             red: red.is_some() && leads(red, fixes),
             continues: continues.is_some(),
+            serves_tools: serves_tools.is_some(),
+            names_a_case: names_a_case.is_some(),
+            speeds_up: speeds_up.is_some(),
+            is_announced: false,
         }
     }
 }

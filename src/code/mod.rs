@@ -18,3 +18,8 @@ pub use file_name::FileName;
 pub use intent::Intent;
 pub use role::{Classifier, Place, Role};
 pub use summary::{Counts, FileSummary};
+
+/// What a sign adds to a score.
+pub fn when(holds: bool, weight: f32) -> f32 {
+    if holds { weight } else { 0.0 }
+}

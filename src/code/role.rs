@@ -107,6 +107,13 @@ impl<'a> Classifier<'a> {
         Some(self.by_extension.get(path.rsplit_once('.')?.1)?.language)
     }
 
+    pub fn is_changelog(&self, path: &str) -> bool {
+        self.language(path).is_none() && {
+            let path = path.to_ascii_lowercase();
+            LAYOUT.changelogs.iter().any(|mark| path.contains(mark))
+        }
+    }
+
     /// How to lex the file. Without a preset it is read as plain words and symbols.
     pub fn dialect(&self, path: &str) -> &Dialect<'a> {
         path.rsplit_once('.').and_then(|(_, ending)| self.by_extension.get(ending)).unwrap_or(&self.plain)

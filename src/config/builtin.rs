@@ -36,6 +36,9 @@ pub struct Vocabulary {
     pub feature_words: Vec<String>,
     pub red_words: Vec<String>,
     pub follow_up_words: Vec<String>,
+    pub tool_words: Vec<String>,
+    pub case_words: Vec<String>,
+    pub speed_words: Vec<String>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -63,6 +66,7 @@ pub struct Layout {
     pub doubtful_test_folders: NamePatterns,
     pub top_test_folders: NamePatterns,
     pub fixture_folders: NamePatterns,
+    pub changelogs: Vec<String>,
     pub broad_tests: Vec<String>,
     pub expected_output: NamePatterns,
     pub not_test_data: NamePatterns,

@@ -60,12 +60,26 @@ pub struct Language {
     /// Attributes that make an item of a source file a test.
     pub inline_tests: Vec<String>,
 
+    /// Tests in documentation comments, where the language's runner runs them.
+    pub doc_tests: Option<DocTests>,
+    /// Endings of paths whose files hold only types.
+    pub declaration_files: Vec<String>,
+
     /// Ends of lines that declare a test case.
     pub case_endings: Vec<String>,
     /// Text anywhere in a file that shows it inherits or generates its cases.
     pub suites: Vec<String>,
     /// Text in a line that switches a test off, or expects it to fail.
     pub skips: Vec<String>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct DocTests {
+    /// How a line of an example begins.
+    pub openings: Vec<String>,
+    /// What such a line holds if it checks something.
+    pub check: String,
 }
 
 impl Language {

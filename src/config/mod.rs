@@ -17,7 +17,7 @@ pub use builtin::{AGENTS, LAYOUT, VOCABULARY, embedded};
 pub use check::Percent;
 pub use gates::{Floor, Trace};
 use include_dir::{Dir, include_dir};
-pub use language::{Language, Quote};
+pub use language::{DocTests, Language, Quote};
 pub use pattern::{Captured, Globs, NamePatterns, PairPattern, Pattern};
 pub use settings::*;
 use xxhash_rust::xxh3::xxh3_64;

@@ -76,18 +76,19 @@ impl Workspace<'_> {
     }
 }
 
+/// Log-odds of a change of behaviour.
+const DOUBTFUL: f32 = -1.5;
+
 /// The audit gives a doubtful edit the benefit of the doubt, lest it accuse someone. A gate can
 /// simply ask for a test, so it does.
 fn needs_a_test(edit: &SourceEdit, source: &Version) -> bool {
     let definitions = |text| syntax::parse(&source.path, text).map(|file| file.definitions.len());
     match edit.shape {
         _ if source.after.is_empty() => false,
-        Shape::Exempt(_) | Shape::Likely { exemption: Exemption::Fields, .. } => false,
+        Shape::Exempt(_) | Shape::Likely(Exemption::Fields) => false,
         // Taking out a whole function is a clean-up; taking a line out of one is not.
-        Shape::Likely { exemption: Exemption::Removal, .. } => {
-            definitions(source.after) >= definitions(source.before)
-        }
-        Shape::Likely { doubt, .. } => doubt,
+        Shape::Likely(Exemption::Removal) => definitions(source.after) >= definitions(source.before),
+        Shape::Likely(_) => edit.odds > DOUBTFUL,
         Shape::Behaviour | Shape::Unknown => true,
     }
 }

@@ -30,10 +30,30 @@ impl Context<'_> {
         self.place(test, source, &mut evidence);
         if let Some(about) = &source.edit.about {
             self.content(test, source, about, test_at.step > change.step, &mut evidence);
-            evidence.doubts = doubts(test, source, change_step, about, &evidence);
+            evidence.doubts = doubts(test, source, change_step, about, &evidence)
+                + when(self.is_about_a_neighbour(test, source, about, &evidence), -2.5);
         }
         self.occasion(test_step, test, change_step, source, test_at.step < change.step, &mut evidence);
         (evidence.total() > 0.5).then_some(Fit { test: test_at, change, distance: self.distance, evidence })
+    }
+
+    /// The test calls other functions of the source, and none that leads to the change.
+    fn is_about_a_neighbour(
+        &self,
+        test: &TestFile,
+        source: &SourceFile,
+        about: &SourceTopic,
+        evidence: &Evidence,
+    ) -> bool {
+        let used = &test.edit.used;
+        // A test in the same commit mostly gets there through other files, unless this one is young.
+        let edits =
+            self.subject.iter().filter(|edit| edit.path == source.path && (self.distance > 0 || edit.is_new));
+        evidence.content < 0.3
+            && !about.functions.is_empty()
+            && !used.meets(&about.functions)
+            && !used.meets(&about.callers)
+            && edits.filter_map(|edit| edit.edit.about.as_ref()).any(|other| used.meets(&other.functions))
     }
 
     fn place(&self, test: &TestFile, source: &SourceFile, evidence: &mut Evidence) {
@@ -113,11 +133,14 @@ impl Context<'_> {
         let dropped = 0.8 * shared(&ours.dropped_names, &theirs.dropped_names);
         let phrases = rarity.of_shared(&ours.phrases, &theirs.phrases)
             + rarity.of_shared(&ours.dropped_phrases, &theirs.dropped_phrases);
-        let called = about
-            .functions
-            .shared(&test.edit.used)
-            .map(|name| rarity.of(name).sqrt() * words::distinctiveness(name).max(0.5))
-            .fold(0.0, f32::max);
+        let call = |functions: &Bag| {
+            functions
+                .shared(&test.edit.used)
+                .map(|name| rarity.of(name).sqrt() * words::distinctiveness(name).max(0.5))
+                .fold(0.0, f32::max)
+        };
+        let called = call(&about.functions);
+        let reached = when(called == 0.0 && is_placed, call(&about.callers));
         let titled = rarity.of_shared(&about.function_words, &test.edit.title_words)
             / about.function_words.len().clamp(1, 3) as f32;
         // Two long edits share some words by chance.
@@ -135,6 +158,7 @@ impl Context<'_> {
             + evidence.weigh(Rule::SharesNewName, (brought + dropped).min(2.5))
             + evidence.weigh(Rule::SharesText, (1.3 * phrases).min(3.0))
             + evidence.weigh(Rule::CallsChanged, (1.3 * called + 0.7 * titled).min(1.6))
+            + evidence.weigh(Rule::CallsCaller, reached)
             + evidence.weigh(Rule::SharesWords, (0.5 * common / spread).min(1.5));
         evidence.is_decisive = uses >= 2.0 && new_name.is_some_and(|(name, _)| theirs.fresh.has(name));
         evidence.name = new_name

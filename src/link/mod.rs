@@ -9,8 +9,10 @@ mod odds;
 mod order;
 
 mod pairing;
+mod plain;
 mod rarity;
 mod rule;
+mod suit;
 
 pub use closeness::Bond;
 pub use expected::expected_tests;
@@ -19,6 +21,7 @@ pub use pairing::{Pair, pair_files};
 use rayon::prelude::*;
 pub use rule::{Rule, Rules};
 
+use crate::code::when;
 use crate::config::Settings;
 use crate::mine::Step;
 
@@ -67,9 +70,4 @@ pub fn link(steps: &[Step], settings: &Settings) -> Links {
     let (fits, bonds): (Vec<_>, Vec<_>) =
         (0..steps.len()).into_par_iter().step_by(run_length).map(sweep).unzip();
     Links { deciding: order::decide(steps, fits.concat()), bonds: bonds.concat() }
-}
-
-/// What a sign adds to a score.
-fn when(holds: bool, weight: f32) -> f32 {
-    if holds { weight } else { 0.0 }
 }

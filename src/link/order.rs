@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::evidence::{Evidence, Fit};
-use super::odds::{OwnTests, Rivals, Suit};
+use super::suit::{OwnTests, Rivals, Suit};
 use super::{At, Rule};
 use crate::code::{Shape, words};
 use crate::mine::{SourceFile, Step, TestFile};

@@ -9,6 +9,7 @@ pub enum Rule {
     SharesNewName,
     SharesText,
     CallsChanged,
+    CallsCaller,
     PairRule,
     Inline,
     SameName,
@@ -25,11 +26,12 @@ pub enum Rule {
 }
 
 /// Each rule in words, strongest first. `{}` stands for the name that decided it.
-const MEANINGS: [(Rule, &str); 17] = [
+const MEANINGS: [(Rule, &str); 18] = [
     (Rule::UsesNewName, "it uses {}, which this change defines"),
     (Rule::SharesNewName, "both bring in or drop the name {}"),
     (Rule::SharesText, "it expects text or a number that this change writes or removes"),
     (Rule::CallsChanged, "it calls or is named after a function that this change edits"),
+    (Rule::CallsCaller, "it calls a function of the same file that leads to one that this change edits"),
     (Rule::PairRule, "a [[pair]] rule in testfirst.toml matches both files"),
     (Rule::Inline, "it is in the same file"),
     (Rule::SameName, "its file is named after the source"),

@@ -53,7 +53,7 @@ pub enum TestKind {
 impl SourceFile {
     /// Whether a test could decide its verdict.
     pub fn is_open(&self) -> bool {
-        matches!(self.edit.shape, Shape::Behaviour | Shape::Likely { .. })
+        matches!(self.edit.shape, Shape::Behaviour | Shape::Likely(_))
     }
 }
 

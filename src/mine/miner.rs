@@ -7,7 +7,7 @@ use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::renames::{Deleted, file_name};
-use super::{CommitFacts, SourceFile, TestFile, TestKind, message};
+use super::{CommitFacts, SourceFile, TestFile, TestKind, Ticket, message};
 use crate::code::{
     Classifier, Draft, Elsewhere, Exemption, FileName, Intent, Place, Role, Shape, SourceEdit, TestEdit,
     words,
@@ -138,15 +138,19 @@ impl<'a> Miner<'a> {
     }
 
     fn own_facts(&self, commit: &Commit, parent_tree: Option<Id>) -> Result<CommitFacts> {
-        let mut files = self.touched(&self.repo.compare(parent_tree, commit.tree)?.files);
+        let diffs = self.repo.compare(parent_tree, commit.tree)?.files;
+        let mut files = self.touched(&diffs);
         if files.is_empty() {
             return Ok(CommitFacts::default());
         }
+        let ticket = message::ticket(commit, self.classifier.settings);
+        let is_announced = matches!(ticket, Some(Ticket::Issue(_)))
+            || diffs.iter().any(|diff| self.classifier.is_changelog(&diff.path));
         let mut facts = CommitFacts {
             touches_tests: files.iter().any(|file| file.known.place.likely.is_test_side()),
-            intent: Intent::of(commit.subject()),
+            intent: Intent { is_announced, ..Intent::of(commit.subject()) },
             subject_words: words::telling(commit.subject().as_bytes()).collect(),
-            ticket: message::ticket(commit, self.classifier.settings),
+            ticket,
             ..CommitFacts::default()
         };
         self.take_out_plain_moves(&mut files, &mut facts);
@@ -267,7 +271,7 @@ impl<'a> Miner<'a> {
 
 fn add_edits(facts: &mut CommitFacts, file: &Touched, role: Role, draft: &Draft, elsewhere: &Elsewhere) {
     let Known { path, name, place, .. } = &file.known;
-    if let Some(edit) = draft.test_edit(elsewhere) {
+    for edit in [draft.test_edit(elsewhere), draft.doc_test_edit()].into_iter().flatten() {
         facts.touches_tests = true;
         facts.tests.push(TestFile {
             path: path.clone(),

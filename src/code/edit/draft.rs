@@ -1,9 +1,12 @@
 //! The lines that an edit removes and adds, lexed but not yet judged.
 
+use std::ops::Range;
+
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use super::doc_test;
 use crate::code::lex::{Class, Dialect, Kind, Line, Lines, Reader, Token};
-use crate::history::{Bytes, changed_lines};
+use crate::history::{Bytes, Hunk, changed_lines};
 
 pub struct Draft<'a> {
     pub(super) dialect: &'a Dialect<'a>,
@@ -14,6 +17,8 @@ pub struct Draft<'a> {
     /// Where the edit begins.
     pub(super) start: usize,
     is_test_file: bool,
+    /// The hunks of the new text that add tests to the documentation.
+    pub(super) doc_tests: Vec<Range<usize>>,
 }
 
 /// The production lines, or the test lines, of one side of an edit.
@@ -91,13 +96,19 @@ impl<'a> Draft<'a> {
         let start = hunks.first().map_or(0, |hunk| hunk.new.start);
         let (mut removed, mut added) = (Lines::default(), Lines::default());
         let (mut old_reader, mut new_reader) = (Reader::new(dialect, &old), Reader::new(dialect, &new));
+        let adds_doc_tests = |hunk: &&Hunk| {
+            dialect.language.doc_tests.as_ref().is_some_and(|marks| {
+                !is_test_file && doc_test::gains_checks(marks, &old[hunk.old.clone()], &new[hunk.new.clone()])
+            })
+        };
+        let doc_tests = hunks.iter().filter(adds_doc_tests).map(|hunk| hunk.new.clone()).collect();
         for hunk in hunks {
             new_reader.skim_along(hunk.new.start, &mut old_reader, hunk.old.start);
             old_reader.read(hunk.old, &mut removed);
             new_reader.read(hunk.new, &mut added);
         }
-        let mut draft = Self { dialect, old, new, removed, added, start, is_test_file };
-        if draft.removed.lines.is_empty() && draft.added.lines.is_empty() {
+        let mut draft = Self { dialect, old, new, removed, added, start, is_test_file, doc_tests };
+        if draft.removed.lines.is_empty() && draft.added.lines.is_empty() && draft.doc_tests.is_empty() {
             // A sweep over every licence header would otherwise hold the whole tree in memory.
             (draft.old, draft.new, draft.start) = (Bytes::default(), Bytes::default(), 0);
         }
@@ -130,7 +141,9 @@ pub struct Elsewhere {
     pub(super) undefined: FxHashSet<u32>,
     /// Names whose definition was added or rewritten, in a file that existed before.
     pub(super) defined: FxHashSet<u32>,
+    /// Source files that gain code, and those that are touched but gain none.
     pub(super) edited_files: usize,
+    pub(super) barren_files: usize,
     bypasses: FxHashSet<String>,
 }
 
@@ -138,7 +151,11 @@ impl Elsewhere {
     pub fn note(&mut self, draft: &Draft) {
         let (removed, added) = draft.sides(false);
         let (gone, came) = (removed.minus(&added), added.minus(&removed));
-        self.edited_files += usize::from(!came.code().lines.is_empty());
+        if !came.code().lines.is_empty() {
+            self.edited_files += 1;
+        } else if !draft.is_test_file {
+            self.barren_files += 1;
+        }
         self.source_lines.extend(gone.lines.iter().map(|line| line.hash));
         self.literals.extend(removed.tokens().filter(|token| token.is_literal()).map(|token| token.hash));
         let definitions =

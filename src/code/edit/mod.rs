@@ -1,9 +1,13 @@
 //! What an edit to one file means: whether it changes behaviour, and what it is about.
 
+mod behaviour;
+mod callers;
 mod content;
+mod doc_test;
 mod draft;
 mod imports;
-mod restructuring;
+mod plain;
+mod rewrite;
 mod shape;
 mod source;
 mod test;

@@ -1,10 +1,14 @@
 //! Decides from the diff whether an edit to production code can change behaviour.
 
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
+use super::behaviour;
 use super::draft::{Draft, Elsewhere, Side, mentions};
-use super::restructuring::Rewrite;
+use super::rewrite::Rewrite;
 use crate::code::lex::{Class, Kind, Line, Token};
 use crate::code::{Intent, words};
 
@@ -51,62 +55,70 @@ impl Exemption {
 pub enum Shape {
     /// Certainly no change of behaviour.
     Exempt(Exemption),
-    /// Exempt unless a test shows otherwise. Where there is doubt, a weaker test will do.
-    Likely {
-        exemption: Exemption,
-        doubt: bool,
-    },
+    /// Exempt unless a test shows otherwise.
+    Likely(Exemption),
     Behaviour,
     /// Its contents are missing.
     Unknown,
 }
 
-pub(super) fn of(draft: &Draft, path: &str, elsewhere: &Elsewhere, intent: Intent) -> Shape {
+/// Three numbers with dots between them. An address has four.
+static RELEASE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?-u)[^.0-9][0-9]+\.[0-9]+\.[0-9]+[^.0-9]").expect("the pattern is valid"));
+
+/// Log-odds beyond doubt.
+pub(super) const CERTAIN: f32 = 4.0;
+
+/// The edit's shape, and the log-odds that it changes behaviour.
+pub(super) fn of(draft: &Draft, path: &str, elsewhere: &Elsewhere, intent: Intent) -> (Shape, f32) {
+    let exempt = |exemption| (Shape::Exempt(exemption), -CERTAIN);
+    let behaviour = (Shape::Behaviour, behaviour::PLAIN);
     let (all_removed, all_added) = draft.sides(false);
     let (removed, added) = (all_removed.code(), all_added.code());
     if removed.reads_like(&added) {
-        return if regrouped(&all_removed, &all_added) {
-            Shape::Behaviour
-        } else {
-            Shape::Exempt(cosmetic(draft, &all_removed, &all_added))
-        };
+        let is_regrouped = regrouped(&all_removed, &all_added);
+        return if is_regrouped { behaviour } else { exempt(cosmetic(draft, &all_removed, &all_added)) };
+    }
+    if draft.dialect.language.declaration_files.iter().any(|ending| path.ends_with(ending)) {
+        return exempt(Exemption::Declarations);
     }
     let (gone, came) = (removed.minus(&added), added.minus(&removed));
     if gone.lines.is_empty() && came.lines.is_empty() {
-        return if reorders_statements(&removed, &added) && !intent.refactors {
-            Shape::Behaviour
-        } else {
-            Shape::Exempt(Exemption::Moved)
-        };
+        let is_reordered = reorders_statements(&removed, &added) && !intent.refactors;
+        return if is_reordered { behaviour } else { exempt(Exemption::Moved) };
     }
-    let likely = |exemption| Shape::Likely { exemption, doubt: !intent.refactors };
     if gone.reads_like(&came) {
-        return Shape::Exempt(Exemption::Moved);
+        return exempt(Exemption::Moved);
     }
     if is_version(path, &gone, &came) {
-        return Shape::Exempt(Exemption::Version);
+        return exempt(Exemption::Version);
     }
     if is_rename(&removed, &added, elsewhere) || is_rename(&gone, &came, elsewhere) {
-        return Shape::Exempt(Exemption::Rename);
-    }
-    if came.lines.is_empty() {
-        return likely(Exemption::Removal);
+        return exempt(Exemption::Rename);
     }
     let own: FxHashSet<u32> = gone.lines.iter().map(|line| line.hash).collect();
     let unmoved = came.only(|line| !elsewhere.source_lines.contains(&line.hash) || own.contains(&line.hash));
     let holds_no_logic = |line: &&Line| matches!(line.class, Class::Heading | Class::Field);
-    let is_mostly_moved = unmoved.lines.len() * 2 < came.lines.len() && came.lines.len() > 2;
-    if is_mostly_moved && unmoved.lines.iter().all(holds_no_logic) {
-        return Shape::Exempt(Exemption::Moved);
+    let moved = (came.lines.len() - unmoved.lines.len()) as f32 / came.lines.len().max(1) as f32;
+    if moved > 0.5 && came.lines.len() > 2 && unmoved.lines.iter().all(holds_no_logic) {
+        return exempt(Exemption::Moved);
     }
     if gone.lines.is_empty() && is_stub(&came) {
-        return Shape::Exempt(Exemption::Stub);
+        return exempt(Exemption::Stub);
     }
-    if came.lines.iter().chain(&gone.lines).all(holds_no_logic) && !came.tokens().any(Token::is_literal) {
-        return likely(Exemption::Fields);
-    }
-    let logic = |line: &Line| line.class != Class::Field;
-    Rewrite { gone: gone.only(logic), came: unmoved.only(logic), is_mostly_moved, elsewhere }.shape(intent)
+    let only_declares =
+        came.lines.iter().chain(&gone.lines).all(holds_no_logic) && !came.tokens().any(Token::is_literal);
+    let is_shuffled = gone.lines.len() < removed.lines.len();
+    let rewrite = Rewrite::new(gone, unmoved, moved, is_shuffled, elsewhere);
+    let odds = behaviour::odds(&rewrite, intent);
+    let shape = match odds > 0.0 {
+        _ if came.lines.is_empty() => Shape::Likely(Exemption::Removal),
+        _ if only_declares => Shape::Likely(Exemption::Fields),
+        true => Shape::Behaviour,
+        false if rewrite.gained.is_empty() && !rewrite.lost.is_empty() => Shape::Likely(Exemption::Removal),
+        false => Shape::Likely(Exemption::Refactor),
+    };
+    (shape, odds)
 }
 
 /// Why an edit that leaves every significant token of the code alone is exempt.
@@ -160,13 +172,17 @@ fn reorders_statements(removed: &Side, added: &Side) -> bool {
 }
 
 fn is_version(path: &str, gone: &Side, came: &Side) -> bool {
-    let says_version =
-        |text: &[u8]| words::parts(text).any(|part| words::stem(part) == words::stem(b"version"));
+    let says_version = |text: &[u8]| {
+        words::parts(text)
+            .any(|part| words::stem(part) == words::stem(b"version") || part.eq_ignore_ascii_case(b"ver"))
+    };
     let file_name = path.rsplit('/').next().unwrap_or(path);
     let is_numbered =
         |token: &Token| token.is_literal() && token.text(came.text).iter().take(2).any(u8::is_ascii_digit);
     let is_setting = |line: &&Line| {
-        (says_version(came.text_of(line)) || says_version(file_name.as_bytes()))
+        (says_version(came.text_of(line))
+            || says_version(file_name.as_bytes())
+            || RELEASE.is_match(came.text_of(line)))
             && came
                 .all
                 .tokens(line)
@@ -176,10 +192,10 @@ fn is_version(path: &str, gone: &Side, came: &Side) -> bool {
     let shape = |side: &Side| {
         side.tokens().filter(|token| !token.is_literal()).map(|token| token.hash).collect::<Vec<_>>()
     };
-    came.lines.len() <= 4
-        && came.lines.iter().all(is_setting)
-        && came.tokens().any(is_numbered)
+    (1..=4).contains(&came.lines.len())
         && shape(gone) == shape(came)
+        && came.lines.iter().all(is_setting)
+        && (came.tokens().any(is_numbered) || RELEASE.is_match(came.text_of(came.lines[0])))
 }
 
 fn is_rename(removed: &Side, added: &Side, elsewhere: &Elsewhere) -> bool {

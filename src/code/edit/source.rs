@@ -2,14 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::callers::callers;
 use super::draft::{Draft, Elsewhere, Side};
-use super::{Content, Exemption, Shape, shape};
+use super::{Content, Exemption, Shape, behaviour, shape};
 use crate::code::lex::{Class, Defines, Kind, Line, Token};
 use crate::code::{Bag, Intent, words};
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct SourceEdit {
     pub shape: Shape,
+    /// The log-odds that it changes behaviour, from the commit alone.
+    pub odds: f32,
     /// Lines of code added and removed.
     pub lines: u32,
     /// The first changed line of code, counted from 1.
@@ -27,7 +30,9 @@ pub struct SourceTopic {
     pub defined: Bag,
     /// Functions whose lines change.
     pub functions: Bag,
-    /// The words of their names.
+    /// Other functions of the file that lead to them.
+    pub callers: Bag,
+    /// The words of the changed functions' names.
     pub function_words: Bag,
     /// Nothing changes but the wording of messages.
     pub only_rewords: bool,
@@ -36,7 +41,7 @@ pub struct SourceTopic {
 impl SourceEdit {
     /// An edit whose contents were not read.
     pub fn unread(shape: Shape) -> Self {
-        Self { shape, lines: 1, line: 1, patch: (0, 0), about: None }
+        Self { shape, odds: behaviour::PLAIN, lines: 1, line: 1, patch: (0, 0), about: None }
     }
 }
 
@@ -50,14 +55,15 @@ impl Draft<'_> {
         if has_test_lines && removed.lines.is_empty() && added.lines.is_empty() {
             return None;
         }
-        let shape = match self.old == self.new && !self.old.is_empty() {
-            true => Shape::Exempt(Exemption::Moved),
+        let (shape, odds) = match self.old == self.new && !self.old.is_empty() {
+            true => (Shape::Exempt(Exemption::Moved), -shape::CERTAIN),
             false => shape::of(self, path, elsewhere, intent),
         };
         let start = added.lines.first().map_or(self.start, |line| line.bytes.start as usize);
         let patch = |side: &Side| side.lines.iter().fold(0, |sum: u32, line| sum.wrapping_add(line.hash));
         Some(SourceEdit {
             shape,
+            odds,
             lines: (removed.lines.len() + added.lines.len()).max(1) as u32,
             line: memchr::memchr_iter(b'\n', &self.new[..start]).count() as u32 + 1,
             patch: (patch(&removed), patch(&added)),
@@ -91,10 +97,17 @@ impl Draft<'_> {
             .flat_map(|side| side.lines.iter().filter_map(|line| Some(line.scope.function?.text(side.text))))
             .collect();
         functions.dedup();
+        let mut edited: Vec<Token> = came.lines.iter().filter_map(|line| line.scope.function).collect();
+        edited.dedup();
         SourceTopic {
             defined: defined.collect(),
             functions: functions.iter().map(|name| words::name_key(name)).collect(),
             function_words: functions.iter().flat_map(|name| words::telling(name)).collect(),
+            callers: if self.old.is_empty() {
+                Bag::default()
+            } else {
+                callers(self.dialect, &self.new, &edited)
+            },
             only_rewords: only_rewords(&gone, &came),
             content,
         }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Content;
 use super::draft::{Draft, Elsewhere, Side};
-use crate::code::lex::{Kind, Line, Token, begins, find};
+use crate::code::lex::{Kind, Line, begins, find};
 use crate::code::{Bag, words};
 use crate::config::VOCABULARY;
 
@@ -144,16 +144,17 @@ impl Tally {
                 .filter_map(|name| words::parts(name.text(side.text)).next())
                 .any(|word| CHECK_WORDS.has(words::stem(word)))
         };
-        let is_error = |token: &&Token| {
-            token.kind == Kind::Name
-                && [&b"Error"[..], b"Exception"].iter().any(|ending| token.text(side.text).ends_with(ending))
-        };
+
         let is_data = side.all.lines.iter().all(|line| line.scope.case.is_none());
         let bodies = side.only(|line| !line.is_case || !has_title(side, line));
         Self {
             cases: side.lines.iter().filter(|line| line.is_case).count(),
             checks: side.lines.iter().take(300).filter(is_check).count(),
-            errors: bodies.tokens().filter(is_error).map(|token| token.hash).collect(),
+            errors: bodies
+                .tokens()
+                .filter(|token| token.names_an_error(side.text))
+                .map(|token| token.hash)
+                .collect(),
             values: bodies
                 .tokens()
                 .filter(|token| token.is_literal() || (is_data && token.kind == Kind::Name))

@@ -79,6 +79,11 @@ impl Token {
         matches!(self.kind, Kind::Text | Kind::Number | Kind::Constant)
     }
 
+    pub fn names_an_error(&self, file: &[u8]) -> bool {
+        self.kind == Kind::Name
+            && [&b"Error"[..], b"Exception"].iter().any(|ending| self.text(file).ends_with(ending))
+    }
+
     pub fn text<'a>(&self, file: &'a [u8]) -> &'a [u8] {
         &file[self.start as usize..self.end as usize]
     }

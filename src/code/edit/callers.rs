@@ -1,0 +1,60 @@
+//! The functions of a file through which an edited one is reached.
+
+use memchr::{memchr, memmem, memrchr};
+
+use crate::code::lex::{Dialect, Lines, Reader, Token};
+use crate::code::{Bag, words};
+
+/// An edit to more functions than this is reached from everywhere.
+const MAX_EDITED: usize = 3;
+const MAX_FOLLOWED: usize = 6;
+const MAX_MENTIONS: usize = 6;
+const MAX_FUNCTION_BYTES: usize = 6000;
+
+fn line_start(text: &[u8], at: usize) -> usize {
+    memrchr(b'\n', &text[..at]).map_or(0, |end| end + 1)
+}
+
+fn indentation(text: &[u8], line: usize) -> usize {
+    text[line..].iter().take_while(|&&byte| byte == b' ' || byte == b'\t').count()
+}
+
+/// Those that call one of `edited`, or call one that does. Only a few are followed.
+pub(super) fn callers(dialect: &Dialect, text: &[u8], edited: &[Token]) -> Bag {
+    let Some(first) = edited.first().filter(|_| edited.len() <= MAX_EDITED) else { return Bag::default() };
+    let depth = indentation(text, line_start(text, first.start as usize));
+    let mut reached: Vec<&[u8]> = edited.iter().map(|name| name.text(text)).collect();
+    for next in 0..MAX_FOLLOWED {
+        let Some(&name) = reached.get(next) else { break };
+        let is_part =
+            |byte: Option<&u8>| byte.is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'_');
+        let is_use = |&at: &usize| {
+            !is_part(text[..at].last())
+                && !is_part(text.get(at + name.len()))
+                && indentation(text, line_start(text, at)) > depth
+        };
+        for at in memmem::find_iter(text, name).filter(is_use).take(MAX_MENTIONS) {
+            let caller =
+                enclosing_function(dialect, text, at, depth).filter(|caller| !reached.contains(caller));
+            reached.extend(caller);
+        }
+    }
+    reached[edited.len()..].iter().copied().map(words::name_key).collect()
+}
+
+/// Reads from the nearest heading above `at` that is indented by no more than `depth`.
+fn enclosing_function<'a>(dialect: &Dialect, text: &'a [u8], at: usize, depth: usize) -> Option<&'a [u8]> {
+    let line = line_start(text, at);
+    let above = std::iter::successors(Some(line), |&start| Some(line_start(text, start.checked_sub(1)?)));
+    let is_heading = |&start: &usize| {
+        let indent = indentation(text, start);
+        indent <= depth
+            && text.get(start + indent).is_some_and(u8::is_ascii_alphabetic)
+            && !text[start + indent..].starts_with(b"where")
+    };
+    let start = above.take_while(|start| line - start <= MAX_FUNCTION_BYTES).find(is_heading)?;
+    let heading = &text[start..start + memchr(b'\n', &text[start..])? + 1];
+    let mut found = Lines::default();
+    Reader::new(dialect, heading).read(0..heading.len(), &mut found);
+    Some(found.lines.first()?.scope.function?.text(heading))
+}

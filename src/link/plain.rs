@@ -1,0 +1,74 @@
+//! The links that stand whatever the odds.
+
+use super::Rule;
+use super::suit::Suit;
+use crate::code::Shape;
+use crate::mine::TestKind;
+
+impl Suit<'_> {
+    /// It uses a name that only this change defines, so it cannot have passed.
+    pub(super) fn was_plainly_waiting(&self) -> bool {
+        let is_its_test = self.names_the_file()
+            || (self.own.same_commit < 2.0 && self.fit.distance <= 3 && self.fit.evidence.content >= 3.5);
+        self.fit.evidence.is_decisive
+            && is_its_test
+            && self.source.edit.shape == Shape::Behaviour
+            && self.rivals.between < self.fit.score() - 2.0
+            && self.rivals.with_the_test < self.fit.score() - 2.0
+            && !self.test_step.facts.intent.refactors
+            && self.test.kind != TestKind::Support
+    }
+
+    /// New checks on one function, and then that function changes.
+    pub(super) fn is_a_plain_cycle(&self) -> bool {
+        let follows_at_once = self.fit.distance == 1
+            && (self.change_step.commit.authored - self.test_step.commit.authored).abs() <= 3600
+            && self.fit.evidence.rules.has(Rule::CallsChanged)
+            && self.rivals.before_the_test < self.fit.score();
+        self.are_a_couple()
+            && (follows_at_once || (self.covers_the_change() && self.rivals.between < self.fit.score() - 1.0))
+            && self.own.later < self.fit.score() + 1.0
+    }
+
+    /// Where names are all there is to go by: the file's own test, just before it, with no other suitor.
+    pub(super) fn is_first_by_name(&self) -> bool {
+        let rivals = &self.rivals;
+        self.is_blind()
+            && self.fit.distance <= 3
+            && self.own.same_commit < 2.0
+            && rivals.between.max(rivals.with_the_test).max(rivals.before_the_test) < self.fit.score() - 1.0
+    }
+
+    pub(super) fn plainly_follows(&self) -> bool {
+        let uses_its_new_name = self.fit.evidence.is_decisive
+            && self.names_the_file()
+            && self.test.edit.demands_more()
+            && self.source.edit.shape == Shape::Behaviour;
+        uses_its_new_name
+            || (self.are_a_couple()
+                && self.covers_the_change()
+                && self.rivals.after_the_test < self.fit.score())
+    }
+
+    /// One commit only adds checks to the source's own test file, and the other only changes that source.
+    pub(super) fn are_a_couple(&self) -> bool {
+        let (evidence, theirs) = (&self.fit.evidence, &self.test_step.facts);
+        self.open_changes == 1
+            && theirs.tests.len() == 1
+            && !theirs.changes_behaviour()
+            && self.change_step.facts.tests.is_empty()
+            && self.test.edit.demands_more()
+            && self.source.edit.shape == Shape::Behaviour
+            && evidence.place >= 1.5
+            && evidence.doubts == 0.0
+    }
+
+    /// The same author's checks call every function that changes, and no earlier work has a claim on them.
+    pub(super) fn covers_the_change(&self) -> bool {
+        self.source.edit.about.as_ref().is_some_and(|about| {
+            self.test.edit.used.covers(&about.functions)
+                || (about.functions.len() == 1 && self.test.edit.used.meets(&about.callers))
+        }) && self.test_step.commit.author.name == self.change_step.commit.author.name
+            && self.rivals.before_the_test < self.fit.score() - 1.0
+    }
+}

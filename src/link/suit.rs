@@ -1,0 +1,113 @@
+//! Whether a fit is good enough, given the circumstances and the test's other suitors.
+//!
+//! It must pass the gates here, and then be a plain case or have the odds on its side.
+
+use super::evidence::Fit;
+use super::{Order, Rule, when};
+use crate::mine::{SourceFile, Step, TestFile};
+
+/// The best scores of other changes that the same test edit fits, by where they lie.
+#[derive(Default)]
+pub(super) struct Rivals {
+    pub before_the_test: f32,
+    pub with_the_test: f32,
+    pub after_the_test: f32,
+    /// After the test and before this change.
+    pub between: f32,
+    /// In this change's own commit.
+    pub beside: f32,
+    /// Whether earlier work already defined the new names that the test uses.
+    pub have_satisfied_it: bool,
+    /// Whether a file of the same name lies nearer to the test.
+    pub has_nearer_namesake: bool,
+}
+
+/// The best scores of the tests before, in and after a change's commit.
+#[derive(Clone, Copy, Default)]
+pub(super) struct OwnTests {
+    pub earlier: f32,
+    pub same_commit: f32,
+    pub later: f32,
+}
+
+pub(super) struct Suit<'a> {
+    pub fit: &'a Fit,
+    pub test: &'a TestFile,
+    pub source: &'a SourceFile,
+    pub test_step: &'a Step,
+    pub change_step: &'a Step,
+    pub rivals: Rivals,
+    pub own: OwnTests,
+    /// The commit's changes that a test could decide, and this one's share of their lines.
+    pub open_changes: usize,
+    pub share: f32,
+}
+
+impl Suit<'_> {
+    pub fn stands(&self) -> bool {
+        match self.fit.order() {
+            Order::First => {
+                self.could_be_red()
+                    && (self.was_plainly_waiting()
+                        || self.is_a_plain_cycle()
+                        || self.is_first_by_name()
+                        || self.odds_first() > 0.0)
+            }
+            Order::Same => self.has_a_connection() && self.odds_same() > 0.0,
+            Order::After => self.is_specific(0.3) && (self.plainly_follows() || self.odds_after() > 0.0),
+        }
+    }
+
+    /// Without contents, or without a preset, where the files lie is all there is to go by.
+    pub(super) fn is_blind(&self) -> bool {
+        self.fit.evidence.place >= 1.5
+            && (self.test.edit.is_unread || self.fit.evidence.rules.has(Rule::PairRule))
+    }
+
+    /// Whether anything points to this change, and not just to its file.
+    fn is_specific(&self, least_content: f32) -> bool {
+        let (evidence, edit) = (&self.fit.evidence, &self.test.edit);
+        let is_neighbour = self.fit.order() == Order::After
+            && self.fit.distance == 1
+            && evidence.place + evidence.doubts >= 1.5;
+        let points_here = evidence.content >= least_content
+            || evidence.rules.has_any(&[Rule::SameTicket, Rule::MarkedRed, Rule::SharesSubject]);
+        !edit.only_removes
+            && (edit.demands_more() || !edit.switches_on)
+            && (points_here
+                || is_neighbour
+                || self.is_blind()
+                || (self.are_a_couple() && self.covers_the_change())
+                || (self.is_next_door() && evidence.doubts == 0.0))
+    }
+
+    fn could_be_red(&self) -> bool {
+        let is_spent = self.rivals.have_satisfied_it || self.rivals.before_the_test > self.fit.score() + 3.0;
+        self.is_specific(0.5)
+            && !self.rivals.has_nearer_namesake
+            && (self.fit.evidence.is_decisive || !is_spent)
+    }
+
+    /// A test that merely shares the commit, and is about something else, earns nothing.
+    fn has_a_connection(&self) -> bool {
+        let evidence = &self.fit.evidence;
+        let is_about_another =
+            evidence.has_other_subject || self.source.is_new || self.test.names_its_subject();
+        let connection = evidence.place
+            + evidence.content
+            + when(evidence.rules.has(Rule::SharesSubject), 0.5)
+            + evidence.doubts;
+        connection >= if is_about_another { 0.6 } else { 0.0 }
+    }
+
+    pub(super) fn names_the_file(&self) -> bool {
+        self.fit.evidence.rules.has_any(&[Rule::PairRule, Rule::Inline, Rule::SameName, Rule::Imports])
+    }
+
+    /// A commit of tests alone, right beside one of code alone.
+    pub(super) fn is_next_door(&self) -> bool {
+        self.fit.distance == 1
+            && self.test_step.facts.sources.iter().all(|source| !source.is_open())
+            && self.change_step.facts.tests.iter().all(|test| !test.edit.demands_more())
+    }
+}
