@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 use serde_json::Value;
-use testfirst::code::{Classifier, Draft, Elsewhere, FileSummary, Intent, Shape};
+use testfirst::code::{Classifier, Draft, Elsewhere, FileSummary, Intent, Landmarks, Shape};
 use testfirst::config::{Globs, PairPattern, Settings};
 use testfirst::history::changed_lines;
 
@@ -252,4 +252,34 @@ fn any_pattern_is_refused_or_matches_the_paths_that_it_names() {
             PairPattern::try_from(longest).unwrap().capture("b/").is_none_or(|found| found.name.is_none())
         );
     }
+}
+
+#[test]
+fn landmarks_change_nothing_that_is_read() {
+    let (settings, mut random) = (Settings::parse(b"").unwrap(), Rng::with_seed(4));
+    let classifier = Classifier::new(&settings);
+    let mut times_used = 0;
+    for language in settings.language.values() {
+        let path = format!("file.{}", language.extensions[0]);
+        let facts = |draft: Draft| {
+            format!("{:?}", draft.source_edit(&path, &Elsewhere::default(), Intent::default()))
+        };
+        let function =
+            |random: &mut Rng| format!("def f{}(a):\n  {}\n", random.u8(..), soup(random, CODE, 3));
+        let mut new: Vec<u8> = (0..200).flat_map(|_| function(&mut random).into_bytes()).collect();
+        let (dialect, mut landmarks) = (classifier.dialect(&path), Landmarks::default());
+        for round in 0..100 {
+            let old = mutated(&mut random, &new);
+            times_used += usize::from(!landmarks.is_empty());
+            let quick =
+                Draft::with_landmarks(dialect, old.clone().into(), new.clone().into(), false, &mut landmarks);
+            assert_eq!(
+                facts(quick),
+                facts(Draft::new(dialect, old.clone(), new, false)),
+                "{path}, round {round}"
+            );
+            new = old;
+        }
+    }
+    assert!(times_used > 500, "{times_used}");
 }
