@@ -16,6 +16,7 @@ pub use bag::Bag;
 pub use edit::*;
 pub use file_name::FileName;
 pub use intent::Intent;
+pub use lex::Landmarks;
 pub use role::{Classifier, Place, Role};
 pub use summary::{Counts, FileSummary};
 

@@ -11,15 +11,28 @@ use crate::config::VOCABULARY;
 static STOP_WORDS: LazyLock<FxHashSet<u32>> =
     LazyLock::new(|| stems(&VOCABULARY.stop_words).iter().collect());
 
+/// Each byte of a word in lower case, and zero for any other. A look-up beats three comparisons.
+static WORD_BYTES: [u8; 256] = {
+    let (mut table, mut at) = ([0; 256], 0);
+    while at < table.len() {
+        let byte = at as u8;
+        if byte.is_ascii_alphanumeric() || byte >= 0x80 {
+            table[at] = byte.to_ascii_lowercase();
+        }
+        at += 1;
+    }
+    table
+};
+
 fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte >= 0x80
+    WORD_BYTES[usize::from(byte)] != 0
 }
 
 /// The same for `max_size`, `maxSize`, `--max-size` and `MAX_SIZE`. Its lowest bits keep the length.
 pub fn name_key(name: &[u8]) -> u32 {
-    let letters = name.iter().filter(|&&byte| is_word_byte(byte));
-    let (key, length) = letters
-        .fold((hash(b""), 0), |(key, length), byte| (mix(key, byte.to_ascii_lowercase().into()), length + 1));
+    let letters = name.iter().map(|&byte| WORD_BYTES[usize::from(byte)]).filter(|&letter| letter != 0);
+    let (key, length) =
+        letters.fold((hash(b""), 0), |(key, length), letter| (mix(key, letter.into()), length + 1));
     key & !3 | (length / 4).min(3)
 }
 

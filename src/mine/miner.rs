@@ -9,8 +9,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::renames::{Deleted, file_name};
 use super::{CommitFacts, SourceFile, TestFile, TestKind, Ticket, message};
 use crate::code::{
-    Classifier, Draft, Elsewhere, Exemption, FileName, Intent, Place, Role, Shape, SourceEdit, TestEdit,
-    words,
+    Classifier, Draft, Elsewhere, Exemption, FileName, Intent, Landmarks, Place, Role, Shape, SourceEdit,
+    TestEdit, words,
 };
 use crate::history::{Blob, Bytes, Commit, Compared, FileDiff, Id, Linguist, Repo};
 
@@ -40,11 +40,13 @@ pub(super) struct Miner<'a> {
     classifier: &'a Classifier<'a>,
     paths_only: bool,
     paths: RefCell<FxHashMap<String, Option<Known<'a>>>>,
+    /// Commits are read newest first, so one edit's old version is mostly the next one's new.
+    landmarks: RefCell<FxHashMap<(Arc<str>, Id), Landmarks>>,
 }
 
 impl<'a> Miner<'a> {
     pub fn new(repo: Repo, classifier: &'a Classifier<'a>, paths_only: bool) -> Self {
-        Self { repo, classifier, paths_only, paths: RefCell::default() }
+        Self { repo, classifier, paths_only, paths: RefCell::default(), landmarks: RefCell::default() }
     }
 
     pub fn mine(&self, commit: &Commit, parent_tree: Option<Id>) -> Result<CommitFacts> {
@@ -218,7 +220,7 @@ impl<'a> Miner<'a> {
                 continue;
             };
             held_bytes += old.len() + new.len();
-            let draft = self.draft(&file.known.path, role, old, new);
+            let draft = self.draft_of_edit(file, role, old, new);
             elsewhere.note(&draft);
             if held_bytes > MAX_HELD_BYTES && file.old.is_some() {
                 one_by_one.push(file);
@@ -262,6 +264,21 @@ impl<'a> Miner<'a> {
             place.is_test_data && (text.len() > MAX_DATA_BYTES || text[..text.len().min(8000)].contains(&0));
         let role = place.role(&text);
         Ok(((role == Role::Source || role.is_test_side()) && !is_bulk_data).then_some((role, text)))
+    }
+
+    fn draft_of_edit(&self, file: &Touched, role: Role, old: Bytes, new: Bytes) -> Draft<'a> {
+        let (path, mut known) = (&file.known.path, self.landmarks.borrow_mut());
+        let mut landmarks = file.new.and_then(|blob| known.remove(&(path.clone(), blob))).unwrap_or_default();
+        let draft = Draft::with_landmarks(
+            self.classifier.dialect(path),
+            old,
+            new,
+            role.is_test_side(),
+            &mut landmarks,
+        );
+        known
+            .extend(file.old.filter(|_| !landmarks.is_empty()).map(|blob| ((path.clone(), blob), landmarks)));
+        draft
     }
 
     fn draft(&self, path: &str, role: Role, old: Bytes, new: Bytes) -> Draft<'a> {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::doc_test;
-use crate::code::lex::{Class, Dialect, Kind, Line, Lines, Reader, Token};
+use crate::code::lex::{Class, Dialect, Kind, Landmarks, Line, Lines, Reader, Token};
 use crate::history::{Bytes, Hunk, changed_lines};
 
 pub struct Draft<'a> {
@@ -91,7 +91,17 @@ impl<'a> Draft<'a> {
         new: impl Into<Bytes>,
         is_test_file: bool,
     ) -> Self {
-        let (old, new) = (old.into(), new.into());
+        Self::with_landmarks(dialect, old.into(), new.into(), is_test_file, &mut Landmarks::default())
+    }
+
+    /// The same, but faster. `landmarks` are those of `new`, and become those of `old`.
+    pub fn with_landmarks(
+        dialect: &'a Dialect<'a>,
+        old: Bytes,
+        new: Bytes,
+        is_test_file: bool,
+        landmarks: &mut Landmarks,
+    ) -> Self {
         let hunks = changed_lines(&old, &new);
         let start = hunks.first().map_or(0, |hunk| hunk.new.start);
         let (mut removed, mut added) = (Lines::default(), Lines::default());
@@ -103,10 +113,12 @@ impl<'a> Draft<'a> {
         };
         let doc_tests = hunks.iter().filter(adds_doc_tests).map(|hunk| hunk.new.clone()).collect();
         for hunk in hunks {
-            new_reader.skim_along(hunk.new.start, &mut old_reader, hunk.old.start);
+            new_reader.skim_along(hunk.new.start, &mut old_reader, hunk.old.start, landmarks);
             old_reader.read(hunk.old, &mut removed);
             new_reader.read(hunk.new, &mut added);
         }
+        new_reader.lend_the_rest(&mut old_reader, landmarks);
+        *landmarks = old_reader.landmarks;
         let mut draft = Self { dialect, old, new, removed, added, start, is_test_file, doc_tests };
         if draft.removed.lines.is_empty() && draft.added.lines.is_empty() && draft.doc_tests.is_empty() {
             // A sweep over every licence header would otherwise hold the whole tree in memory.

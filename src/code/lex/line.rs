@@ -8,6 +8,7 @@ use super::cursor::Cursor;
 use super::definition::Defines;
 use super::dialect::{Dialect, begins};
 use super::hints;
+use super::landmarks::Landmarks;
 use super::scope::Scope;
 use super::token::{Kind, Token, mix};
 
@@ -83,27 +84,44 @@ pub struct Reader<'a> {
     cursor: Cursor<'a>,
     parents: Vec<Parent>,
     scratch: Vec<Token>,
+    /// Those that it has passed.
+    pub landmarks: Landmarks,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(dialect: &'a Dialect<'a>, text: &'a [u8]) -> Self {
         let start = if text.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
-        Self { cursor: Cursor::new(dialect, text, start), parents: Vec::new(), scratch: Vec::new() }
+        Self {
+            cursor: Cursor::new(dialect, text, start),
+            parents: Vec::new(),
+            scratch: Vec::new(),
+            landmarks: Landmarks::default(),
+        }
     }
 
     /// Moves this reader to `to`, and `twin` to `twin_to`, over text that their two files share.
-    /// Where both start out alike, that text is skimmed only once.
-    pub fn skim_along(&mut self, to: usize, twin: &mut Self, twin_to: usize) {
+    /// Where both start out alike, that text is skimmed only once, and from the last `known` landmark.
+    pub fn skim_along(&mut self, to: usize, twin: &mut Self, twin_to: usize, known: &Landmarks) {
         let (from, twin_from) = (self.cursor.at, twin.cursor.at);
-        let are_alike = to.checked_sub(from).is_some_and(|length| twin_from + length == twin_to)
-            && self.cursor.is_in_code()
-            && twin.cursor.is_in_code()
+        let is_in_step = self.is_in_step(to, twin, twin_to);
+        let are_alike = is_in_step
             && self
                 .parents
                 .iter()
                 .map(|parent| parent.indent)
                 .eq(twin.parents.iter().map(|parent| parent.indent));
+        let lends = is_in_step && self.reads_on_alone();
+        if let Some(landmark) = known.within(from..to).next_back() {
+            self.cursor = Cursor::new(self.cursor.dialect, self.cursor.text, landmark);
+            self.parents.clear();
+        }
         self.skim_to(to);
+        if lends {
+            known
+                .within(from..to)
+                .chain(self.landmarks.within(from..to))
+                .for_each(|at| twin.landmarks.add(at - from + twin_from));
+        }
         // A comment or string that is still open may end differently in the other file.
         if !are_alike || !self.cursor.is_in_code() {
             return twin.skim_to(twin_to);
@@ -114,6 +132,26 @@ impl<'a> Reader<'a> {
         twin.parents.truncate(older);
         twin.parents.extend(self.parents[older..].iter().map(moved));
         twin.cursor.at = twin_to;
+    }
+
+    /// After the last hunk, gives `twin` the `known` landmarks of the text that remains.
+    pub fn lend_the_rest(&self, twin: &mut Self, known: &Landmarks) {
+        let (from, end, twin_from) = (self.cursor.at, self.cursor.text.len(), twin.cursor.at);
+        if self.is_in_step(end, twin, twin.cursor.text.len()) && self.reads_on_alone() {
+            known.within(from..end).for_each(|at| twin.landmarks.add(at - from + twin_from));
+        }
+    }
+
+    fn is_in_step(&self, to: usize, twin: &Self, twin_to: usize) -> bool {
+        to.checked_sub(self.cursor.at).is_some_and(|length| twin.cursor.at + length == twin_to)
+            && self.cursor.is_in_code()
+            && twin.cursor.is_in_code()
+    }
+
+    /// Whether what follows reads the same whatever stands before it. A slash may divide or open a pattern.
+    fn reads_on_alone(&self) -> bool {
+        let Cursor { dialect, text, at, .. } = self.cursor;
+        !dialect.language.regex_literals || !text[at..].trim_ascii_start().starts_with(b"/")
     }
 
     fn skim_to(&mut self, line_start: usize) {
@@ -211,6 +249,10 @@ impl<'a> Reader<'a> {
         }
         if continues && self.parents.last().is_some_and(|parent| parent.indent == indent) {
             return false;
+        }
+        // Whether `<<NAME` opens a heredoc depends on text further down.
+        if indent == 0 && !continues && dialect.language.heredoc.is_none() {
+            self.landmarks.add(at);
         }
         self.parents.push(Parent { indent, start: at as u32, inner: None });
         true

@@ -7,6 +7,7 @@ mod cursor;
 mod definition;
 mod dialect;
 mod hints;
+mod landmarks;
 mod line;
 mod scope;
 mod span;
@@ -14,5 +15,6 @@ mod token;
 
 pub use definition::Defines;
 pub use dialect::{Dialect, begins, find, is_case};
+pub use landmarks::Landmarks;
 pub use line::{Class, Line, Lines, Reader};
 pub use token::{Kind, Token, hash, mix};
