@@ -53,12 +53,15 @@ impl Suit<'_> {
     /// One commit only adds checks to the source's own test file, and the other only changes that source.
     pub(super) fn are_a_couple(&self) -> bool {
         let (evidence, theirs) = (&self.fit.evidence, &self.test_step.facts);
+        // Where the diff alone is a close call, a name that both bring in settles it.
+        let is_behaviour = self.source.edit.shape == Shape::Behaviour
+            || (self.source.edit.odds > -0.5 && evidence.rules.has(Rule::SharesNewName));
         self.open_changes == 1
             && theirs.tests.len() == 1
             && !theirs.changes_behaviour()
             && self.change_step.facts.tests.is_empty()
             && self.test.edit.demands_more()
-            && self.source.edit.shape == Shape::Behaviour
+            && is_behaviour
             && evidence.place >= 1.5
             && evidence.doubts == 0.0
     }

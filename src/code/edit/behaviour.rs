@@ -1,7 +1,6 @@
 //! Tells a restructuring from a change of behaviour, where the diff proves neither.
 //!
-//! The weights are log-odds, fitted to the model-labelled changes of `tests/accuracy`. A close call
-//! goes to the author.
+//! The weights are log-odds, fitted to the model-labelled changes of `tests/accuracy`.
 
 use super::draft::Side;
 use super::rewrite::{Rewrite, count, functions};
@@ -11,10 +10,14 @@ use crate::code::{Intent, when};
 /// The least odds of a plain case, either way.
 pub(super) const PLAIN: f32 = 1.0;
 
+/// An `untested` accuses someone, so a close call goes to the author.
+const BENEFIT_OF_THE_DOUBT: f32 = 0.5;
+
 /// Above zero, the edit is taken to change behaviour.
 pub(super) fn odds(edit: &Rewrite, intent: Intent) -> f32 {
     let values = edit.new_values();
-    let odds = by_additions(edit, &values) + by_losses(edit) + by_place(edit) + by_message(intent) + 0.00;
+    let odds = by_additions(edit, &values) + by_losses(edit) + by_place(edit) + by_message(intent) + 0.25
+        - BENEFIT_OF_THE_DOUBT;
     if edit.plainly_restructures(intent) {
         odds.min(-PLAIN)
     } else if edit.plainly_changes_behaviour(&values, intent) {
