@@ -137,3 +137,18 @@ fn names_alone_still_pair() {
     project.commit("Add", &[("src/job_retry.py", &code("again")), ("tests/test_retry.py", &test("again"))]);
     project.run(&["pairs", "--paths-only"]).shows(0, &["src/job_retry.py", "similar-name"]);
 }
+
+#[test]
+fn a_crate_root_takes_its_crates_name() {
+    let (code, spec) = ("pub fn find() -> u32 {\n    1\n}\n", "#[test]\nfn finds() {\n    find();\n}\n");
+    let mut project = Project::new();
+    project.commit(
+        "Add",
+        &[
+            ("matcher/src/lib.rs", code),
+            ("regex/src/matcher.rs", code),
+            ("matcher/tests/test_matcher.rs", spec),
+        ],
+    );
+    assert_eq!(sources_of(&project, "matcher/tests/test_matcher.rs"), ["matcher/src/lib.rs"]);
+}

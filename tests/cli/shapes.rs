@@ -167,3 +167,10 @@ fn a_pack_cut_short_gives_no_rate() {
     fs::write(&pack, &bytes[..bytes.len() / 2]).unwrap();
     project.run(&AUDIT).refuses(&["pack", "git fsck"]);
 }
+
+#[test]
+fn pairs_do_without_history_that_cannot_be_fetched() {
+    let project = project(&[]);
+    clone(&project, &["--filter=tree:0"]);
+    in_folder(&project, "../clone", &["pairs"], &[("GIT_NO_LAZY_FETCH", "1")]).shows(0, &["same-name"]);
+}
