@@ -7,7 +7,7 @@ use super::{Bag, words};
 use crate::config::{LAYOUT, Language};
 
 /// Files that take their folder's name.
-const ANONYMOUS: [&str; 7] = ["index", "mod", "__init__", "tests", "test", "package", ""];
+const ANONYMOUS: [&str; 8] = ["index", "mod", "lib", "__init__", "tests", "test", "package", ""];
 /// Words of a test's name that are not about its subject.
 const FILLERS: [&str; 9] = ["test", "tests", "spec", "unit", "integration", "e2e", "end", "to", "and"];
 /// Folders that say where code lives, not what it is about.

@@ -60,6 +60,14 @@ impl FileSummary {
         count(&mut summary.words, words::telling(&text[..own_text_ends]));
         Self { headings: headings.into(), logic_lines: Some(logic_lines), ..summary }
     }
+
+    /// Its definitions that `user` mentions, and has none of its own for.
+    pub fn used_by(&self, user: &Self) -> impl Iterator<Item = u32> {
+        self.defined
+            .iter()
+            .copied()
+            .filter(|name| user.names.contains_key(name) && !user.defined.contains(name))
+    }
 }
 
 /// A key or an option in a string is a name; a word of a sentence is not.

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::ListedFile;
-use super::renames::file_name;
+use super::renames::{file_name, without_ending};
 use crate::code::{Classifier, Role};
 use crate::history::{Commit, Id, Repo};
 
@@ -28,7 +28,10 @@ pub struct Edit {
 pub(super) fn add(files: &mut [ListedFile], repo: &Repo, classifier: &Classifier, tip: Id) -> Result<()> {
     let commits = repo.newest(tip, RECENT_COMMITS)?;
     let trees: FxHashMap<Id, Id> = commits.iter().map(|commit| (commit.id, commit.tree)).collect();
-    repo.fetch_trees(trees.values().copied())?;
+    // Pairs can do without history, so a treeless clone still gets them offline.
+    if repo.fetch_trees(trees.values().copied()).is_err() {
+        return Ok(());
+    }
     let paths = |repo: &mut Repo, commit: &Commit| {
         let parent_tree = match commit.parents[..] {
             [parent] if trees.contains_key(&parent) => trees[&parent],
@@ -61,5 +64,5 @@ pub(super) fn add(files: &mut [ListedFile], repo: &Repo, classifier: &Classifier
 }
 
 fn stem(path: &str) -> &str {
-    super::renames::without_ending(file_name(path))
+    without_ending(file_name(path))
 }

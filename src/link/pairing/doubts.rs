@@ -2,8 +2,9 @@
 
 use super::project::Project;
 use super::ranking::Candidate;
+use crate::code::when;
 use crate::config::LAYOUT;
-use crate::link::when;
+
 use crate::mine::ListedFile;
 
 pub(super) fn raise(project: &Project, test: &ListedFile, candidates: &mut [Candidate]) {
@@ -24,7 +25,7 @@ pub(super) fn raise(project: &Project, test: &ListedFile, candidates: &mut [Cand
     let breadth: Vec<&String> = LAYOUT.broad_tests.iter().filter(|word| our_path.contains(*word)).collect();
 
     for (Candidate { file, signs, .. }, shared_folders) in candidates.iter_mut().zip(shared_folders) {
-        let has_own_test = !signs.is_namesake && project.subjects.tests(file.name.subject) > 0;
+        let has_own_test = project.has_another_test(file, test);
         let strays = has_neighbours && file.name.folder != test.name.folder && signs.imported == 0.0;
         let in_other_project =
             file.name.project != test.name.project && project.projects.contains(&test.name.project);

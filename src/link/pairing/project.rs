@@ -96,6 +96,16 @@ impl<'a> Project<'a> {
         Self { bulk: files.iter().map(bulk).collect(), ..project }
     }
 
+    /// Whether a test other than `test` is named after `source`.
+    pub fn has_another_test(&self, source: &ListedFile, test: &ListedFile) -> bool {
+        source.name.subject != test.name.subject && self.subjects.tests(source.name.subject) > 0
+    }
+
+    /// Words that few file names have count more.
+    pub fn worth_in_names(&self, words: impl Iterator<Item = u32>) -> f32 {
+        words.map(|word| ((3 + self.file_words.sources(word).len()) as f32).ln().recip()).sum()
+    }
+
     pub fn rare_in_sources(&self, word: u32) -> f32 {
         rarity(self.words.sources(word).len(), self.sources.len())
     }

@@ -2,9 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
+use super::doubts;
+use super::likeness::Likeness;
 use super::project::Project;
 use super::signs::Signs;
-use super::{doubts, likeness};
+
 use crate::code::words;
 use crate::mine::ListedFile;
 
@@ -27,14 +29,14 @@ impl Candidate<'_> {
 
 /// Best first.
 pub(super) fn ranked<'a>(project: &Project<'a>, test: &ListedFile) -> Vec<Candidate<'a>> {
-    let mut candidates = gather(project, test);
+    let (mut candidates, likeness) = (gather(project, test), Likeness::new(project, test));
     make_relative(&mut candidates, |signs| &mut signs.rare_names, 0.5);
     make_relative(&mut candidates, |signs| &mut signs.together, 0.3);
-    candidates.iter_mut().for_each(|it| likeness::by_name(project, test, it.file, &mut it.signs));
+    candidates.iter_mut().for_each(|it| likeness.by_name(it.file, &mut it.signs));
     sort(&mut candidates);
     candidates.truncate(SHORTLIST);
 
-    candidates.iter_mut().for_each(|it| likeness::by_content(project, test, it.source, &mut it.signs));
+    candidates.iter_mut().for_each(|it| likeness.by_content(it.source, &mut it.signs));
     make_relative(&mut candidates, |signs| &mut signs.exercised, 0.05);
     make_relative(&mut candidates, |signs| &mut signs.titles, 0.1);
     make_relative(&mut candidates, |signs| &mut signs.vocabulary, 0.1);

@@ -3,8 +3,8 @@
 use super::likeness::times;
 use super::project::Project;
 use super::ranking::Candidate;
-use crate::code::words;
-use crate::link::when;
+use crate::code::{when, words};
+
 use crate::mine::ListedFile;
 
 /// `chance` is that of `other` being the only subject. The weights are log-odds.
@@ -15,7 +15,7 @@ pub(super) fn joins(
     chance: f32,
 ) -> bool {
     let (signs, name) = (&other.signs, &other.file.name);
-    let has_own_test = !signs.is_namesake && project.subjects.tests(name.subject) > 0;
+
     let in_titles =
         |word: u32| (times(&test.summary.title_words, word) / test.summary.cases.max(1) as f32).min(1.0);
     let odds = 0.85 * chance.ln()
@@ -28,19 +28,18 @@ pub(super) fn joins(
         + 0.5 * reliance(project, first.file, other.file)
         + when(are_halves(first.file, other.file), 1.0)
         + when(test.name.words.covers(&name.parent_words), 0.35)
-        - when(has_own_test, if first.is_near_namesake() { 1.1 } else { 0.25 })
+        - when(project.has_another_test(other.file, test), if first.is_near_namesake() { 1.1 } else { 0.25 })
         - 0.15 * (first.file.summary.branches as f32).ln_1p();
     odds > 0.0 && other.file.summary.logic_lines != Some(0)
 }
 
 /// From 0 to 1: how much `user` uses what only `used` defines.
 fn reliance(project: &Project, user: &ListedFile, used: &ListedFile) -> f32 {
-    let is_used = |name: &&u32| user.summary.names.contains_key(name) && !user.summary.defined.contains(name);
-    let weight = |&name: &u32| {
+    let weight = |name: u32| {
         let (definers, users) = (project.definitions.sources(name).len(), project.names.sources(name).len());
         words::distinctiveness(name) / definers as f32 / (users as f32).sqrt()
     };
-    used.summary.defined.iter().filter(is_used).map(weight).sum::<f32>().min(1.0)
+    used.summary.used_by(&user.summary).map(weight).sum::<f32>().min(1.0)
 }
 
 /// A header and its implementation are one subject, where both hold logic.
