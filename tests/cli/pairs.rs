@@ -152,3 +152,16 @@ fn a_crate_root_takes_its_crates_name() {
     );
     assert_eq!(sources_of(&project, "matcher/tests/test_matcher.rs"), ["matcher/src/lib.rs"]);
 }
+
+#[test]
+fn a_part_of_a_test_class_has_the_subject_of_the_whole() {
+    let class = |name: &str| format!("class {name} {{\n  public int Day() {{\n    return 1;\n  }}\n}}\n");
+    let part = "tests/DateSpecs.OffsetDay.cs";
+    let spec = "partial class DateSpecs {\n  [Fact]\n  public void Works() {\n    subject.Day();\n  }\n}\n";
+    let mut project = Project::new();
+    project.commit(
+        "Add",
+        &[("src/Date.cs", &class("Date")), ("src/DateOffset.cs", &class("DateOffset")), (part, spec)],
+    );
+    assert_eq!(sources_of(&project, part)[0], "src/Date.cs");
+}

@@ -23,6 +23,7 @@ fn a_test_needs_a_test_inside() {
         ("lib/shop/test_api.rb", "module TestApi\nend\n", "source"),
         ("cart/setup_test.go", "package cart\n\nfunc TestMain(m *testing.M) {}\n", "support"),
         ("cart/speed_test.go", "package cart\n\nfunc BenchmarkSum(b *testing.B) {}\n", "other"),
+        ("cart/cart_suite_test.go", "func TestCart(t *testing.T) {\n\tRunSpecs(t, \"Cart\")\n}\n", "support"),
         ("src/latest_contest.py", CODE, "source"),
         ("tests/data/order.json", "{}\n", "support"),
     ]);
