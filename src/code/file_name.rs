@@ -63,8 +63,10 @@ impl FileName {
         let mut folders: Vec<&str> = folder.split('/').filter(telling).collect();
         let mut stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
         if is_test {
+            // `CartTests+Totals` and `CartTests.Totals` are parts of one test class.
+            let subject = |stem| language?.test_names.starred_part(stem);
             stem = stem.split('+').next().unwrap_or(stem);
-            stem = language.and_then(|language| language.test_names.starred_part(stem)).unwrap_or(stem);
+            stem = subject(stem).or_else(|| subject(stem.split_once('.')?.0)).unwrap_or(stem);
         }
         if language.is_none() {
             stem = stem.split('.').next().unwrap_or(stem);

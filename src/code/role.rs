@@ -73,7 +73,7 @@ impl Place<'_> {
         header::foreign_role(language, text).unwrap_or_else(|| match self.check {
             Check::Declaration(_) if declares_tests(language, text) => Role::Test,
             Check::Declaration(Role::Support)
-                if has_line(text, |line| begins(line, &language.benchmarks)) =>
+                if text.lines().any(|line| begins(line.trim_ascii(), &language.benchmarks)) =>
             {
                 Role::Other
             }
@@ -191,10 +191,7 @@ fn code_role(language: &Language, folders: &Folders, stem: &str) -> (Role, Check
 }
 
 fn declares_tests(language: &Language, text: &[u8]) -> bool {
-    has_line(text, |line| is_case(language, line))
+    let starters = usize::from(language.starters.iter().any(|mark| text.contains_str(mark)));
+    text.lines().map(<[u8]>::trim_ascii).filter(|line| is_case(language, line)).nth(starters).is_some()
         || language.suites.iter().any(|mark| text.contains_str(mark))
-}
-
-fn has_line(text: &[u8], wanted: impl Fn(&[u8]) -> bool) -> bool {
-    text.lines().map(<[u8]>::trim_ascii).any(wanted)
 }

@@ -69,6 +69,8 @@ pub struct Language {
     pub case_endings: Vec<String>,
     /// Text anywhere in a file that shows it inherits or generates its cases.
     pub suites: Vec<String>,
+    /// Text that shows that a file's one case only starts the others.
+    pub starters: Vec<String>,
     /// Text in a line that switches a test off, or expects it to fail.
     pub skips: Vec<String>,
 }
