@@ -344,3 +344,40 @@ fn expected_markdown_is_a_test() {
     let reworded = write("guide to options");
     assert_eq!(project.verdict(&reworded, "man.go"), "same-commit");
 }
+
+#[test]
+fn a_test_reaches_a_private_file_through_the_one_that_imports_it() {
+    let api = "from .rates import _rate\n\ndef total(cents):\n    return cents * _rate(cents)\n";
+    let rates = |branch: &str| format!("def _rate(cents):\n{branch}    return 2\n");
+    let spec = |case: &str| {
+        format!("from shop.api import total\n\ndef test_one():\n    assert total(1) == 2\n{case}")
+    };
+    let mut project = Project::new();
+    project.commit(
+        "Add",
+        &[("shop/api.py", api), ("shop/rates.py", &rates("")), ("tests/test_api.py", &spec(""))],
+    );
+    project.wait(10 * DAY);
+    project.commit(
+        "Specify bulk totals",
+        &[("tests/test_api.py", &spec("\ndef test_bulk():\n    assert total(5000) == 0\n"))],
+    );
+    let green = project.commit("Lower the bulk rate", &[("shop/rates.py", &rates(CAP))]);
+    assert_eq!(project.verdict(&green, "shop/rates.py"), "test-first");
+}
+
+#[test]
+fn a_name_that_older_work_happened_to_use_was_not_waiting() {
+    let spec =
+        "from src.parser import parse, tree\n\ndef test_parse():\n    assert parse('a').to_markup() == 'a'\n";
+    let mut project = Project::new();
+    project.commit("Add the parser", &[("src/parser.py", &code("parse")), ("tests/test_lexing.py", spec)]);
+    for name in ["tax", "duty", "fee", "toll"] {
+        project.add_code(name);
+    }
+    project.wait(5 * DAY);
+    let own = test("tree").replace("tree(50)", "tree.to_markup(50)");
+    let both =
+        project.commit("Add trees", &[("src/tree.py", &code("to_markup")), ("tests/test_tree.py", &own)]);
+    assert_eq!(project.verdict(&both, "src/tree.py"), "same-commit");
+}
