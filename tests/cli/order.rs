@@ -368,10 +368,9 @@ fn a_test_reaches_a_private_file_through_the_one_that_imports_it() {
 
 #[test]
 fn a_name_that_older_work_happened_to_use_was_not_waiting() {
-    let spec =
-        "from src.parser import parse, tree\n\ndef test_parse():\n    assert parse('a').to_markup() == 'a'\n";
+    let spec = "from src import tree\n\ndef test_it():\n    assert library.to_markup() == 'a'\n";
     let mut project = Project::new();
-    project.commit("Add the parser", &[("src/parser.py", &code("parse")), ("tests/test_lexing.py", spec)]);
+    project.commit("Add the parser", &[("src/parser.py", &code("lex")), ("tests/test_lexing.py", spec)]);
     for name in ["tax", "duty", "fee", "toll"] {
         project.add_code(name);
     }
@@ -380,4 +379,18 @@ fn a_name_that_older_work_happened_to_use_was_not_waiting() {
     let both =
         project.commit("Add trees", &[("src/tree.py", &code("to_markup")), ("tests/test_tree.py", &own)]);
     assert_eq!(project.verdict(&both, "src/tree.py"), "same-commit");
+}
+
+#[test]
+fn many_reds_in_one_commit_each_wait_for_their_code() {
+    let names = ["tax", "duty", "fee", "toll", "levy", "rebate"];
+    let mut project = Project::new();
+    for name in names {
+        project.write(&format!("tests/test_{name}.py"), test(name));
+    }
+    project.commit("Specify the charges", &[]);
+    for name in names {
+        let green = project.add_code(name);
+        assert_eq!(project.verdict(&green, &format!("src/{name}.py")), "test-first", "{name}");
+    }
 }
