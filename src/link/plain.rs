@@ -8,14 +8,19 @@ use crate::mine::TestKind;
 impl Suit<'_> {
     /// It uses a name that only this change defines, so it cannot have passed.
     pub(super) fn was_plainly_waiting(&self) -> bool {
-        let is_its_test = self.names_the_file()
-            || (self.own.same_commit < 2.0 && self.fit.distance <= 3 && self.fit.evidence.content >= 3.5);
+        let theirs = &self.test_step.facts;
+        // A commit of much else uses many names that some later change happens to define.
+        let is_a_red = !theirs.changes_behaviour() && theirs.tests.len() <= 3 && !theirs.intent.refactors;
+        let names_a_missing_file = self.source.is_new && self.fit.evidence.rules.has(Rule::SameName);
+        let is_close = self.own.same_commit < 2.0 && self.fit.distance <= 3 && self.open_changes <= 3;
+        let is_its_test = self.fit.evidence.rules.has_any(&[Rule::PairRule, Rule::Inline, Rule::SameName])
+            || (is_close && (self.names_the_file() || self.fit.evidence.content >= 3.5));
         self.fit.evidence.is_decisive
             && is_its_test
             && self.source.edit.shape == Shape::Behaviour
             && self.rivals.between < self.fit.score() - 2.0
             && self.rivals.with_the_test < self.fit.score() - 2.0
-            && !self.test_step.facts.intent.refactors
+            && (is_a_red || names_a_missing_file)
             && self.test.kind != TestKind::Support
     }
 
@@ -23,10 +28,17 @@ impl Suit<'_> {
     pub(super) fn is_a_plain_cycle(&self) -> bool {
         let follows_at_once = self.fit.distance == 1
             && (self.change_step.commit.authored - self.test_step.commit.authored).abs() <= 3600
-            && self.fit.evidence.rules.has(Rule::CallsChanged)
+            && (self.fit.evidence.rules.has_any(&[Rule::CallsChanged, Rule::CallsCaller])
+                || self.is_its_test_by_import())
             && self.rivals.before_the_test < self.fit.score();
+        // After a longer pause, only a small test that does nothing but ask for more looks like a red.
+        let edit = &self.test.edit;
+        let only_asks = edit.added_lines.len() <= 10
+            && (edit.removed_lines.is_empty() || (edit.changes_values && edit.removed_lines.len() == 1))
+            && self.test_step.facts.sources.is_empty();
         self.are_a_couple()
-            && (follows_at_once || (self.covers_the_change() && self.rivals.between < self.fit.score() - 1.0))
+            && (follows_at_once
+                || (only_asks && self.covers_the_change() && self.rivals.between < self.fit.score() - 1.0))
             && self.own.later < self.fit.score() + 1.0
     }
 
@@ -50,11 +62,11 @@ impl Suit<'_> {
                 && self.rivals.after_the_test < self.fit.score())
     }
 
-    /// One commit only adds checks to the source's own test file, and the other only changes that source.
+    /// One commit only adds checks to a test of the source, and the other only changes that source.
     pub(super) fn are_a_couple(&self) -> bool {
         let (evidence, theirs) = (&self.fit.evidence, &self.test_step.facts);
         // Where the diff alone is a close call, a name that both bring in settles it.
-        let is_behaviour = self.source.edit.shape == Shape::Behaviour
+        let is_behaviour = (self.source.edit.shape == Shape::Behaviour && self.source.edit.odds >= 0.75)
             || (self.source.edit.odds > -0.5 && evidence.rules.has(Rule::SharesNewName));
         self.open_changes == 1
             && theirs.tests.len() == 1
@@ -62,8 +74,15 @@ impl Suit<'_> {
             && self.change_step.facts.tests.is_empty()
             && self.test.edit.demands_more()
             && is_behaviour
-            && evidence.place >= 1.5
+            && (evidence.place >= 1.5 || self.is_its_test_by_import())
             && evidence.doubts == 0.0
+    }
+
+    /// The test imports the source or its caller, and they have something to say in common.
+    fn is_its_test_by_import(&self) -> bool {
+        let rules = self.fit.evidence.rules;
+        rules.has_any(&[Rule::Imports, Rule::ImportsCaller])
+            && rules.has_any(&[Rule::SharesText, Rule::SharesSubject])
     }
 
     /// The same author's checks call every function that changes, and no earlier work has a claim on them.

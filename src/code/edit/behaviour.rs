@@ -16,7 +16,7 @@ const BENEFIT_OF_THE_DOUBT: f32 = 0.5;
 /// Above zero, the edit is taken to change behaviour.
 pub(super) fn odds(edit: &Rewrite, intent: Intent) -> f32 {
     let values = edit.new_values();
-    let odds = by_additions(edit, &values) + by_losses(edit) + by_place(edit) + by_message(intent) + 0.25
+    let odds = by_additions(edit, &values) + by_losses(edit) + by_place(edit) + by_message(intent) + 0.30
         - BENEFIT_OF_THE_DOUBT;
     if edit.plainly_restructures(intent) {
         odds.min(-PLAIN)
@@ -49,25 +49,25 @@ fn by_additions(edit: &Rewrite, values: &[&Token]) -> f32 {
         edit.new_functions().take(20).partition(is_called_here);
     let is_small = (1..=6).contains(&(lost.len() + gained.len())) && !gained.is_empty();
     0.35 * (gained.len() as f32).ln_1p()
-        + when(values.len() * 25 > gained.len(), 0.90)
-        + when(values.iter().any(is_sentence), 1.10)
-        + when(count(gained, Kind::Branch) > count(lost, Kind::Branch), 0.85)
+        + when(values.len() * 25 > gained.len(), 0.80)
+        + when(values.iter().any(is_sentence), 0.95)
+        + when(count(gained, Kind::Branch) > count(lost, Kind::Branch), 0.90)
         + when(has_lone_statement(came, gone), 0.55)
         + when(!gained.is_empty() && gained.iter().all(is_type), -0.55)
         + when(values.is_empty() && count(gained, Kind::Name) == 0, -0.35)
-        + when(!gone.lines.is_empty() && !helpers.is_empty(), -0.35)
-        + when(!entries.is_empty() && functions(came).count() > functions(gone).count(), 0.25)
-        + when(edit.is_shuffled && !helpers.is_empty(), -0.40)
-        + when(is_small && came.lines.iter().all(|line| line.class == Class::Code), 0.25)
-        - 1.25 * edit.moved
+        + when(!gone.lines.is_empty() && !helpers.is_empty(), -0.30)
+        + when(!entries.is_empty() && functions(came).count() > functions(gone).count(), 0.20)
+        + when(edit.is_shuffled && !helpers.is_empty(), -0.45)
+        + when(is_small && came.lines.iter().all(|line| line.class == Class::Code), 0.30)
+        - 1.50 * edit.moved
 }
 
 fn by_losses(Rewrite { gone, came, lost, gained, .. }: &Rewrite) -> f32 {
     -0.35 * (lost.len() as f32).ln_1p()
-        + when(came.lines.is_empty(), -0.55)
-        + when(count(lost, Kind::Branch) > count(gained, Kind::Branch), 0.60)
-        + when(count(lost, Kind::Text) + count(lost, Kind::Number) > 0, 0.55)
-        + when(has_lone_statement(gone, came), 0.40)
+        + when(came.lines.is_empty(), -0.60)
+        + when(count(lost, Kind::Branch) > count(gained, Kind::Branch), 0.55)
+        + when(count(lost, Kind::Text) + count(lost, Kind::Number) > 0, 0.60)
+        + when(has_lone_statement(gone, came), 0.35)
 }
 
 fn by_place(Rewrite { gone, came, elsewhere, .. }: &Rewrite) -> f32 {
@@ -76,22 +76,22 @@ fn by_place(Rewrite { gone, came, elsewhere, .. }: &Rewrite) -> f32 {
         let text = came.text_of(line).trim_ascii_start();
         text.starts_with(b"#") && (line.class == Class::Field || find(text, "cfg").is_some())
     };
-    when(lines().all(|line| line.scope.function.is_none()), -0.65)
-        + when(lines().all(|line| matches!(line.class, Class::Heading | Class::Field)), -0.55)
-        + when(!came.lines.is_empty() && came.lines.iter().all(is_for_the_compiler), -1.85)
-        + when(gone.text.is_empty(), -1.20)
+    when(lines().all(|line| line.scope.function.is_none()), -0.80)
+        + when(lines().all(|line| matches!(line.class, Class::Heading | Class::Field)), -0.50)
+        + when(!came.lines.is_empty() && came.lines.iter().all(is_for_the_compiler), -1.75)
+        + when(gone.text.is_empty(), -1.30)
         // A sweep over file after file is rarely about behaviour.
         - 0.50 * (elsewhere.edited_files as f32).ln_1p()
-        - 0.75 * elsewhere.barren_files as f32 / (elsewhere.edited_files + elsewhere.barren_files + 1) as f32
+        - 0.70 * elsewhere.barren_files as f32 / (elsewhere.edited_files + elsewhere.barren_files + 1) as f32
 }
 
 fn by_message(intent: Intent) -> f32 {
-    when(intent.refactors, -1.60)
-        + when(intent.tidies && !intent.refactors, -1.00)
+    when(intent.refactors, -1.50)
+        + when(intent.tidies && !intent.refactors, -0.90)
         + when(intent.serves_tools, -0.55)
-        + when(intent.fixes && !intent.serves_tools, 1.50)
-        + when(intent.speeds_up, -1.15)
-        + when(intent.adds, 0.60)
+        + when(intent.fixes && !intent.serves_tools, 1.45)
+        + when(intent.speeds_up, -1.05)
+        + when(intent.adds, 0.55)
         + when(intent.names_a_case, 0.65)
-        + when(intent.is_announced, 0.90)
+        + when(intent.is_announced, 0.80)
 }
