@@ -66,8 +66,13 @@ pub(super) fn mine_all(
     // Each thread takes long runs, newest first: packs store old versions as deltas of newer ones.
     steps.reverse();
     let (total, done) = (steps.len(), AtomicUsize::new(0));
-    let run_length = (total / (rayon::current_num_threads() * 20)).clamp(8, 1000);
-    let work = Mutex::new((repo.clone(), steps.chunks_mut(run_length)));
+    // A new run starts with cold caches, so runs shorten only towards the end, to finish together.
+    let mut rest = &mut steps[..];
+    let runs = std::iter::from_fn(|| {
+        let length = (rest.len() / (rayon::current_num_threads() * 2)).max(8).min(rest.len());
+        rest.split_off_mut(..length).filter(|run| !run.is_empty())
+    });
+    let work = Mutex::new((repo.clone(), runs));
     let lock = || work.lock().expect("no holder panics");
     let outcomes = rayon::broadcast(|_| {
         let miner = Miner::new(lock().0.clone(), &classifier, options.paths_only);
