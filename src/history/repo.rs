@@ -91,6 +91,11 @@ impl Repo {
         })
     }
 
+    /// A handle that maps the packs anew, so that their pages are given back when it and its clones go.
+    pub fn for_a_while(&self) -> Self {
+        Self { packs: Default::default(), ..self.clone() }
+    }
+
     pub fn is_shallow(&self) -> bool {
         !self.shallow.is_empty()
     }

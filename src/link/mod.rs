@@ -69,5 +69,5 @@ pub fn link(steps: &[Step], settings: &Settings) -> Links {
     };
     let (fits, bonds): (Vec<_>, Vec<_>) =
         (0..steps.len()).into_par_iter().step_by(run_length).map(sweep).unzip();
-    Links { deciding: order::decide(steps, fits.concat()), bonds: bonds.concat() }
+    Links { deciding: order::decide(steps, &fits), bonds: bonds.concat() }
 }

@@ -35,10 +35,10 @@ fn test_of<'a>(steps: &'a [Step], fit: &Fit) -> &'a TestFile {
     &steps[fit.test.step].facts.tests[fit.test.file]
 }
 
-/// `fits` come grouped by test, and within that by change.
-pub(super) fn decide(steps: &[Step], fits: Vec<Fit>) -> Vec<Link> {
+/// `fits` come in runs of whole tests, and within a test by change.
+pub(super) fn decide(steps: &[Step], fits: &[Vec<Fit>]) -> Vec<Link> {
     let mut own_tests: FxHashMap<At, OwnTests> = FxHashMap::default();
-    for fit in fits.iter().filter(|fit| test_of(steps, fit).edit.demands_more()) {
+    for fit in fits.iter().flatten().filter(|fit| test_of(steps, fit).edit.demands_more()) {
         let own = own_tests.entry(fit.change).or_default();
         let best = match fit.order() {
             Order::First => &mut own.earlier,
@@ -82,8 +82,8 @@ pub(super) fn decide(steps: &[Step], fits: Vec<Fit>) -> Vec<Link> {
         }
         of_test.iter().filter(|fit| stands(fit, &suitors)).copied().collect::<Vec<_>>()
     };
-    let mut kept: Vec<Fit> =
-        fits.par_chunk_by(|one, other| one.test == other.test).flat_map_iter(standing).collect();
+    let by_test = fits.par_iter().flat_map(|run| run.par_chunk_by(|one, other| one.test == other.test));
+    let mut kept: Vec<Fit> = by_test.flat_map_iter(standing).collect();
     kept.par_sort_by(|one, other| one.change.cmp(&other.change).then(other.score().total_cmp(&one.score())));
     let direct: Vec<Link> = kept
         .chunk_by(|one, other| one.change == other.change)

@@ -19,6 +19,7 @@ const MAX_DATA_FILES: usize = 12;
 const MAX_DATA_BYTES: usize = 200_000;
 /// Past this much text, a commit's edited files are read twice rather than held in memory.
 const MAX_HELD_BYTES: usize = 32 << 20;
+const MAX_LANDMARKED_FILES: usize = 2000;
 
 /// What is known of a path, worked out once.
 #[derive(Clone)]
@@ -276,6 +277,10 @@ impl<'a> Miner<'a> {
             role.is_test_side(),
             &mut landmarks,
         );
+        // Those of a branch's oldest version are never asked for.
+        if known.len() >= MAX_LANDMARKED_FILES {
+            known.clear();
+        }
         known
             .extend(file.old.filter(|_| !landmarks.is_empty()).map(|blob| ((path.clone(), blob), landmarks)));
         draft

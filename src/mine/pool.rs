@@ -63,7 +63,7 @@ pub(super) fn mine_all(
         miner.fetch(&with_parent.collect::<Result<Vec<_>>>()?)?;
     }
 
-    // Each thread takes long runs, newest first: packs store old versions as deltas of newer ones.
+    // Newest first: packs store old versions as deltas of newer ones.
     steps.reverse();
     let (total, done) = (steps.len(), AtomicUsize::new(0));
     // A new run starts with cold caches, so runs shorten only towards the end, to finish together.
@@ -72,7 +72,7 @@ pub(super) fn mine_all(
         let length = (rest.len() / (rayon::current_num_threads() * 2)).max(8).min(rest.len());
         rest.split_off_mut(..length).filter(|run| !run.is_empty())
     });
-    let work = Mutex::new((repo.clone(), runs));
+    let work = Mutex::new((repo.for_a_while(), runs));
     let lock = || work.lock().expect("no holder panics");
     let outcomes = rayon::broadcast(|_| {
         let miner = Miner::new(lock().0.clone(), &classifier, options.paths_only);
@@ -82,6 +82,7 @@ pub(super) fn mine_all(
         }
         Ok(())
     });
+    drop(work);
     outcomes.into_iter().collect::<Result<()>>()?;
     if let Some(cache) = cache {
         // The cache only saves time, so a repository that cannot be written to is no error.
