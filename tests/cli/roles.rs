@@ -103,13 +103,15 @@ fn build_output_is_generated_and_a_scaffold_is_not() {
 fn what_only_developers_run_is_not_production_code() {
     assert_roles(&[
         ("packages/online-playground/src/main.ts", CODE, "other"),
-        ("play.ts", CODE, "other"),
+        ("playground.ts", CODE, "other"),
+        ("sandbox/try.py", CODE, "other"),
         ("build-support/src/main/kotlin/Targets.kt", CODE, "other"),
         ("src/Shop.Examples.Console/Program.cs", CODE, "other"),
         ("src/site/scripts/menu.js", CODE, "other"),
         ("features/support/env.rb", CODE, "support"),
         ("ExampleService/Home.cs", CODE, "other"),
-        ("src/game/play.ts", CODE, "source"),
+        ("game/play.ts", CODE, "source"),
+        ("agent/sandbox/limits.py", CODE, "source"),
         ("lib/shop/mocks/proxy.rb", CODE, "source"),
     ]);
 }
