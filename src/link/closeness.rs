@@ -118,7 +118,7 @@ fn overlap(one: &Bag, other: &Bag, worth: impl Fn(u32) -> f32) -> f32 {
     (one.shared(other).map(worth).sum::<f32>() / fewer.sqrt().max(0.25 * (fewer * more).sqrt())).min(1.0)
 }
 
-/// The log-odds here and below are fitted to the model-labelled commits of `tests/accuracy/parts/features.tsv`.
+/// These log-odds, and those below, are fitted to the model-labelled commits of `tests/accuracy/parts`.
 fn by_content([one, other]: [&Step; 2], [theirs, ours]: [&Outline; 2], rarity: &Rarity) -> f32 {
     // The words of a long feature become common through that very feature, so rarity counts gently.
     let rare = |term: u32| rarity.of(term).sqrt();

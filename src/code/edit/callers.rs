@@ -1,14 +1,15 @@
 //! The functions of a file through which an edited one is reached.
 
-use memchr::{memchr, memmem, memrchr};
+use memchr::{memchr, memrchr};
 
+use super::draft::places;
 use crate::code::lex::{Dialect, Lines, Reader, Token};
 use crate::code::{Bag, words};
 
 /// An edit to more functions than this is reached from everywhere.
 const MAX_EDITED: usize = 3;
 const MAX_FOLLOWED: usize = 6;
-const MAX_MENTIONS: usize = 6;
+const MAX_MENTIONS: usize = 8;
 const MAX_FUNCTION_BYTES: usize = 6000;
 
 fn line_start(text: &[u8], at: usize) -> usize {
@@ -26,14 +27,8 @@ pub(super) fn callers(dialect: &Dialect, text: &[u8], edited: &[Token]) -> Bag {
     let mut reached: Vec<&[u8]> = edited.iter().map(|name| name.text(text)).collect();
     for next in 0..MAX_FOLLOWED {
         let Some(&name) = reached.get(next) else { break };
-        let is_part =
-            |byte: Option<&u8>| byte.is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'_');
-        let is_use = |&at: &usize| {
-            !is_part(text[..at].last())
-                && !is_part(text.get(at + name.len()))
-                && indentation(text, line_start(text, at)) > depth
-        };
-        for at in memmem::find_iter(text, name).filter(is_use).take(MAX_MENTIONS) {
+        let is_in_a_body = |&at: &usize| indentation(text, line_start(text, at)) > depth;
+        for at in places(text, name).take(MAX_MENTIONS).filter(is_in_a_body) {
             let caller =
                 enclosing_function(dialect, text, at, depth).filter(|caller| !reached.contains(caller));
             reached.extend(caller);

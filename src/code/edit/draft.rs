@@ -188,8 +188,11 @@ impl Elsewhere {
 
 /// Whether `name` stands in `text` as a whole word.
 pub fn mentions(text: &[u8], name: &[u8]) -> bool {
+    !text.is_empty() && places(text, name).next().is_some()
+}
+
+pub(super) fn places(text: &[u8], name: &[u8]) -> impl Iterator<Item = usize> {
     let is_part = |byte: Option<&u8>| byte.is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'_');
-    !text.is_empty()
-        && memchr::memmem::find_iter(text, name)
-            .any(|at| !is_part(text[..at].last()) && !is_part(text.get(at + name.len())))
+    memchr::memmem::find_iter(text, name)
+        .filter(move |&at| !is_part(text[..at].last()) && !is_part(text.get(at + name.len())))
 }

@@ -4,7 +4,6 @@ use super::project::Project;
 use super::ranking::Candidate;
 use crate::code::when;
 use crate::config::LAYOUT;
-
 use crate::mine::ListedFile;
 
 pub(super) fn raise(project: &Project, test: &ListedFile, candidates: &mut [Candidate]) {

@@ -4,7 +4,6 @@ use super::likeness::times;
 use super::project::Project;
 use super::ranking::Candidate;
 use crate::code::{when, words};
-
 use crate::mine::ListedFile;
 
 /// `chance` is that of `other` being the only subject. The weights are log-odds.
@@ -15,7 +14,6 @@ pub(super) fn joins(
     chance: f32,
 ) -> bool {
     let (signs, name) = (&other.signs, &other.file.name);
-
     let in_titles =
         |word: u32| (times(&test.summary.title_words, word) / test.summary.cases.max(1) as f32).min(1.0);
     let odds = 0.85 * chance.ln()
