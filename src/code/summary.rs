@@ -82,7 +82,7 @@ fn names_in(token: &Token, line: &Line, text: &[u8]) -> impl Iterator<Item = u32
 }
 
 fn title_words(line: &Line, tokens: &[Token], text: &[u8]) -> Bag {
-    let function = line.defines.filter(|(kind, _)| *kind == Defines::Function).map(|(_, name)| name);
+    let function = line.defined_function();
     let quoted = tokens.iter().filter(|token| line.is_case && token.kind == Kind::Text);
     quoted.chain(&function).flat_map(|token| words::telling(token.text(text))).collect()
 }

@@ -122,8 +122,8 @@ fn overlap(one: &Bag, other: &Bag, worth: impl Fn(u32) -> f32) -> f32 {
 fn by_content([one, other]: [&Step; 2], [theirs, ours]: [&Outline; 2], rarity: &Rarity) -> f32 {
     // The words of a long feature become common through that very feature, so rarity counts gently.
     let rare = |term: u32| rarity.of(term).sqrt();
-    let reworks =
-        overlap(&theirs.names, &ours.dropped_names, |name| rare(name) * words::distinctiveness(name));
+    let telling = |name: u32| rare(name) * words::distinctiveness(name);
+    let reworks = overlap(&theirs.names, &ours.dropped_names, telling);
     let echo = |step: &Step, outline: &Outline| {
         rarity.of_shared(&step.facts.subject_words, &outline.code_words)
             / (outline.code_words.len() as f32 / 40.0).max(1.0)
@@ -132,7 +132,7 @@ fn by_content([one, other]: [&Step; 2], [theirs, ours]: [&Outline; 2], rarity: &
         + 0.92 * overlap(&theirs.code_words, &ours.code_words, rare)
         + 1.5 * reworks
         + 0.3 * (echo(one, ours) + echo(other, theirs)).min(2.0)
-        + 0.4 * overlap(&theirs.names, &ours.names, |name| rare(name) * words::distinctiveness(name))
+        + 0.4 * overlap(&theirs.names, &ours.names, telling)
         + 0.9 * overlap(&theirs.file_words, &ours.file_words, |_| 1.0)
         + 1.3 * overlap(&theirs.functions, &ours.functions, |_| 1.0)
         + when(theirs.files.covers(&ours.files), 0.7)

@@ -140,7 +140,7 @@ impl Context<'_> {
                 .fold(0.0, f32::max)
         };
         let called = call(&about.functions);
-        let reached = when(called == 0.0 && is_placed, call(&about.callers));
+        let reached = if called == 0.0 && is_placed { call(&about.callers) } else { 0.0 };
         let titled = rarity.of_shared(&about.function_words, &test.edit.title_words)
             / about.function_words.len().clamp(1, 3) as f32;
         // Two long edits share some words by chance.
@@ -263,9 +263,7 @@ fn doubts(
         && !evidence.rules.has(Rule::UsesNewName)
         && siblings
             .any(|sibling| sibling.defined.shared(&about.content.names).any(|name| test.edit.used.has(name)));
-    let only_adds_functions = !source.is_new
-        && !about.functions.is_empty()
-        && about.functions.iter().all(|name| about.defined.has(name));
+    let only_adds_functions = !source.is_new && about.defined.covers(&about.functions);
     let ignores_them = only_adds_functions && evidence.content < 0.3;
     when(is_unquoted, -2.5) + when(is_wiring, -2.0) + when(ignores_them, -2.5)
 }

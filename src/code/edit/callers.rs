@@ -3,7 +3,7 @@
 use memchr::{memchr, memrchr};
 
 use super::draft::places;
-use crate::code::lex::{Dialect, Lines, Reader, Token};
+use crate::code::lex::{Dialect, Lines, Reader, Token, indentation};
 use crate::code::{Bag, words};
 
 /// An edit to more functions than this is reached from everywhere.
@@ -16,18 +16,14 @@ fn line_start(text: &[u8], at: usize) -> usize {
     memrchr(b'\n', &text[..at]).map_or(0, |end| end + 1)
 }
 
-fn indentation(text: &[u8], line: usize) -> usize {
-    text[line..].iter().take_while(|&&byte| byte == b' ' || byte == b'\t').count()
-}
-
 /// Those that call one of `edited`, or call one that does. Only a few are followed.
 pub(super) fn callers(dialect: &Dialect, text: &[u8], edited: &[Token]) -> Bag {
     let Some(first) = edited.first().filter(|_| edited.len() <= MAX_EDITED) else { return Bag::default() };
-    let depth = indentation(text, line_start(text, first.start as usize));
+    let depth = indentation(&text[line_start(text, first.start as usize)..]);
     let mut reached: Vec<&[u8]> = edited.iter().map(|name| name.text(text)).collect();
     for next in 0..MAX_FOLLOWED {
         let Some(&name) = reached.get(next) else { break };
-        let is_in_a_body = |&at: &usize| indentation(text, line_start(text, at)) > depth;
+        let is_in_a_body = |&at: &usize| indentation(&text[line_start(text, at)..]) > depth;
         for at in places(text, name).take(MAX_MENTIONS).filter(is_in_a_body) {
             let caller =
                 enclosing_function(dialect, text, at, depth).filter(|caller| !reached.contains(caller));
@@ -42,7 +38,7 @@ fn enclosing_function<'a>(dialect: &Dialect, text: &'a [u8], at: usize, depth: u
     let line = line_start(text, at);
     let above = std::iter::successors(Some(line), |&start| Some(line_start(text, start.checked_sub(1)?)));
     let is_heading = |&start: &usize| {
-        let indent = indentation(text, start);
+        let indent = indentation(&text[start..]);
         indent <= depth
             && text.get(start + indent).is_some_and(u8::is_ascii_alphabetic)
             && !text[start + indent..].starts_with(b"where")

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::draft::{Elsewhere, Side, mentions};
-use crate::code::lex::{Defines, Kind, Line, Token, find};
+use crate::code::lex::{Kind, Token, find};
 use crate::code::words;
 
 pub(super) struct Rewrite<'a> {
@@ -76,9 +76,7 @@ pub(super) fn count(tokens: &[&Token], kind: Kind) -> usize {
 
 /// The first of the functions whose headings are among the lines.
 pub(super) fn functions(side: &Side) -> impl Iterator<Item = Token> {
-    let name =
-        |line: &&Line| line.defines.filter(|(kind, _)| *kind == Defines::Function).map(|(_, name)| name);
-    side.lines.iter().filter_map(name).take(50)
+    side.lines.iter().filter_map(|line| line.defined_function()).take(50)
 }
 
 fn surplus<'a>(side: &Side<'a>, other: &Side) -> Vec<&'a Token> {

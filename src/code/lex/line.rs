@@ -47,6 +47,12 @@ pub struct Line {
     brackets: Range<u32>,
 }
 
+impl Line {
+    pub fn defined_function(&self) -> Option<Token> {
+        self.defines.filter(|(kind, _)| *kind == Defines::Function).map(|(_, name)| name)
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Lines {
     pub lines: Vec<Line>,
@@ -280,7 +286,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn indentation(line: &[u8]) -> usize {
+pub fn indentation(line: &[u8]) -> usize {
     let spaces = line.first_chunk().map_or(0, |start| {
         (u128::from_le_bytes(*start) ^ u128::from_le_bytes([b' '; 16])).trailing_zeros() as usize / 8
     });

@@ -16,5 +16,5 @@ mod token;
 pub use definition::Defines;
 pub use dialect::{Dialect, begins, find, is_case};
 pub use landmarks::Landmarks;
-pub use line::{Class, Line, Lines, Reader};
+pub use line::{Class, Line, Lines, Reader, indentation};
 pub use token::{Kind, Token, hash, mix};

@@ -93,7 +93,9 @@ impl<'a> Project<'a> {
                 |(word, count): (&u32, &u32)| (1.0 + (*count as f32).ln()) * project.rare_in_sources(*word);
             file.summary.words.iter().map(|word| weight(word).powi(2)).sum::<f32>().sqrt().max(1.0)
         };
-        Self { bulk: files.iter().map(bulk).collect(), ..project }
+        let bulk =
+            files.iter().map(|file| if file.role == Role::Source { bulk(file) } else { 0.0 }).collect();
+        Self { bulk, ..project }
     }
 
     /// Whether a test other than `test` is named after `source`.
