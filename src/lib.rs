@@ -7,6 +7,7 @@ pub mod cli;
 pub mod code;
 pub mod config;
 pub mod coverage;
+pub mod file;
 pub mod gate;
 pub mod guard;
 pub mod history;

@@ -7,6 +7,7 @@ use regex::Regex;
 
 /// A module may use only those in the rows above its own.
 const LAYERS: &[&[&str]] = &[
+    &["file"],
     &["config", "history"],
     &["code"],
     &["mine"],
@@ -21,6 +22,7 @@ const LAYERS: &[&[&str]] = &[
 
 /// A home also holds the crate's family, such as `clap_complete`.
 const HOMES: &[(&str, &str)] = &[
+    ("encoding_rs", "file"),
     ("gix", "history"),
     ("tree_sitter", "code"),
     ("polars", "table"),
