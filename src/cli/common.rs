@@ -89,8 +89,7 @@ pub fn write_json(out: &mut dyn Write, answer: &impl Serialize) -> Result<()> {
 
 /// Makes the folders above `path` too.
 pub fn write_file(path: &Path, contents: &[u8]) -> Result<()> {
-    let made = path.parent().map_or(Ok(()), std::fs::create_dir_all);
-    made.and_then(|()| std::fs::write(path, contents)).with_context(|| cannot_write(path))
+    crate::file::write(path, contents).with_context(|| cannot_write(path))
 }
 
 pub fn cannot_write(path: &Path) -> String {

@@ -33,9 +33,10 @@ static PRESETS: LazyLock<BTreeMap<String, Language>> = LazyLock::new(|| {
 
 impl Settings {
     /// Reads the text of a `testfirst.toml`. No file is the same as an empty one.
-    pub fn parse(text: &[u8]) -> Result<Self> {
-        let mut settings = parse::settings(&String::from_utf8_lossy(text))?;
-        settings.fingerprint = xxh3_64(text);
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        let text = crate::file::decode(bytes);
+        let mut settings = parse::settings(&text)?;
+        settings.fingerprint = xxh3_64(text.as_bytes());
         for (name, preset) in PRESETS.iter() {
             if !settings.disable.iter().any(|disabled| disabled.0 == *name) {
                 settings.language.entry(name.clone()).or_insert_with(|| preset.clone());

@@ -1,5 +1,6 @@
 //! Opens a repository and reads its objects.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -120,8 +121,9 @@ impl Repo {
         self.git.config_snapshot().string(key).map(|value| value.to_string())
     }
 
+    /// A file's contents as UTF-8, however it was saved.
     pub fn blob(&self, id: Id) -> Result<Blob> {
-        match self.object(id) {
+        match self.object(id).map(|found| found.map(|(kind, bytes)| (kind, as_utf8(bytes)))) {
             Ok(Some((_, bytes))) if is_too_large(&bytes) => Ok(Blob::TooLarge),
             Ok(found) => Ok(found.map_or(Blob::Missing, |(_, bytes)| Blob::Bytes(bytes))),
             Err(_) if self.git.find_header(id.0).is_ok_and(|head| head.size() > MAX_FILE_BYTES as u64) => {
@@ -171,6 +173,14 @@ impl Repo {
             Ok(_) => Err(damaged(id, format!("the {kind} is missing"))),
             Err(error) => Err(damaged(id, error)),
         }
+    }
+}
+
+/// Nearly every file is UTF-8 already, and is not copied.
+fn as_utf8(bytes: Bytes) -> Bytes {
+    match crate::file::decode(&bytes) {
+        Cow::Borrowed(same) if same.len() == bytes.len() => Arc::clone(&bytes),
+        text => Arc::new(text.into_owned().into_bytes()),
     }
 }
 

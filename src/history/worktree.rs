@@ -149,9 +149,9 @@ fn is_untouched(entry: &gix::index::Entry, index: &gix::index::State, file: &Pat
         && !entry.stat.is_racy(index.timestamp(), options)
 }
 
-/// A regular file's bytes. One that is too large reads as a NUL byte, which no reader takes for code.
+/// A regular file's text. One that is too large reads as a NUL byte, which no reader takes for code.
 fn read(file: &Path) -> Option<Content> {
     let found = fs::symlink_metadata(file).ok().filter(fs::Metadata::is_file)?;
-    let bytes = (found.len() <= MAX_FILE_BYTES as u64).then(|| fs::read(file).ok()).flatten();
-    Some(Content::Bytes(bytes.unwrap_or_else(|| vec![0])))
+    let text = (found.len() <= MAX_FILE_BYTES as u64).then(|| crate::file::read_text(file).ok()).flatten();
+    Some(Content::Bytes(text.map_or_else(|| vec![0], String::into_bytes)))
 }

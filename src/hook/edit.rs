@@ -1,6 +1,5 @@
 //! An edit that an agent is about to make, as the file's text before and after.
 
-use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 #[derive(Debug, PartialEq)]
@@ -50,8 +49,7 @@ impl Edit {
 
 /// A file's text with plain line ends; empty if there is no such file.
 pub fn read_text(path: &Path) -> String {
-    let bytes = path.is_file().then(|| fs::read(path).ok()).flatten().unwrap_or_default();
-    plain(&String::from_utf8_lossy(&bytes))
+    plain(&path.is_file().then(|| crate::file::read_text(path).ok()).flatten().unwrap_or_default())
 }
 
 pub fn plain(text: &str) -> String {

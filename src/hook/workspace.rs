@@ -94,12 +94,12 @@ impl<'a> Workspace<'a> {
         read_text(&self.root.join(path))
     }
 
-    /// The first bytes of a file, as they are: quicker than its text, where many files are looked at.
+    /// The first bytes of a file: quicker than its text, where many files are looked at.
     pub(super) fn start_of(&self, path: &str, length: u64) -> Vec<u8> {
         let mut bytes = Vec::with_capacity(length.min(1 << 14) as usize);
         // A file that cannot be read holds no tests and no imports.
         let _ = File::open(self.root.join(path)).and_then(|file| file.take(length).read_to_end(&mut bytes));
-        bytes
+        crate::file::decode(&bytes).into_owned().into_bytes()
     }
 
     pub(super) fn committed_text(&self, path: &str) -> Result<String> {
