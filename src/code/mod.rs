@@ -4,6 +4,7 @@ mod bag;
 mod edit;
 mod file_name;
 mod folders;
+pub mod grammar;
 mod header;
 mod intent;
 mod lex;
