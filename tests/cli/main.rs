@@ -25,6 +25,7 @@ mod query;
 mod report;
 mod roles;
 mod shapes;
+mod sql;
 mod support;
 mod syntax;
 mod trace;

@@ -1,0 +1,87 @@
+//! Runs SQL on tables.
+//!
+//! polars' own SQL planner gives wrong numbers for constants in aggregates, compound join conditions, ties in
+//! windows and more. So the clauses are taken here one step at a time, and polars does the work on columns:
+//! grouping, sorting, gathering, aggregates and most functions. A test compares the answers with SQLite's.
+
+mod aggregates;
+mod budget;
+mod convert;
+mod depth;
+mod evaluate;
+mod functions;
+mod join;
+mod operators;
+mod relation;
+mod select;
+mod series;
+mod statement;
+mod syntax;
+mod windows;
+
+use std::ops::ControlFlow;
+use std::panic::{self, AssertUnwindSafe};
+
+use anyhow::{Result, anyhow, bail, ensure};
+use sqlparser::ast::{Statement, visit_relations};
+
+use self::budget::Budget;
+use self::statement::Catalogue;
+use super::{Builder, Table};
+
+const MAX_QUERY_BYTES: usize = 16 * 1024;
+
+pub struct Query {
+    statement: Statement,
+}
+
+impl Query {
+    pub fn parse(sql: &str) -> Result<Self> {
+        ensure!(sql.len() <= MAX_QUERY_BYTES, "the query is too long; the limit is {MAX_QUERY_BYTES} bytes");
+        match <[Statement; 1]>::try_from(depth::parse(sql)?) {
+            Ok([statement @ (Statement::Query(_) | Statement::ShowTables { .. })]) => Ok(Self { statement }),
+            _ => bail!("a query is one SELECT statement"),
+        }
+    }
+
+    /// Whether it names this table. The others need no rows.
+    pub fn reads(&self, table: &str) -> bool {
+        let stop_at_it = |name: &_| match syntax::last_name(name).eq_ignore_ascii_case(table) {
+            true => ControlFlow::Break(()),
+            false => ControlFlow::Continue(()),
+        };
+        visit_relations(&self.statement, stop_at_it).is_break()
+    }
+
+    /// Whether it chooses its own dates, as `WHERE month = '2026-03'` does.
+    pub fn filters_by_date(&self) -> bool {
+        syntax::compares_with_a_date(&self.statement)
+    }
+
+    pub fn run(&self, tables: Vec<(&str, Table)>) -> Result<Table> {
+        let Statement::Query(query) = &self.statement else {
+            return Ok(Builder::new(&tables).column("name", "", |(name, _)| *name).build());
+        };
+        without_panics(|| {
+            let budget = Budget::default();
+            let mut catalogue = Catalogue::new(&budget);
+            for (name, table) in tables {
+                catalogue.add(name, convert::relation(table, &budget)?);
+            }
+            convert::table(&catalogue.query(query)?, &budget)
+        })?
+    }
+}
+
+/// polars panics at some functions that need a part of it which we do not build.
+fn without_panics<T>(work: impl FnOnce() -> T) -> Result<T> {
+    let loud = panic::take_hook();
+    panic::set_hook(Box::new(|_| {}));
+    let done = panic::catch_unwind(AssertUnwindSafe(work));
+    panic::set_hook(loud);
+    done.map_err(|payload| {
+        let said =
+            payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
+        anyhow!("this SQL is not supported: {}", said.unwrap_or("the engine gave no reason"))
+    })
+}
