@@ -33,7 +33,7 @@ Examples:
 
 The tables hold the window's work: the last 30 days unless you give another.")]
 pub struct Args {
-    /// One SELECT statement, in the SQL of Polars
+    /// One SELECT statement
     #[arg(required_unless_present = "columns")]
     sql: Option<String>,
     /// List the tables and their columns
@@ -56,15 +56,10 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
     let fleet = args.fleet.open()?.with_verdicts(&args.verdicts);
     let audits = fleet.audit(&fleet.window(&args.window)?)?;
     let mut tables = Vec::new();
-    for (known, build) in TABLES {
-        let spellings = query.tables.iter().filter(|name| name.eq_ignore_ascii_case(known));
-        if query.tables.is_empty() {
-            // For SHOW TABLES.
-            tables.push((known.to_string(), build(&[], &[], &fleet.method)?));
-        }
-        for name in spellings {
-            tables.push((name.clone(), build(&fleet.targets, &audits, &fleet.method)?));
-        }
+    for (name, build) in TABLES {
+        let (targets, audits) =
+            if query.reads(name) { (&fleet.targets[..], &audits[..]) } else { (&[][..], &[][..]) };
+        tables.push((*name, build(targets, audits, &fleet.method)?));
     }
     let answer = Sheet::from(query.run(tables).map_err(with_remedy)?);
     let rows = text::count(answer.rows.len(), "row");
@@ -83,7 +78,10 @@ fn findings(targets: &[Target], audits: &[Audit], method: &MethodArgs) -> Result
 
 fn with_remedy(error: anyhow::Error) -> anyhow::Error {
     let names: Vec<&str> = TABLES.iter().map(|(name, _)| *name).collect();
-    anyhow!("{error}\nThe tables are {}; `testfirst query --columns` lists their columns.", names.join(", "))
+    anyhow!(
+        "{error:#}\nThe tables are {}; `testfirst query --columns` lists their columns.",
+        names.join(", ")
+    )
 }
 
 fn columns() -> Result<Sheet> {

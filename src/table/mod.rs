@@ -1,7 +1,6 @@
 //! Answers as typed columns, for exports and for SQL. The only user of polars.
 
 mod columns;
-mod depth;
 mod findings;
 mod sql;
 

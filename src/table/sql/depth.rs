@@ -15,10 +15,12 @@ const MAX_DEPTH: usize = 200;
 pub fn parse(sql: &str) -> Result<Vec<Statement>> {
     let parser = Parser::new(&GenericDialect).with_options(ParserOptions::new().with_trailing_commas(true));
     let invalid = |error: &dyn Display| anyhow!("the query is not valid SQL: {error}");
-    let tokens = Tokenizer::new(&GenericDialect, sql).tokenize_with_location().map_err(|error| invalid(&error))?;
+    let tokens =
+        Tokenizer::new(&GenericDialect, sql).tokenize_with_location().map_err(|error| invalid(&error))?;
     // `int[][]` nests inside a type, where the visitor does not stop.
     let brackets = tokens.iter().filter(|token| token.token == Token::LBracket).count();
-    let statements = parser.with_tokens_with_locations(tokens).parse_statements().map_err(|error| invalid(&error))?;
+    let statements =
+        parser.with_tokens_with_locations(tokens).parse_statements().map_err(|error| invalid(&error))?;
     ensure!(
         brackets <= MAX_DEPTH && statements.visit(&mut Depth(0)).is_continue(),
         "the query is too deep; the limit is {MAX_DEPTH} levels, and each operator, WHEN, UNION, JOIN or \
