@@ -75,6 +75,7 @@ fn links_go_to_the_forge_without_credentials() {
     let commit = project.add_code("tax");
     for (remote, link) in [
         ("https://bot:s3cret@github.com/shop/till.git?token=s3cret", "https://github.com/shop/till/commit/"),
+        ("https://github.com/shop/till.git;token=s3cret", "https://github.com/shop/till/commit/"),
         ("git@gitlab.example.com:shop/web/till.git", "https://gitlab.example.com/shop/web/till/-/commit/"),
         ("ssh://s3cret@bitbucket.org:2222/shop/till", "https://bitbucket.org/shop/till/commits/"),
         ("git@ssh.dev.azure.com:v3/shop/web/till", "https://dev.azure.com/shop/web/_git/till/commit/"),
@@ -85,8 +86,10 @@ fn links_go_to_the_forge_without_credentials() {
         assert_pages_hold(&files, &[&format!("{link}{commit}")]);
         assert!(files.values().all(|text| !text.contains("s3cret")));
     }
-    project.git(&["config", "remote.origin.url", "/srv/private/till.git"]);
-    assert!(report(&project, &[]).values().all(|text| !text.contains("private")));
+    for remote in ["/srv/private/till.git", "https://private:12#x@example.com/shop/till"] {
+        project.git(&["config", "remote.origin.url", remote]);
+        assert!(report(&project, &[]).values().all(|text| !text.contains("private")));
+    }
 }
 
 fn hostile() -> Project {
