@@ -133,7 +133,8 @@ impl Target {
             filter: None,
             summary,
             reveal_squashes: (summary.squashed > 0 && !method.no_pr_refs)
-                .then(|| self.repo.pull_ref_fetch_line()),
+                .then(|| self.repo.pull_ref_fetch_line())
+                .flatten(),
             findings,
         }
     }

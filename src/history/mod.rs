@@ -22,7 +22,7 @@ mod worktree;
 
 pub use attributes::Linguist;
 pub use commit::{Commit, Mailmap, Person, trailers};
-pub use forge::Forge;
+pub use forge::{Forge, ForgeKind};
 pub use git_program::git_shell;
 pub use id::Id;
 pub use lines::{Hunk, changed_lines};
