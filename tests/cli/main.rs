@@ -30,6 +30,7 @@ mod support;
 mod syntax;
 mod trace;
 mod trend;
+mod unjudged;
 mod verify;
 mod windows;
 
