@@ -18,18 +18,18 @@ pub struct Explanation {
 impl Findings {
     /// The features that hold a change that is `wanted`.
     pub fn explain(&self, wanted: impl Fn(&Change) -> bool) -> Vec<Explanation> {
-        let explain = |(feature, changes): (&Feature, &[Change])| {
+        let explain = |feature: &Feature| {
             let bears = |row: &&CommitRow| {
                 feature.commits.contains(&row.commit)
-                    || changes.iter().any(|change| change.test_commit == Some(row.commit))
+                    || feature.changes.iter().any(|change| change.test_commit == Some(row.commit))
             };
             Explanation {
                 feature: feature.clone(),
                 timeline: self.commits.iter().filter(bears).cloned().collect(),
-                changes: changes.to_vec(),
+                changes: feature.changes.clone(),
                 reasons: Vec::new(),
             }
         };
-        self.by_feature().filter(|(_, changes)| changes.iter().any(&wanted)).map(explain).collect()
+        self.features.iter().filter(|feature| feature.changes.iter().any(&wanted)).map(explain).collect()
     }
 }

@@ -11,13 +11,7 @@ use crate::link::{At, WEEK};
 use crate::mine::{Span, Step};
 
 /// None for a group without production code, or whose last code landed outside `span`.
-pub(super) fn judge(
-    case: &Case,
-    group: &Group,
-    span: Span,
-    policy: Policy,
-    now: i64,
-) -> Option<(Feature, Vec<Change>)> {
+pub(super) fn judge(case: &Case, group: &Group, span: Span, policy: Policy, now: i64) -> Option<Feature> {
     let steps = || group.steps.iter().map(|&at| &case.steps[at]);
     let coding: Vec<usize> = group
         .steps
@@ -82,9 +76,10 @@ pub(super) fn judge(
         lines,
         commits: steps().map(|step| step.commit.id).collect(),
         steps: group.steps.clone(),
+        changes,
     };
     feature.apply(policy);
-    Some((feature, changes))
+    Some(feature)
 }
 
 impl Feature {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Audit, Change, Feature, Findings, Summary, Verdict, Window};
+use super::{Audit, Feature, Findings, Summary, Verdict, Window};
 use crate::config::Globs;
 use crate::history::Id;
 
@@ -33,34 +33,30 @@ impl Filter {
             authors.iter().any(|author| person.contains(author))
         });
         let written: FxHashSet<Id> = by_authors.map(|row| row.commit).collect();
-        let kept = audit.findings.select(|feature, changes| {
+        let kept = audit.findings.select(|feature| {
             (authors.is_empty() || written.contains(&feature.source_commit))
                 && (self.verdicts.is_empty() || self.verdicts.contains(&feature.verdict))
                 && (self.paths.patterns.is_empty()
-                    || changes.iter().any(|change| self.paths.matches(&change.path)))
+                    || feature.changes.iter().any(|change| self.paths.matches(&change.path)))
         });
         Audit { filter: Some(description), ..audit.with(kept) }
     }
 }
 
 impl Findings {
-    /// The features that are wanted, with their changes and commits.
-    fn select(&self, is_wanted: impl Fn(&Feature, &[Change]) -> bool) -> Self {
-        let mut kept = Self::default();
-        for (feature, changes) in self.by_feature().filter(|(feature, changes)| is_wanted(feature, changes)) {
-            kept.features.push(feature.clone());
-            kept.changes.extend_from_slice(changes);
-        }
-        let ids: FxHashSet<Id> = kept.features.iter().flat_map(|feature| &feature.commits).copied().collect();
-        kept.commits = self.commits.iter().filter(|row| ids.contains(&row.commit)).cloned().collect();
-        kept
+    /// The features that are wanted, with their commits.
+    fn select(&self, is_wanted: impl Fn(&Feature) -> bool) -> Self {
+        let features: Vec<Feature> = self.features.iter().filter(|it| is_wanted(it)).cloned().collect();
+        let ids: FxHashSet<Id> = features.iter().flat_map(|feature| &feature.commits).copied().collect();
+        let commits = self.commits.iter().filter(|row| ids.contains(&row.commit)).cloned().collect();
+        Self { features, commits }
     }
 }
 
 impl Audit {
     /// The features that landed in `window`, which lies within this audit's.
     pub fn during(&self, window: &Window) -> Self {
-        let kept = self.findings.select(|feature, _| window.holds(feature.landed));
+        let kept = self.findings.select(|feature| window.holds(feature.landed));
         Self { window: window.clone(), ..self.with(kept) }
     }
 

@@ -52,7 +52,7 @@ impl<'a> Case<'a> {
     pub fn judge(&self, span: Span, policy: Policy, now: i64) -> Findings {
         let groups = grouping::groups(self.steps, &self.links);
         let judged = groups.par_iter().filter_map(|group| feature::judge(self, group, span, policy, now));
-        let (features, changes): (Vec<Feature>, Vec<Vec<Change>>) = judged.unzip();
+        let features: Vec<Feature> = judged.collect();
         let mut homes = vec![None; self.steps.len()];
         for feature in &features {
             feature.steps.iter().for_each(|&step| homes[step] = Some(feature.id.clone()));
@@ -67,6 +67,6 @@ impl<'a> Case<'a> {
             .filter(is_listed)
             .map(|(step, home)| CommitRow::new(step, home))
             .collect();
-        Findings { features, changes: changes.into_iter().flatten().collect(), commits }
+        Findings { features, commits }
     }
 }

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
-use serde::{Deserialize, Serialize};
+use serde::ser::SerializeStruct;
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::{ReplayOutcome, Summary, Verdict, Window};
 use crate::code::Exemption;
@@ -34,12 +35,9 @@ pub struct Audit {
     pub findings: Findings,
 }
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Findings {
     pub features: Vec<Feature>,
-    /// Grouped by feature, in the features' order.
-    pub changes: Vec<Change>,
-    #[serde(skip)]
     pub commits: Vec<CommitRow>,
 }
 
@@ -78,6 +76,9 @@ pub struct Feature {
     pub commits: Vec<Id>,
     #[serde(skip)]
     pub steps: Vec<usize>,
+    /// Never empty. The JSON lists them beside the features.
+    #[serde(skip)]
+    pub changes: Vec<Change>,
 }
 
 /// The strongest evidence that made several commits one feature.
@@ -183,17 +184,26 @@ impl Feature {
         self.lines.range(..Verdict::Unknown).map(|(_, lines)| lines).sum()
     }
 
-    /// Of its `changes`, the one that `source_path` and `source_commit` describe.
-    pub fn main_change<'a>(&self, changes: &'a [Change]) -> &'a Change {
+    /// The change that `source_path` and `source_commit` describe.
+    pub fn main_change(&self) -> &Change {
         let is_main =
             |change: &&Change| change.commit == self.source_commit && change.path == self.source_path;
-        changes.iter().find(is_main).unwrap_or(&changes[0])
+        self.changes.iter().find(is_main).unwrap_or(&self.changes[0])
     }
 }
 
 impl Findings {
-    /// Each feature with its changes.
-    pub fn by_feature(&self) -> impl Iterator<Item = (&Feature, &[Change])> {
-        self.features.iter().zip(self.changes.chunk_by(|one, other| one.feature == other.feature))
+    /// In the features' order.
+    pub fn changes(&self) -> impl Iterator<Item = &Change> {
+        self.features.iter().flat_map(|feature| &feature.changes)
+    }
+}
+
+impl Serialize for Findings {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let mut fields = out.serialize_struct("Findings", 2)?;
+        fields.serialize_field("features", &self.features)?;
+        fields.serialize_field("changes", &self.changes().collect::<Vec<_>>())?;
+        fields.end()
     }
 }

@@ -60,8 +60,8 @@ impl Findings {
             .iter()
             .filter_map(|row| Some((row.commit, *of_row(row.commit, row.landed_with)?)))
             .collect();
-        let by_feature = self.changes.chunk_by_mut(|one, other| one.feature == other.feature);
-        for (feature, changes) in self.features.iter_mut().zip(by_feature) {
+        for feature in &mut self.features {
+            let changes = &mut feature.changes;
             changes.iter_mut().for_each(|change| change.replay = by_commit.get(&change.commit).copied());
             let counted = changes
                 .iter()

@@ -13,7 +13,7 @@ pub fn hold_fixes_to_test_first(audit: &mut Audit) {
 /// A finding at `level` for each file that keeps a feature from complying, and lesser ones for the rest.
 pub fn of_features(audit: &Audit, level: Level, expected: &ExpectedTests) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for (feature, changes) in audit.findings.by_feature() {
+    for feature in &audit.findings.features {
         if let Some(reason) = &feature.bypass_reason {
             let message =
                 format!("\"{}\" is {}, and bypassed: {reason}", feature.title, feature.verdict.name());
@@ -21,21 +21,22 @@ pub fn of_features(audit: &Audit, level: Level, expected: &ExpectedTests) -> Vec
                 level: Level::Notice,
                 rule: "bypassed",
                 message,
-                ..at(feature.main_change(changes))
+                ..at(feature.main_change())
             });
         } else if feature.verdict == Verdict::Unknown {
-            findings.push(unjudged(feature, feature.main_change(changes)));
+            findings.push(unjudged(feature, feature.main_change()));
         } else if feature.judged && !feature.compliant {
             let breach = |change| breach(audit.policy, feature, change, expected);
-            findings.extend(culprits(feature, changes).map(|change| Finding { level, ..breach(change) }));
+            findings.extend(culprits(feature).map(|change| Finding { level, ..breach(change) }));
         }
     }
     findings
 }
 
 /// For each file, its largest change that is no better than the feature's verdict.
-fn culprits<'a>(feature: &Feature, changes: &'a [Change]) -> impl Iterator<Item = &'a Change> {
-    let mut bad: Vec<&Change> = changes
+fn culprits(feature: &Feature) -> impl Iterator<Item = &Change> {
+    let mut bad: Vec<&Change> = feature
+        .changes
         .iter()
         .filter(|change| (feature.verdict..Verdict::Unknown).contains(&change.verdict))
         .collect();

@@ -2,17 +2,18 @@
 
 use super::Finding;
 use super::features::at;
-use crate::audit::{Audit, Change, Feature, ReplayOutcome, Verdict};
+use crate::audit::{Audit, Feature, ReplayOutcome, Verdict};
 
 /// Features without a test in time have a finding already, and nothing to replay.
 pub fn unproven(audit: &Audit) -> Vec<Finding> {
-    let lacks_proof = |(feature, _): &(&Feature, &[Change])| {
+    let lacks_proof = |feature: &&Feature| {
         feature.verdict <= Verdict::Squashed
             && !feature.bypassed
             && !feature.replay.is_some_and(ReplayOutcome::was_red)
     };
-    let finding = |(feature, changes): (&Feature, &[Change])| {
-        let refuted = changes
+    let finding = |feature: &Feature| {
+        let refuted = feature
+            .changes
             .iter()
             .find(|it| it.replay.is_some() && it.replay == feature.replay && it.verdict != Verdict::Exempt);
         let (problem, remedy) = match feature.replay {
@@ -29,8 +30,8 @@ pub fn unproven(audit: &Audit) -> Vec<Finding> {
             rule: feature.replay.map_or("not-replayed", ReplayOutcome::name),
             message: format!("\"{}\" {problem}.", feature.title),
             remedy: Some(remedy.into()),
-            ..at(refuted.unwrap_or(feature.main_change(changes)))
+            ..at(refuted.unwrap_or(feature.main_change()))
         }
     };
-    audit.findings.by_feature().filter(lacks_proof).map(finding).collect()
+    audit.findings.features.iter().filter(lacks_proof).map(finding).collect()
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{CommitFacts, Squash, Step, message};
+use super::{CommitFacts, SourceFile, Squash, Step, message};
 use crate::history::{Commit, Id, PullRef, Repo};
 
 /// A ref with more commits than this holds other people's work too.
@@ -66,27 +66,34 @@ impl PullRequests {
     }
 }
 
+/// No commit is among the result twice, even if it was squashed and later also merged.
 pub(super) fn open(steps: Vec<Step>, openings: Vec<Vec<Step>>) -> Vec<Step> {
     if openings.iter().all(Vec::is_empty) {
         return steps;
     }
+    let merged: FxHashSet<Id> = steps.iter().map(|step| step.commit.id).collect();
     let mut seen: FxHashSet<Id> = FxHashSet::default();
     let mut opened = Vec::with_capacity(steps.len());
     for (squash, mut inside) in steps.into_iter().zip(openings) {
+        if !seen.insert(squash.commit.id) {
+            continue;
+        }
         // A stacked pull request also holds the commits of the one under it.
         inside.retain(|step| !seen.contains(&step.commit.id));
-        if !is_same_work(&squash.facts, &inside) {
-            seen.insert(squash.commit.id);
+        let landed_names: FxHashSet<u32> =
+            squash.facts.sources.iter().map(|source| source.name.subject).collect();
+        let has_landed = |source: &SourceFile| landed_names.contains(&source.name.subject);
+        let lands_more_later =
+            |step: &Step| merged.contains(&step.commit.id) && !step.facts.sources.iter().all(has_landed);
+        if !is_same_work(&squash.facts, &inside) || inside.iter().any(lands_more_later) {
             opened.push(squash);
             continue;
         }
-        let landed_names: FxHashSet<u32> =
-            squash.facts.sources.iter().map(|source| source.name.subject).collect();
         let mut parent = squash.commit.parents[0];
         let topic = Arc::new(squash.commit);
         for mut step in inside {
             // Work that was undone in review never landed.
-            step.facts.sources.retain(|source| landed_names.contains(&source.name.subject));
+            step.facts.sources.retain(has_landed);
             step.commit.parents = vec![std::mem::replace(&mut parent, step.commit.id)];
             (step.topic, step.squash) = (Some(topic.clone()), Squash::Opened);
             seen.insert(step.commit.id);

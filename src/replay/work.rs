@@ -21,9 +21,9 @@ pub struct Work {
 
 impl Work {
     /// `changes` are the audit's for these `commits`, with squashes left closed.
-    pub fn cut(commits: Vec<Commit>, changes: &[Change]) -> Vec<Self> {
+    pub fn cut<'a>(commits: Vec<Commit>, changes: impl Iterator<Item = &'a Change>) -> Vec<Self> {
         let mut by_commit: FxHashMap<Id, Vec<&Change>> = FxHashMap::default();
-        changes.iter().for_each(|change| by_commit.entry(change.commit).or_default().push(change));
+        changes.for_each(|change| by_commit.entry(change.commit).or_default().push(change));
         let mut works: Vec<Self> = Vec::new();
         for commit in commits.into_iter().filter(|commit| !commit.is_merge()) {
             let changes = by_commit.remove(&commit.id).unwrap_or_default();

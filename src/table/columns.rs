@@ -15,8 +15,11 @@ fn spaced(words: impl Iterator<Item = String>) -> String {
 }
 
 /// Every row of every audit, beside that audit, with the repository's name as the first column.
-fn rows<R>(audits: &[Audit], of: fn(&Audit) -> &[R]) -> Builder<(&Audit, &R)> {
-    Builder::new(audits.iter().flat_map(|audit| of(audit).iter().map(move |row| (audit, row)))).column(
+fn rows<'a, R: 'a, I: IntoIterator<Item = &'a R>>(
+    audits: &'a [Audit],
+    of: impl Fn(&'a Audit) -> I,
+) -> Builder<(&'a Audit, &'a R)> {
+    Builder::new(audits.iter().flat_map(|audit| of(audit).into_iter().map(move |row| (audit, row)))).column(
         "repository",
         "The repository's name",
         |(audit, _)| audit.repository.as_str(),
@@ -61,7 +64,7 @@ pub fn features(audits: &[Audit]) -> Table {
 
 #[rustfmt::skip]
 pub fn changes(audits: &[Audit]) -> Table {
-    rows(audits, |audit| &audit.findings.changes)
+    rows(audits, |audit| audit.findings.changes())
         .column("commit", "The commit's id", |(_, it)| it.commit)
         .column("path", "The production file that it changed", |(_, it)| &*it.path)
         .column("feature", "The id of its feature", |(_, it)| it.feature.as_str())

@@ -34,7 +34,7 @@ pub fn features(report: &Report) -> Option<Section> {
 
 fn card(report: &Report, item: Item) -> Card {
     let Item { feature, source, .. } = item;
-    let change = feature.main_change(item.changes);
+    let change = feature.main_change();
     let place = |path: &str, commit| Line::code(path).then(" in ").then(source.commit(commit));
     let landed = format!(", landed {}", report.window().day(feature.landed));
     let mut facts =

@@ -12,8 +12,9 @@ const MOST_PROVISIONAL: usize = 10;
 pub fn left_out(report: &Report) -> Option<Section> {
     const TITLE: &str = "What could not be judged";
     let summary = Some(report.total.summary).filter(|summary| summary.features > 0)?;
-    let is_inferred =
-        |item: &Item| item.feature.verdict == Verdict::Exempt && item.changes.iter().any(|it| it.inferred);
+    let is_inferred = |item: &Item| {
+        item.feature.verdict == Verdict::Exempt && item.feature.changes.iter().any(|it| it.inferred)
+    };
     let inferred = report.items().filter(is_inferred).count();
     let reasons = [
         (

@@ -16,7 +16,7 @@ use page::{Block, Line, Section};
 pub use suite::Suite;
 
 use super::text::shortened;
-use crate::audit::{Audit, Change, Digest, Feature, GroupKey, Window};
+use crate::audit::{Audit, Digest, Feature, GroupKey, Window};
 use crate::gate::ExpectedTests;
 use crate::history::{Forge, Id};
 
@@ -71,7 +71,6 @@ pub struct Source<'a> {
 #[derive(Clone, Copy)]
 struct Item<'a> {
     feature: &'a Feature,
-    changes: &'a [Change],
     audit: &'a Audit,
     source: &'a Source<'a>,
 }
@@ -103,12 +102,7 @@ impl Report<'_> {
 
     fn items(&self) -> impl Iterator<Item = Item<'_>> {
         self.audits.iter().zip(&self.sources).flat_map(|(audit, source)| {
-            audit.findings.by_feature().map(move |(feature, changes)| Item {
-                feature,
-                changes,
-                audit,
-                source,
-            })
+            audit.findings.features.iter().map(move |feature| Item { feature, audit, source })
         })
     }
 

@@ -18,12 +18,12 @@ const BINS: [(&str, i64); 4] = [("<5m", 300), ("<1h", 3600), ("<1d", 86_400), ("
 
 /// From the first test to the first code; or, where those contradict the verdict, of the main change.
 fn gap(item: &Item) -> i64 {
-    let Item { feature, changes, .. } = item;
+    let Item { feature, .. } = item;
     let agrees = feature.first_test.is_some_and(|test| match feature.verdict {
         Verdict::TestFirst => test < feature.first_code,
         _ => test > feature.first_code,
     });
-    if agrees { feature.gap_seconds } else { feature.main_change(changes).gap_seconds }.unwrap_or_default()
+    if agrees { feature.gap_seconds } else { feature.main_change().gap_seconds }.unwrap_or_default()
 }
 
 fn median(values: impl Iterator<Item = i64>) -> Option<i64> {
