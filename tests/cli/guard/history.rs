@@ -157,9 +157,7 @@ fn the_edge_of_a_shallow_clone_is_not_called_intact() {
     let project = shop();
     let clone = project.outside().join("shallow");
     project.git(&["clone", "--depth=1", "--no-local", ".", clone.to_str().unwrap()]);
-    project
-        .run(&["guard", "HEAD", "--repo", clone.to_str().unwrap()])
-        .shows(0, &["Not checked", "--unshallow"]);
+    project.run(&["guard", "HEAD", "--repo", clone.to_str().unwrap()]).refuses(&["--unshallow"]);
 }
 
 #[test]
@@ -213,6 +211,6 @@ fn a_partial_clone_fetches_what_it_lacks_or_says_so() {
     let clone = clone.to_str().unwrap();
     project.git(&["clone", "--bare", "--filter=blob:none", "--no-local", ".", clone]);
     let guard = || project.testfirst(&["guard", "HEAD", "--repo", clone]);
-    Ran::of(guard().env("GIT_NO_LAZY_FETCH", "1")).shows(0, &["Not checked", "partial clone"]);
+    Ran::of(guard().env("GIT_NO_LAZY_FETCH", "1")).refuses(&["partial clone"]);
     Ran::of(&mut guard()).shows(0, &["The tests are intact"]);
 }
