@@ -52,6 +52,7 @@ pub(super) fn judge(case: &Case, group: &Group, span: Span, policy: Policy, now:
         id,
         title: title(main_step, &case.steps[counted().next()?.0.step]).into(),
         verdict,
+        policy,
         judged: false,
         compliant: false,
         bypassed: bypass_reason.is_some(),
@@ -93,6 +94,7 @@ impl Feature {
                     || (self.verdict == Verdict::SameCommit && self.evidence.is_some()),
             ),
         };
+        self.policy = policy;
         self.judged = judged && self.verdict < Verdict::Unknown;
         self.compliant = self.judged && (accepted || self.bypassed);
     }

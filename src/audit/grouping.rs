@@ -83,10 +83,11 @@ impl Groups<'_> {
 
     fn join_branches_and_tickets(&mut self) {
         let (mut topics, mut tickets) = (FxHashMap::default(), FxHashMap::<&Ticket, usize>::default());
-        for (at, step) in
-            self.steps.iter().enumerate().filter(|(_, step)| step.in_range && !step.commit.is_merge())
-        {
-            if let Some(earlier) = step.topic.as_ref().and_then(|topic| topics.insert(topic.id, at)) {
+        let is_work = |step: &Step| step.in_range && (!step.commit.is_merge() || step.facts.has_substance());
+        for (at, step) in self.steps.iter().enumerate().filter(|(_, step)| is_work(step)) {
+            // A merge's own work is part of the branch that it lands.
+            let landing = step.topic.as_deref().or(Some(&step.commit).filter(|commit| commit.is_merge()));
+            if let Some(earlier) = landing.and_then(|landing| topics.insert(landing.id, at)) {
                 self.join(earlier, at, Grouping::Alone);
             }
             let Some((ticket, earlier)) =

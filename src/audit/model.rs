@@ -47,6 +47,9 @@ pub struct Feature {
     pub id: String,
     pub title: String,
     pub verdict: Verdict,
+    /// The policy that `judged` and `compliant` follow.
+    #[serde(skip)]
+    pub policy: Policy,
     pub judged: bool,
     pub compliant: bool,
     pub bypassed: bool,
@@ -151,6 +154,9 @@ pub struct CommitRow {
     pub test_files: usize,
     /// The merge or squash commit that brought its topic branch in.
     pub landed_with: Option<Id>,
+    /// The production files of a bot's routine commit, which is part of no feature.
+    #[serde(skip)]
+    pub left_out: Vec<Arc<str>>,
 }
 
 pub fn instant(seconds: i64) -> DateTime<Utc> {
@@ -174,6 +180,7 @@ impl CommitRow {
             source_files: step.facts.sources.len(),
             test_files: step.facts.tests.len(),
             landed_with: step.topic.as_ref().map(|merge| merge.id),
+            left_out: step.left_out.clone(),
         }
     }
 }

@@ -27,12 +27,13 @@ Examples:
   testfirst check origin/main..HEAD --format github
   testfirst check main..HEAD --coverage lcov.info
 
-Status 1 means that the gate failed. On a range, testfirst.toml is read from the base.")]
+Status 1 means that the gate failed. On a range, testfirst.toml and .gitattributes are read from
+the base.")]
 pub struct Args {
     /// A range such as main..HEAD, or a branch [default: HEAD]
     revision: Option<String>,
     /// Pass when at least this share of features complies, instead of all
-    #[arg(long, value_name = "PERCENT")]
+    #[arg(long, value_name = "PERCENT", value_parser = Percent::minimum)]
     min: Option<Percent>,
     /// Pass unless compliance is more than this far below the previous period's
     #[arg(long, value_name = "POINTS")]
@@ -74,20 +75,19 @@ enum Format {
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
-    let target =
-        Target::with_settings(
-            args.repo.open()?,
-            args.revision.as_deref(),
-            |repo, revisions| match revisions.base {
-                Some(base) => common::committed_settings(repo, base),
-                None => common::settings(repo, Some(revisions.tip)),
-            },
-        )?;
+    let (repo, revision) = (args.repo.open()?, args.revision.as_deref());
+    let target = match repo.revisions(revision)?.base {
+        Some(_) => Target::held_to_base(repo, revision, args.method.paths_only)?,
+        None => Target::new(repo, revision)?,
+    };
     let whole = target.audit(args.window.window(&target)?, &args.method)?;
     // Before the filter, which keeps only features: a commit that bends a test may be in none.
     let about_suite = suite_findings(args, &target, &whole)?;
     let audit = args.gated(&target, whole)?;
+    gate::ensure_judged(&audit)?;
     let mut findings = order_findings(args, &target, &audit)?;
+    findings.extend(gate::of_claims(&audit));
+    findings.extend(target.request.iter().flat_map(|request| gate::of_marks(&request.marks)));
     findings.extend(about_suite);
     let outcome = Outcome::new(audit, findings);
     write(&outcome, args.format, out)?;

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use clap::ValueEnum;
 use serde::Serialize;
 
-use crate::config::{FILE_NAME, Settings};
+use crate::config::{self, FILE_NAME, Settings};
 use crate::history::{Id, Repo};
 use crate::render::sheet::Sheet;
 
@@ -98,16 +98,35 @@ pub fn cannot_write(path: &Path) -> String {
 
 /// The working tree's settings, else those committed at `tip`.
 pub fn settings(repo: &Repo, tip: Option<Id>) -> Result<Settings> {
-    match repo.workdir().map(|root| std::fs::read(root.join(FILE_NAME))) {
-        Some(Ok(text)) => Settings::parse(&text),
-        Some(Err(error)) if error.kind() != ErrorKind::NotFound => {
-            Err(error).context(format!("cannot read {FILE_NAME}"))
-        }
-        _ => tip.map_or_else(|| Settings::parse(b""), |tip| committed_settings(repo, tip)),
+    match (saved_text(repo)?, tip) {
+        (None, Some(tip)) => committed_settings(repo, tip),
+        (text, _) => Settings::parse(text.unwrap_or_default().as_bytes()),
     }
 }
 
 /// The settings committed at `commit`. A gate reads its base's, so that a branch cannot loosen them.
 pub fn committed_settings(repo: &Repo, commit: Id) -> Result<Settings> {
-    Settings::parse(&repo.file(repo.commit(commit)?.tree, FILE_NAME)?.unwrap_or_default())
+    Settings::parse(&committed_text(repo, commit)?)
+}
+
+/// The working tree's settings if they are not those of `HEAD`. They are then the user's own, and no branch's.
+pub fn uncommitted_settings(repo: &Repo) -> Result<Option<Settings>> {
+    let committed = repo.head()?.map(|head| committed_text(repo, head)).transpose()?.unwrap_or_default();
+    let edited =
+        saved_text(repo)?.filter(|saved| !saved.lines().eq(String::from_utf8_lossy(&committed).lines()));
+    edited.map(|text| Settings::parse(text.as_bytes())).transpose()
+}
+
+fn saved_text(repo: &Repo) -> Result<Option<String>> {
+    let Some(root) = repo.workdir() else { return Ok(None) };
+    match std::fs::read(config::path_in(root)?) {
+        Ok(bytes) => Ok(Some(crate::file::decode(&bytes).into_owned())),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(error).context(format!("cannot read {FILE_NAME}")),
+    }
+}
+
+fn committed_text(repo: &Repo, commit: Id) -> Result<Vec<u8>> {
+    let tree = repo.commit(commit)?.tree;
+    Ok(repo.file(tree, &config::name_among(repo.names(tree)?)?)?.unwrap_or_default())
 }

@@ -37,7 +37,12 @@ impl Target {
         if method.paths_only {
             return Ok(Review::default());
         }
-        guard::review_commits(&self.repo, &self.settings, commits, !method.no_cache)
+        guard::review_commits(
+            &self.repo,
+            &self.settings,
+            commits,
+            !method.no_cache && !self.repo.is_overruled(),
+        )
     }
 
     /// A squash stands for its pull request's own commits, so that every clone has the same findings.

@@ -8,7 +8,8 @@ use super::Status;
 use super::common::{self, Format, FormatArg, RepoArg};
 use crate::config::Settings;
 use crate::guard::{self, Review};
-use crate::history::{Repo, Revisions, Work};
+use crate::history::{Repo, Work};
+use crate::mine::Request;
 use crate::render::{findings, text};
 
 /// Catch tests that were deleted, skipped, weakened or otherwise bent to pass
@@ -43,7 +44,7 @@ const WORTH_CACHING: usize = 20;
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
     let repo = args.repo.open()?;
     let (review, scope) = match &args.range {
-        Some(range) => review_range(&repo, range, !args.no_cache)?,
+        Some(range) => review_range(repo, range, !args.no_cache)?,
         None if args.staged => (review_work(&repo, Work::Staged)?, "staged work".to_owned()),
         None => (review_work(&repo, Work::Uncommitted)?, "uncommitted work".to_owned()),
     };
@@ -62,12 +63,10 @@ pub fn review_work(repo: &Repo, work: Work) -> Result<Review> {
     guard::review_work(repo, &settings, work)
 }
 
-fn review_range(repo: &Repo, range: &str, use_cache: bool) -> Result<(Review, String)> {
-    let Revisions { base, tip } = repo.revisions(Some(range))?;
-    let commits = if base.is_some() { repo.range(base, tip)? } else { vec![repo.commit(tip)?] };
-    let base = base.or_else(|| commits[0].parents.first().copied()).unwrap_or(tip);
-    let settings = common::committed_settings(repo, base)?;
-    let review =
-        guard::review_commits(repo, &settings, &commits, use_cache && commits.len() >= WORTH_CACHING)?;
-    Ok((review, text::count(commits.len(), "commit")))
+fn review_range(mut repo: Repo, range: &str, use_cache: bool) -> Result<(Review, String)> {
+    let revisions = repo.revisions(Some(range))?;
+    let settings = common::committed_settings(&repo, repo.base_of(revisions)?)?;
+    let Request { commits, .. } = Request::read(&mut repo, &settings, revisions, false)?;
+    let use_cache = use_cache && commits.len() >= WORTH_CACHING && !repo.is_overruled();
+    Ok((guard::review_commits(&repo, &settings, &commits, use_cache)?, text::count(commits.len(), "commit")))
 }

@@ -10,7 +10,7 @@ use super::common;
 use crate::audit::{Audit, Case, SCHEMA, Summary, Window, parse_month};
 use crate::config::{Policy, Settings};
 use crate::history::{Repo, Revisions};
-use crate::mine::{self, Focus, Step};
+use crate::mine::{self, Focus, Request, Step};
 use crate::replay::Store;
 
 const QUIET_FOR: Duration = Duration::from_millis(500);
@@ -58,6 +58,8 @@ pub struct Target {
     pub settings: Settings,
     /// When the tip was committed.
     pub tip_time: i64,
+    /// For a gate on a range or a commit.
+    pub request: Option<Request>,
 }
 
 impl WindowArgs {
@@ -89,7 +91,23 @@ impl Target {
     ) -> Result<Self> {
         let revisions = repo.revisions(revision)?;
         let (settings, tip_time) = (read(&repo, revisions)?, repo.commit(revisions.tip)?.committed);
-        Ok(Self { repo, revision: revision.unwrap_or("HEAD").into(), revisions, settings, tip_time })
+        Ok(Self {
+            repo,
+            revision: revision.unwrap_or("HEAD").into(),
+            revisions,
+            settings,
+            tip_time,
+            request: None,
+        })
+    }
+
+    /// For a gate: the settings, and all that says which files count, come from the base.
+    pub fn held_to_base(repo: Repo, revision: Option<&str>, paths_only: bool) -> Result<Self> {
+        let of_base = |repo: &Repo, revisions| common::committed_settings(repo, repo.base_of(revisions)?);
+        let mut target = Self::with_settings(repo, revision, of_base)?;
+        target.request =
+            Some(Request::read(&mut target.repo, &target.settings, target.revisions, paths_only)?);
+        Ok(target)
     }
 
     pub fn audit(&self, window: Window, method: &MethodArgs) -> Result<Audit> {

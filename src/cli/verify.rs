@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 
 use super::Status;
-use super::common::{Format, FormatArg, RepoArg};
+use super::common::{self, Format, FormatArg, RepoArg};
 use super::scope::{MethodArgs, Target};
 use crate::audit::Window;
 use crate::render::{replays, text};
@@ -45,7 +45,10 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
-    let mut target = Target::new(args.repo.open()?, Some(&args.range))?;
+    let mut target = Target::held_to_base(args.repo.open()?, Some(&args.range), false)?;
+    if let Some(own) = common::uncommitted_settings(&target.repo)? {
+        target.settings = own;
+    }
     let range = &mut target.revisions;
     range.base = range.base.or(target.repo.commit(range.tip)?.parents.first().copied());
     let Target { repo, settings, revisions: range, .. } = &target;

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use bstr::ByteSlice;
+use regex::bytes::Regex;
 
 use super::Role;
 use super::lex::find;
@@ -13,7 +14,9 @@ const HEADER_BYTES: usize = 2500;
 /// People do not write lines this long; bundlers do.
 const MINIFIED_LINE_BYTES: usize = 5000;
 
-static GENERATED: LazyLock<AhoCorasick> = LazyLock::new(|| any_of(&LAYOUT.generated_marks));
+static GENERATED: LazyLock<Regex> = LazyLock::new(|| any_pattern(&LAYOUT.generated_marks));
+static PLEA: LazyLock<Regex> = LazyLock::new(|| any_pattern(&LAYOUT.generated_pleas));
+static GENERATOR: LazyLock<Regex> = LazyLock::new(|| any_pattern(&LAYOUT.generator_words));
 static SCAFFOLD: LazyLock<AhoCorasick> = LazyLock::new(|| any_of(&LAYOUT.scaffold_marks));
 static BUNDLE: LazyLock<AhoCorasick> = LazyLock::new(|| any_of(&LAYOUT.bundle_marks));
 static VENDORED: LazyLock<AhoCorasick> = LazyLock::new(|| any_of(&LAYOUT.vendored_marks));
@@ -26,11 +29,21 @@ fn any_of(marks: &[String]) -> AhoCorasick {
         .expect("the lists are short")
 }
 
+fn any_pattern(patterns: &[String]) -> Regex {
+    Regex::new(&format!("(?imR-u){}", patterns.join("|"))).expect("the patterns are valid")
+}
+
+/// Every mark has one of the generator's words, and most comments have none, so those are tried first.
+fn names_a_generator(comments: &[u8]) -> bool {
+    GENERATOR.is_match(comments)
+        && (GENERATED.is_match(comments) || PLEA.is_match(comments))
+        && !SCAFFOLD.is_match(comments)
+}
+
 pub fn foreign_role(language: &Language, text: &[u8]) -> Option<Role> {
     let head = &text[..text.len().min(HEADER_BYTES)];
     let (comments, is_script) = (opening_comments(language, head), language.family() == "javascript");
-    if (GENERATED.is_match(comments) && !SCAFFOLD.is_match(comments)) || (is_script && BUNDLE.is_match(head))
-    {
+    if names_a_generator(comments) || (is_script && BUNDLE.is_match(head)) {
         Some(Role::Generated)
     } else if VENDORED.is_match(comments) || (is_script && is_minified(text)) {
         Some(Role::Vendored)

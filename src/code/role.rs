@@ -51,6 +51,8 @@ pub struct Place<'a> {
     /// Whether it is input or expected output of a test.
     pub is_test_data: bool,
     check: Check,
+    /// Whether its header may mark it as generated or vendored.
+    heeds_marks: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -68,9 +70,14 @@ impl Place<'_> {
         self.check != Check::None
     }
 
+    /// The role that a mark in its header gives it, if any.
+    pub fn marked_role(&self, text: &[u8]) -> Option<Role> {
+        header::foreign_role(self.language.filter(|_| self.needs_contents() && self.heeds_marks)?, text)
+    }
+
     pub fn role(&self, text: &[u8]) -> Role {
         let Some(language) = self.language.filter(|_| self.needs_contents()) else { return self.likely };
-        header::foreign_role(language, text).unwrap_or_else(|| match self.check {
+        self.marked_role(text).unwrap_or_else(|| match self.check {
             Check::Declaration(_) if declares_tests(language, text) => Role::Test,
             Check::Declaration(Role::Support)
                 if text.lines().any(|line| begins(line.trim_ascii(), &language.benchmarks)) =>
@@ -121,7 +128,8 @@ impl<'a> Classifier<'a> {
 
     pub fn place(&self, path: &str, linguist: Linguist) -> Place<'a> {
         let language = self.language(path);
-        let fixed = |likely| Place { language, likely, is_test_data: false, check: Check::None };
+        let heeds_marks = !linguist.ignores_marks;
+        let fixed = |likely| Place { language, likely, is_test_data: false, check: Check::None, heeds_marks };
         if let Some(role) = self.configured_role(path) {
             return fixed(role);
         }

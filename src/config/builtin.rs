@@ -71,6 +71,8 @@ pub struct Layout {
     pub expected_output: NamePatterns,
     pub not_test_data: NamePatterns,
     pub generated_marks: Vec<String>,
+    pub generated_pleas: Vec<String>,
+    pub generator_words: Vec<String>,
     pub scaffold_marks: Vec<String>,
     pub bundle_marks: Vec<String>,
     pub vendored_marks: Vec<String>,

@@ -2,11 +2,13 @@
 
 use std::str::FromStr;
 
-use serde::Deserialize;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Check {
+    #[serde(deserialize_with = "optional_minimum")]
     pub min: Option<Percent>,
     pub max_drop: Option<Percent>,
     pub strict_fixes: bool,
@@ -14,22 +16,58 @@ pub struct Check {
 }
 
 /// From 0 to 100.
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(try_from = "f64")]
+#[derive(Clone, Copy, Debug)]
 pub struct Percent(pub f64);
 
 const EXPECTED: &str = "expected a percentage from 0 to 100, such as 80";
 
-impl TryFrom<f64> for Percent {
-    type Error = &'static str;
-    fn try_from(number: f64) -> Result<Self, Self::Error> {
+impl FromStr for Percent {
+    type Err = &'static str;
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let number: f64 = text.trim().trim_end_matches('%').trim_end().parse().map_err(|_| EXPECTED)?;
         (0.0..=100.0).contains(&number).then_some(Self(number)).ok_or(EXPECTED)
     }
 }
 
-impl FromStr for Percent {
-    type Err = &'static str;
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        text.trim().trim_end_matches('%').trim_end().parse::<f64>().map_err(|_| EXPECTED)?.try_into()
+impl Percent {
+    /// A lower limit. `0.8` is refused: read as a percentage, it would let nearly everything through.
+    pub fn minimum(text: &str) -> Result<Self, String> {
+        match text.parse()? {
+            Self(share) if share > 0.0 && share < 1.0 && !text.contains('%') => {
+                let meant = (share * 10_000.0).round() / 100.0;
+                Err(format!(
+                    "a minimum is a percentage: write {meant} for {meant}%, or \"{share}%\" if you mean that"
+                ))
+            }
+            percent => Ok(percent),
+        }
     }
+}
+
+impl<'de> Deserialize<'de> for Percent {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        as_typed(input)?.parse().map_err(D::Error::custom)
+    }
+}
+
+/// `80` and `"80%"` as they would be typed after a flag.
+fn as_typed<'de, D: Deserializer<'de>>(input: D) -> Result<String, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected a percentage from 0 to 100, such as 80")]
+    enum Typed {
+        Number(f64),
+        Text(String),
+    }
+    Ok(match Typed::deserialize(input)? {
+        Typed::Number(number) => number.to_string(),
+        Typed::Text(text) => text,
+    })
+}
+
+pub(super) fn minimum<'de, D: Deserializer<'de>>(input: D) -> Result<Percent, D::Error> {
+    Percent::minimum(&as_typed(input)?).map_err(D::Error::custom)
+}
+
+fn optional_minimum<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Percent>, D::Error> {
+    minimum(input).map(Some)
 }

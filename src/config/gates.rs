@@ -1,7 +1,6 @@
 //! The settings of the gates beside the audit: requirements and coverage floors.
 
-use serde::de::Error;
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
 
 use super::{Globs, Pattern, Percent};
 
@@ -20,16 +19,6 @@ pub struct Trace {
 pub struct Floor {
     pub name: Option<String>,
     pub paths: Globs,
-    #[serde(deserialize_with = "not_a_share")]
+    #[serde(deserialize_with = "super::check::minimum")]
     pub min: Percent,
-}
-
-/// Read as a percentage, `0.9` would let nearly everything through.
-fn not_a_share<'de, D: Deserializer<'de>>(input: D) -> Result<Percent, D::Error> {
-    match Percent::deserialize(input)? {
-        Percent(share) if share > 0.0 && share < 1.0 => {
-            Err(D::Error::custom(format!("a floor is a percentage: write {:.0}, not {share}", share * 100.0)))
-        }
-        percent => Ok(percent),
-    }
 }

@@ -5,6 +5,7 @@ mod builtin;
 mod check;
 mod gates;
 mod language;
+mod location;
 mod parse;
 mod pattern;
 mod settings;
@@ -18,11 +19,10 @@ pub use check::Percent;
 pub use gates::{Floor, Trace};
 use include_dir::{Dir, include_dir};
 pub use language::{DocTests, Language, Quote};
+pub use location::{FILE_NAME, name_among, path_in};
 pub use pattern::{Captured, Globs, NamePatterns, PairPattern, Pattern};
 pub use settings::*;
 use xxhash_rust::xxh3::xxh3_64;
-
-pub const FILE_NAME: &str = "testfirst.toml";
 
 static PRESET_FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/config/languages");
 

@@ -1,8 +1,24 @@
-//! Findings about single features: those that do not comply, are bypassed or could not be judged.
+//! Findings about single features: those that do not comply, or are bypassed.
+
+use anyhow::{Result, bail};
 
 use super::{ExpectedTests, Finding, Level};
 use crate::audit::{Audit, Change, Feature, Summary, Verdict};
 use crate::config::Policy;
+
+/// A gate has no answer for work that it could not read.
+pub fn ensure_judged(audit: &Audit) -> Result<()> {
+    let is_unread = |feature: &&Feature| feature.verdict == Verdict::Unknown && !feature.bypassed;
+    if let Some(feature) = audit.findings.features.iter().find(is_unread) {
+        bail!(
+            "the change to {} in {} cannot be judged, since this clone lacks its contents or the history before it; \
+             run `git fetch --unshallow` in a shallow clone, or else `git fsck`",
+            feature.source_path,
+            feature.source_commit.short()
+        );
+    }
+    Ok(())
+}
 
 pub fn hold_fixes_to_test_first(audit: &mut Audit) {
     let fixes = audit.findings.features.iter_mut().filter(|feature| feature.is_fix);
@@ -23,8 +39,6 @@ pub fn of_features(audit: &Audit, level: Level, expected: &ExpectedTests) -> Vec
                 message,
                 ..at(feature.main_change())
             });
-        } else if feature.verdict == Verdict::Unknown {
-            findings.push(unjudged(feature, feature.main_change()));
         } else if feature.judged && !feature.compliant {
             let breach = |change| breach(audit.policy, feature, change, expected);
             findings.extend(culprits(feature).map(|change| Finding { level, ..breach(change) }));
@@ -53,15 +67,6 @@ pub(super) fn at(change: &Change) -> Finding {
         commit: Some(change.commit),
         feature: Some(change.feature.clone()),
         ..Finding::default()
-    }
-}
-
-fn unjudged(feature: &Feature, change: &Change) -> Finding {
-    Finding {
-        level: Level::Warning,
-        message: format!("\"{}\" was not judged: this clone lacks its contents or history.", feature.title),
-        remedy: Some("Use a full clone, without a depth or a filter.".into()),
-        ..at(change)
     }
 }
 

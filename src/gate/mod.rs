@@ -1,13 +1,15 @@
 //! The CI gate: findings of any kind, and whether they let the work pass.
 
+mod claims;
 mod expected;
 mod features;
 mod rates;
 mod replays;
 mod suite;
 
+pub use claims::{of_claims, of_marks};
 pub use expected::ExpectedTests;
-pub use features::{hold_fixes_to_test_first, of_features};
+pub use features::{ensure_judged, hold_fixes_to_test_first, of_features};
 pub use rates::{below_minimum, dropped};
 pub use replays::unproven;
 use serde::Serialize;

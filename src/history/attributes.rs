@@ -8,6 +8,7 @@ use gix::attrs::StateRef;
 use gix::attrs::parse::Kind;
 use gix::glob::pattern::Case;
 use gix::glob::wildmatch::Mode;
+use rustc_hash::FxHashMap;
 
 use super::repo::damaged;
 use super::{Blob, Id, Repo};
@@ -17,6 +18,8 @@ use super::{Blob, Id, Repo};
 pub struct Linguist {
     pub generated: Option<bool>,
     pub vendored: Option<bool>,
+    /// A "generated" or "vendored" mark in its header does not count.
+    pub ignores_marks: bool,
 }
 
 struct Rule {
@@ -70,6 +73,40 @@ impl AttributeFile {
 }
 
 impl Repo {
+    /// What the `.gitattributes` files of `tree` say of each path, whether or not the tree has it.
+    pub fn attributes<'p>(
+        &self,
+        tree: Id,
+        paths: impl Iterator<Item = &'p str>,
+    ) -> Result<FxHashMap<&'p str, Linguist>> {
+        let mut by_folder: FxHashMap<&str, Option<Arc<AttributeFile>>> = FxHashMap::default();
+        let mut of_path = |path: &'p str| {
+            let mut linguist = Linguist::default();
+            for start in [0].into_iter().chain(path.match_indices('/').map(|(slash, _)| slash + 1)) {
+                let (folder, rest) = path.split_at(start);
+                if !by_folder.contains_key(folder) {
+                    let id = self.file_id(tree, &format!("{folder}.gitattributes"))?;
+                    // As in `diff`, whoever needs contents reports a failed fetch.
+                    let _ = self.fetch_missing(id);
+                    by_folder.insert(folder, id.map(|id| self.attribute_file(id)).transpose()?.flatten());
+                }
+                by_folder[folder].iter().for_each(|file| file.apply(rest.as_bytes(), &mut linguist));
+            }
+            Ok((path, linguist))
+        };
+        paths.map(&mut of_path).collect()
+    }
+
+    /// From now on these paths have these attributes, whatever a commit says of them.
+    pub fn overrule(&mut self, attributes: FxHashMap<String, Linguist>) {
+        self.overruled = Arc::new(attributes);
+    }
+
+    /// If so, what is cached about a commit may not hold.
+    pub fn is_overruled(&self) -> bool {
+        !self.overruled.is_empty()
+    }
+
     /// None if a partial clone has not fetched it.
     pub(super) fn attribute_file(&self, id: Id) -> Result<Option<Arc<AttributeFile>>> {
         if let Some(known) = self.attribute_files.borrow().get(&id) {

@@ -16,10 +16,15 @@ pub struct Merge {
 }
 
 impl Repo {
+    /// The newest commit that both have, if they share one in reach.
+    pub fn merge_base(&self, one: Id, other: Id) -> Option<Id> {
+        Some(Id(self.git.merge_base(one.0, other.0).ok()??.detach()))
+    }
+
     /// `result` is how the merge differs from `ours`. None if the sides share no ancestor in reach.
     pub fn merge(&self, ours: Id, theirs: Id, result: Vec<FileChange>) -> Result<Option<Merge>> {
-        let Some(base) = self.git.merge_base(ours.0, theirs.0).ok().flatten() else { return Ok(None) };
-        let base = self.commit(Id(base.detach()))?.tree;
+        let Some(base) = self.merge_base(ours, theirs) else { return Ok(None) };
+        let base = self.commit(base)?.tree;
         let since_base = |side: Id| self.diff(Some(base), self.commit(side)?.tree);
         let (our_files, their_files) = (since_base(ours)?, since_base(theirs)?);
         let ours: BTreeMap<&str, &FileDiff> =

@@ -79,6 +79,11 @@ impl Repo {
         }
     }
 
+    /// What the revisions build on: a range's base, else the commit's first parent, else the commit.
+    pub fn base_of(&self, Revisions { base, tip }: Revisions) -> Result<Id> {
+        Ok(base.or(self.commit(tip)?.parents.first().copied()).unwrap_or(tip))
+    }
+
     pub fn pull_refs(&self) -> Result<Vec<PullRef>> {
         if self.uses_reftable() {
             let args =

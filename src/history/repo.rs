@@ -13,7 +13,7 @@ use super::attributes::AttributeFile;
 use super::commit::Recall;
 use super::packs::Packs;
 use super::partial::unfetched;
-use super::{Bytes, Id};
+use super::{Bytes, Id, Linguist};
 
 /// A larger file is not read, and is taken to be generated.
 pub const MAX_FILE_BYTES: usize = 16 << 20;
@@ -29,6 +29,7 @@ pub struct Repo {
     pub(super) recall: Option<Recall>,
     packs: RefCell<Packs>,
     pub(super) attribute_files: RefCell<FxHashMap<Id, Arc<AttributeFile>>>,
+    pub(super) overruled: Arc<FxHashMap<String, Linguist>>,
 }
 
 pub enum Blob {
@@ -89,6 +90,7 @@ impl Repo {
             recall: None,
             packs: RefCell::default(),
             attribute_files: RefCell::default(),
+            overruled: Arc::default(),
         })
     }
 
@@ -147,10 +149,19 @@ impl Repo {
             .map(|object| (object.kind, Arc::new(object.data.to_vec()))))
     }
 
+    /// The names of the files and folders at the top of a tree.
+    pub fn names(&self, tree: Id) -> Result<Vec<String>> {
+        self.root(tree)?.iter().map(|entry| Ok(entry?.filename().to_string())).collect()
+    }
+
+    pub fn file_id(&self, tree: Id, path: &str) -> Result<Option<Id>> {
+        let entry = self.root(tree)?.lookup_entry(path.split('/'))?.filter(|entry| entry.mode().is_blob());
+        Ok(entry.map(|entry| Id(entry.object_id())))
+    }
+
     /// The contents of `path` in a tree, if it is there.
     pub fn file(&self, tree: Id, path: &str) -> Result<Option<Vec<u8>>> {
-        let entry = self.root(tree)?.lookup_entry(path.split('/'))?.filter(|entry| entry.mode().is_blob());
-        let Some(id) = entry.map(|entry| Id(entry.object_id())) else { return Ok(None) };
+        let Some(id) = self.file_id(tree, path)? else { return Ok(None) };
         self.fetch_missing([id]).with_context(|| unfetched(path))?;
         match self.blob(id)? {
             Blob::Missing => Err(damaged(id, format!("{path} is missing"))),

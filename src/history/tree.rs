@@ -157,12 +157,9 @@ impl Comparison<'_> {
                 for (start, file) in &self.attributes {
                     file.apply(&self.folder[*start..], &mut linguist);
                 }
-                self.found.files.push(FileDiff {
-                    path: self.folder.to_str_lossy().into_owned(),
-                    old,
-                    new,
-                    linguist,
-                });
+                let path = self.folder.to_str_lossy().into_owned();
+                let linguist = self.repo.overruled.get(&path).copied().unwrap_or(linguist);
+                self.found.files.push(FileDiff { path, old, new, linguist });
             }
         }
         self.folder.truncate(folder_length);

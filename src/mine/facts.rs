@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Ticket;
 use crate::code::{Bag, Exemption, FileName, Intent, Shape, SourceEdit, TestEdit};
+use crate::history::Id;
 
 #[derive(Debug, Default, Deserialize, Serialize)]
 pub struct CommitFacts {
@@ -21,6 +22,8 @@ pub struct CommitFacts {
     pub intent: Intent,
     pub subject_words: Bag,
     pub ticket: Option<Ticket>,
+    /// The commit whose production code it undoes.
+    pub reverts: Option<Id>,
 }
 
 #[derive(Debug, Deserialize, Serialize)]

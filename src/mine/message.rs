@@ -90,18 +90,28 @@ pub(super) fn pull_request(commit: &Commit) -> Option<u64> {
     number_in_brackets(subject).or_else(opening).or_else(gitlab).or_else(gitea)
 }
 
-/// The commit that this one claims to undo.
-pub(super) fn reverted(commit: &Commit) -> Option<Id> {
-    let after = commit.message.split_once("This reverts commit ")?.1;
-    after[..after.bytes().take_while(u8::is_ascii_hexdigit).count()].parse().ok()
+/// The full commit ids that follow `phrase`.
+fn commits_after<'a>(message: &'a str, phrase: &'a str) -> impl Iterator<Item = Id> {
+    let id = |after: &str| after[..after.bytes().take_while(u8::is_ascii_hexdigit).count()].parse().ok();
+    message.split(phrase).skip(1).filter_map(id)
 }
 
-/// The commit that `git cherry-pick -x` copied.
-pub(super) fn picked_from(commit: &Commit) -> Option<Id> {
-    commit.message.rsplit_once("(cherry picked from commit ")?.1.split_once(')')?.0.parse().ok()
+/// The commits that a message claims to undo.
+pub(super) fn reverted(message: &str) -> impl Iterator<Item = Id> {
+    commits_after(message, "This reverts commit ")
 }
 
-pub(super) fn announces_revert(commit: &Commit) -> bool {
-    let subject = commit.subject().to_lowercase();
+/// The commits that `git cherry-pick -x` says it copied.
+pub(super) fn picked_from(message: &str) -> impl Iterator<Item = Id> {
+    commits_after(message, "(cherry picked from commit ")
+}
+
+pub(super) fn announces_revert(message: &str) -> bool {
+    let subject = message.trim_start().lines().next().unwrap_or_default().to_lowercase();
     subject.contains("revert") || subject.starts_with("reapply")
+}
+
+/// Whether it is worth asking the diff about a revert.
+pub(super) fn claims_revert(message: &str) -> bool {
+    announces_revert(message) || reverted(message).next().is_some()
 }

@@ -6,13 +6,14 @@ use std::sync::Arc;
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::merges::{OwnWork, Sides};
 use super::renames::{Deleted, file_name};
-use super::{CommitFacts, SourceFile, TestFile, TestKind, Ticket, message};
+use super::{CommitFacts, SourceFile, TestFile, TestKind, Ticket, Undone, message};
 use crate::code::{
     Classifier, Draft, Elsewhere, Exemption, FileName, Intent, Landmarks, Place, Role, Shape, SourceEdit,
     TestEdit, words,
 };
-use crate::history::{Blob, Bytes, Commit, Compared, FileDiff, Id, Linguist, Repo};
+use crate::history::{Blob, Bytes, Commit, Compared, FileChange, FileDiff, Id, Linguist, Repo};
 
 /// Past this many, a commit's data files are a bulk update and are not read.
 const MAX_DATA_FILES: usize = 12;
@@ -34,6 +35,8 @@ struct Touched<'a> {
     known: Known<'a>,
     old: Option<Id>,
     new: Option<Id>,
+    /// In a merge, the text that stands for `old`: the result without the merge's own work.
+    joined: Option<Bytes>,
 }
 
 pub(super) struct Miner<'a> {
@@ -51,51 +54,69 @@ impl<'a> Miner<'a> {
     }
 
     pub fn mine(&self, commit: &Commit, parent_tree: Option<Id>) -> Result<CommitFacts> {
-        let mut facts = self.own_facts(commit, parent_tree)?;
-        let original = self.reverted(commit);
-        if let Some(undone) =
-            original.and_then(|(original, parent_tree)| self.own_facts(&original, parent_tree).ok())
-        {
-            let undoes = |source: &SourceFile| {
-                undone.sources.iter().any(|old| (old.edit.patch.1, old.edit.patch.0) == source.edit.patch)
-            };
-            // A squash quotes the reverts among its commits, and is no revert itself.
-            let is_whole = message::announces_revert(commit) || facts.sources.iter().all(undoes);
-            // Undoing a deletion brings a file back, and the deletion was no change of its own.
-            for source in facts
-                .sources
-                .iter_mut()
-                .filter(|source| source.is_open() && ((is_whole && source.is_new) || undoes(source)))
-            {
-                source.edit.shape = Shape::Exempt(Exemption::Revert);
-            }
-            if is_whole {
-                facts.tests.clear();
-            }
+        if commit.is_merge() {
+            return self.facts(commit, &[], self.own_work(commit)?);
+        }
+        let diffs = self.repo.compare(parent_tree, commit.tree)?.files;
+        let mut facts = self.facts(commit, &diffs, self.touched(&diffs))?;
+        if !self.paths_only && facts.has_substance() && message::claims_revert(&commit.message) {
+            self.exempt_undone(commit, diffs, &mut facts)?;
         }
         Ok(facts)
     }
 
-    /// The commit that this one says it reverts, and the tree of that one's parent.
-    fn reverted(&self, commit: &Commit) -> Option<(Commit, Option<Id>)> {
-        let original = self.repo.commit(message::reverted(commit).filter(|_| !self.paths_only)?).ok()?;
-        let parent_tree = self.repo.parent_tree(&original).ok()?;
-        Some((original, parent_tree))
+    fn exempt_undone(
+        &self,
+        commit: &Commit,
+        mut diffs: Vec<FileDiff>,
+        facts: &mut CommitFacts,
+    ) -> Result<()> {
+        let Some(&parent) = commit.parents.first() else { return Ok(()) };
+        diffs.retain(|diff| self.known(diff).is_some());
+        let changes: Vec<FileChange> = diffs.into_iter().map(FileChange::from).collect();
+        let undone = Undone::of(&self.repo, self.classifier, parent, &commit.message, &changes)?;
+        for source in facts.sources.iter_mut().filter(|source| source.is_open() && undone.has(&source.path)) {
+            source.edit.shape = Shape::Exempt(Exemption::Revert);
+            facts.reverts = undone.original(&source.path);
+        }
+        facts.tests.retain(|test| !undone.has(&test.path));
+        Ok(())
+    }
+
+    fn sides(&self, merge: &Commit) -> Result<Sides> {
+        Sides::of(&self.repo, merge, |diff| self.known(diff).is_some_and(|known| !known.place.is_test_data))
+    }
+
+    /// What a merge brings in is judged in the commits that wrote it.
+    fn own_work(&self, merge: &Commit) -> Result<Vec<Touched<'a>>> {
+        let touched = |OwnWork { file, before }| {
+            let old = before.as_ref().and(file.old.or(file.new));
+            Some(Touched { known: self.known(&file)?, old, new: file.new, joined: before })
+        };
+        Ok(self.sides(merge)?.own_work(&self.repo)?.into_iter().filter_map(touched).collect())
+    }
+
+    fn old_blob(&self, file: &Touched) -> Result<Option<Blob>> {
+        match &file.joined {
+            Some(text) => Ok(Some(Blob::Bytes(text.clone()))),
+            None => file.old.map(|blob| self.repo.blob(blob)).transpose(),
+        }
     }
 
     /// In a partial clone, fetches what mining these commits reads. Each comes with its parent's tree.
     pub fn fetch(&self, commits: &[(&Commit, Option<Id>)]) -> Result<()> {
-        let own = commits.iter().map(|(commit, parent_tree)| (*parent_tree, commit.tree));
-        let undone = commits.iter().filter_map(|(commit, _)| self.reverted(commit));
-        let trees: Vec<_> =
-            own.chain(undone.map(|(original, parent_tree)| (parent_tree, original.tree))).collect();
-        self.repo.fetch_trees(trees.iter().flat_map(|&(old, new)| old.into_iter().chain([new])))?;
+        let trees = commits.iter().flat_map(|(commit, parent_tree)| [Some(commit.tree), *parent_tree]);
+        self.repo.fetch_trees(trees.flatten())?;
         // Attributes come with the first batch. Where they claim back a vendored file, a second follows.
         let mut may_lack_more = !self.paths_only;
         while std::mem::take(&mut may_lack_more) {
             let mut blobs = Vec::new();
-            for &(old, new) in &trees {
-                let Compared { files, absent_attributes } = self.repo.compare(old, new)?;
+            for &(commit, parent_tree) in commits {
+                if commit.is_merge() {
+                    blobs.extend(self.sides(commit)?.blobs());
+                    continue;
+                }
+                let Compared { files, absent_attributes } = self.repo.compare(parent_tree, commit.tree)?;
                 may_lack_more |= !absent_attributes.is_empty();
                 blobs.extend(absent_attributes);
                 blobs.extend(self.touched(&files).iter().flat_map(|file| [file.old, file.new]).flatten());
@@ -108,7 +129,9 @@ impl<'a> Miner<'a> {
     fn touched(&self, diffs: &[FileDiff]) -> Vec<Touched<'a>> {
         let mut files: Vec<_> = diffs
             .iter()
-            .filter_map(|diff| Some(Touched { known: self.known(diff)?, old: diff.old, new: diff.new }))
+            .filter_map(|diff| {
+                Some(Touched { known: self.known(diff)?, old: diff.old, new: diff.new, joined: None })
+            })
             .collect();
         if files.iter().filter(|file| file.known.place.is_test_data).count() > MAX_DATA_FILES {
             let mut kept = 0..MAX_DATA_FILES;
@@ -140,9 +163,7 @@ impl<'a> Miner<'a> {
         known
     }
 
-    fn own_facts(&self, commit: &Commit, parent_tree: Option<Id>) -> Result<CommitFacts> {
-        let diffs = self.repo.compare(parent_tree, commit.tree)?.files;
-        let mut files = self.touched(&diffs);
+    fn facts(&self, commit: &Commit, diffs: &[FileDiff], mut files: Vec<Touched<'a>>) -> Result<CommitFacts> {
         if files.is_empty() {
             return Ok(CommitFacts::default());
         }
@@ -207,7 +228,7 @@ impl<'a> Miner<'a> {
                 continue;
             }
             let Some((role, new)) = self.contents(file, facts)? else { continue };
-            let old = match file.old.map(|blob| self.repo.blob(blob)).transpose()? {
+            let old = match self.old_blob(file)? {
                 Some(Blob::Bytes(old)) => Some(old),
                 Some(Blob::TooLarge) => continue,
                 Some(Blob::Missing) => {
@@ -242,7 +263,7 @@ impl<'a> Miner<'a> {
         }
         for file in one_by_one {
             if let Some((role, new)) = self.contents(file, facts)? {
-                let old = file.old.map(|blob| self.repo.blob(blob)).transpose()?.and_then(Blob::shared);
+                let old = self.old_blob(file)?.and_then(Blob::shared);
                 let draft = self.draft(&file.known.path, role, old.unwrap_or_default(), new);
                 add_edits(facts, file, role, &draft, &elsewhere);
             }
@@ -281,8 +302,8 @@ impl<'a> Miner<'a> {
         if known.len() >= MAX_LANDMARKED_FILES {
             known.clear();
         }
-        known
-            .extend(file.old.filter(|_| !landmarks.is_empty()).map(|blob| ((path.clone(), blob), landmarks)));
+        let is_reusable = !landmarks.is_empty() && file.joined.is_none();
+        known.extend(file.old.filter(|_| is_reusable).map(|blob| ((path.clone(), blob), landmarks)));
         draft
     }
 

@@ -6,12 +6,16 @@ mod cache;
 mod edits;
 mod facts;
 mod listing;
+mod marks;
+mod merges;
 mod message;
 mod miner;
 mod pool;
 mod pulls;
 mod renames;
 mod repeats;
+mod request;
+mod reverts;
 mod step;
 mod timeline;
 
@@ -23,8 +27,11 @@ use cache::Cache;
 pub use cache::cache_key;
 pub use facts::{CommitFacts, SourceFile, TestFile, TestKind};
 pub use listing::{ListedFile, listing};
+pub use marks::{Mark, Standing as MarkStanding};
 pub use message::Ticket;
 pub use pool::{Options, Progress};
+pub use request::Request;
+pub use reverts::Undone;
 pub use step::{REACH, Squash, Step};
 pub use timeline::{Focus, Span};
 
@@ -39,7 +46,8 @@ pub fn steps(
     focus: &Focus,
     options: &Options,
 ) -> Result<Vec<Step>> {
-    let cache = (options.cache && !options.paths_only).then(|| Arc::new(Cache::open(repo, settings)));
+    let is_cached = options.cache && !options.paths_only && !repo.is_overruled();
+    let cache = is_cached.then(|| Arc::new(Cache::open(repo, settings)));
     let recalling = cache.clone().map(|cache| repo.recalling(Arc::new(move |id| cache.commit(id))));
     let repo = recalling.as_ref().unwrap_or(repo);
     let refs = if options.pull_refs { repo.pull_refs()? } else { Vec::new() };
@@ -51,6 +59,9 @@ pub fn steps(
         unmined.extend(inside.iter_mut().chain([step]));
     }
     pool::mine_all(repo, settings, unmined, cache.as_deref(), options)?;
+    for step in steps.iter_mut().chain(openings.iter_mut().flatten()) {
+        step.leave_out_if_routine(options.paths_only);
+    }
     branches::mark(&mut steps);
     let mut steps = pulls::open(steps, openings);
     step::trace_ancestry(&mut steps);

@@ -7,9 +7,9 @@ use anyhow::Result;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::Step;
 use super::cache::Cache;
 use super::miner::Miner;
-use super::{Maker, Step};
 use crate::code::Classifier;
 use crate::config::Settings;
 use crate::history::{Id, Repo};
@@ -40,11 +40,11 @@ pub(super) fn mine_all(
     } else {
         Vec::new()
     };
-    steps.retain(|step| !step.commit.is_merge() && !step.commit.cut_off);
+    steps.retain(|step| !step.commit.cut_off && !(step.commit.is_merge() && options.paths_only));
 
     let is_mined = |step: &mut &mut Step| {
         let cached = cache.and_then(|cache| cache.facts(&step.commit));
-        cached.map(|facts| step.facts = facts).is_some() || step.maker() == Maker::Automation
+        cached.map(|facts| step.facts = facts).is_some()
     };
     let mut steps: Vec<&mut Step> =
         steps.into_par_iter().filter_map(|mut step| (!is_mined(&mut step)).then_some(step)).collect();

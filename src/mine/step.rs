@@ -21,6 +21,8 @@ pub struct Step {
     /// The merge or squash commit of its topic branch.
     pub topic: Option<Arc<Commit>>,
     pub squash: Squash,
+    /// The production files of a bot's routine commit, which are not in `facts`.
+    pub left_out: Vec<Arc<str>>,
     /// Bit `n` is set if the step `n + 1` places earlier is an ancestor.
     ancestors: u64,
 }
@@ -43,6 +45,7 @@ impl Step {
             in_range,
             topic: None,
             squash: Squash::No,
+            left_out: Vec::new(),
             ancestors: 0,
         }
     }
@@ -67,9 +70,19 @@ impl Step {
             || tickets.is_some_and(|(one, other)| !one.goes_with(other))
     }
 
-    /// The commit that this one says it undoes.
+    /// The commit that this one undoes, if it brings no new behaviour besides.
     pub fn reverts(&self) -> Option<Id> {
-        super::message::reverted(&self.commit).filter(|_| !self.facts.sources.is_empty())
+        self.facts.reverts.filter(|_| !self.facts.changes_behaviour())
+    }
+
+    /// A dependency, release or formatting bot's commit is no piece of work, unless it changes behaviour.
+    /// Without contents, the bot's name is all that there is to go by.
+    pub(super) fn leave_out_if_routine(&mut self, paths_only: bool) {
+        let has_facts = self.facts.touches_tests || !self.facts.sources.is_empty();
+        if has_facts && (paths_only || !self.facts.changes_behaviour()) && self.maker() == Maker::Automation {
+            self.left_out =
+                std::mem::take(&mut self.facts).sources.into_iter().map(|source| source.path).collect();
+        }
     }
 
     pub fn maker(&self) -> Maker {

@@ -1,0 +1,104 @@
+//! Notices of what the gate left out on someone's word, and of the words that it did not take.
+
+use super::features::at;
+use super::{Finding, Level};
+use crate::audit::{Audit, Change, CommitRow, Feature, Verdict};
+use crate::code::Exemption;
+use crate::config::{FILE_NAME, Policy};
+use crate::mine::{Mark, MarkStanding};
+
+/// Past this many, a list of files ends with a count.
+const NAMED_FILES: usize = 3;
+
+pub fn of_claims(audit: &Audit) -> Vec<Finding> {
+    let features = audit.findings.features.iter();
+    let of_features = features.flat_map(|feature| {
+        [order_on_trust(feature), copied(feature, Exemption::Revert), copied(feature, Exemption::Repeat)]
+    });
+    of_features.flatten().chain(audit.findings.commits.iter().filter_map(of_bot)).collect()
+}
+
+pub fn of_marks(marks: &[Mark]) -> impl Iterator<Item = Finding> {
+    marks.iter().map(|mark| {
+        let ignored = |source: &str| {
+            let remedy = format!(
+                "If a tool writes it, first land its path under `generated` in the [roles] of {FILE_NAME}."
+            );
+            let message =
+                format!("This file is judged: {source} calls it generated or vendored, but not in the base.");
+            ("mark-ignored", message, Some(remedy))
+        };
+        let left_out = |reason: String| ("left-out", format!("This file is not judged: {reason}."), None);
+        let (rule, message, remedy) = match &mark.standing {
+            MarkStanding::IgnoredAttribute => ignored("a .gitattributes"),
+            MarkStanding::IgnoredHeader => ignored("its header"),
+            MarkStanding::Like(other) => {
+                left_out(format!("its header calls it generated or vendored, like {other} in the base"))
+            }
+            MarkStanding::TooLarge => left_out("it is too large to be written by hand".into()),
+        };
+        Finding {
+            level: Level::Notice,
+            rule,
+            message,
+            remedy,
+            path: Some(mark.path.clone()),
+            ..Finding::default()
+        }
+    })
+}
+
+fn notice(rule: &'static str, message: String, change: &Change) -> Finding {
+    Finding { level: Level::Notice, rule, message, ..at(change) }
+}
+
+fn listed(paths: &[&str]) -> String {
+    match paths.split_at_checked(NAMED_FILES) {
+        Some((named, rest)) if !rest.is_empty() => format!("{} and {} more", named.join(", "), rest.len()),
+        _ => paths.join(", "),
+    }
+}
+
+/// Under the test-first policy, a subject or a trailer can stand for an order that history does not show.
+fn order_on_trust(feature: &Feature) -> Option<Finding> {
+    let (rule, reason) = match (feature.verdict, feature.evidence) {
+        _ if feature.policy != Policy::TestFirst || feature.bypassed => return None,
+        (Verdict::Squashed, _) => {
+            ("squashed", "is not judged: its message calls it a squash, which hides the order".into())
+        }
+        (Verdict::SameCommit, Some(report)) => {
+            ("self-reported", format!("complies only by its own word, `TDD-Evidence: {}`", report.name()))
+        }
+        _ => return None,
+    };
+    Some(notice(rule, format!("\"{}\" {reason}.", feature.title), feature.main_change()))
+}
+
+fn copied(feature: &Feature, exemption: Exemption) -> Option<Finding> {
+    let changes: Vec<&Change> =
+        feature.changes.iter().filter(|change| change.exemption == Some(exemption)).collect();
+    let first = changes.first()?;
+    let paths: Vec<&str> = changes.iter().map(|change| &*change.path).collect();
+    let rule = if exemption == Exemption::Revert { "revert" } else { "repeat" };
+    Some(notice(
+        rule,
+        format!("The change to {} is not judged: {}.", listed(&paths), exemption.meaning()),
+        first,
+    ))
+}
+
+fn of_bot(row: &CommitRow) -> Option<Finding> {
+    let paths: Vec<&str> = row.left_out.iter().map(|path| &**path).collect();
+    Some(Finding {
+        level: Level::Notice,
+        rule: "bot",
+        path: Some((*paths.first()?).into()),
+        commit: Some(row.commit),
+        message: format!(
+            "The change to {} is not judged: it is routine work by {}.",
+            listed(&paths),
+            row.author
+        ),
+        ..Finding::default()
+    })
+}
