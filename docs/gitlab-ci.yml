@@ -18,14 +18,24 @@
     # These refs show the order of work inside squash merges.
     - git fetch --quiet origin '+refs/merge-requests/*/head:refs/merge-requests/*/head'
 
+# This job has no rules, so that it joins the pipelines that you have. A rule for merge requests would
+# start a pipeline that holds only this job, and GitLab would then stop waiting for your own tests.
 testfirst-gate:
   extends: .testfirst
-  rules:
-    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
   script:
-    # In a merged-results pipeline the commit is a trial merge, and the source branch has the real tip.
-    - range="$CI_MERGE_REQUEST_DIFF_BASE_SHA..${CI_MERGE_REQUEST_SOURCE_BRANCH_SHA:-$CI_COMMIT_SHA}"
-    - testfirst check "$range" --format gitlab > testfirst.json || testfirst check "$range"
+    - |
+      # The widget in a merge request stays empty unless the target branch has a report too.
+      echo '[]' > testfirst.json
+      if [ -n "$CI_MERGE_REQUEST_DIFF_BASE_SHA" ]; then
+        # In a merged-results pipeline the commit is a trial merge, and the source branch has the real tip.
+        range="$CI_MERGE_REQUEST_DIFF_BASE_SHA..${CI_MERGE_REQUEST_SOURCE_BRANCH_SHA:-$CI_COMMIT_SHA}"
+      else
+        git fetch --quiet origin "refs/heads/$CI_DEFAULT_BRANCH"
+        range="$(git rev-parse FETCH_HEAD)..$CI_COMMIT_SHA"
+      fi
+      if [ -z "$CI_COMMIT_TAG" ] && [ "$(git rev-list --count "$range")" != 0 ]; then
+        testfirst check "$range" --format gitlab > testfirst.json || testfirst check "$range"
+      fi
   artifacts:
     when: always
     reports:

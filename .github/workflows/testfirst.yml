@@ -3,6 +3,7 @@ name: testfirst
 
 on:
   pull_request:
+  merge_group:
   push:
     branches: [main]
   schedule:
@@ -14,7 +15,7 @@ permissions:
 
 jobs:
   gate:
-    if: github.event_name == 'pull_request'
+    if: github.event_name == 'pull_request' || github.event_name == 'merge_group'
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
@@ -23,7 +24,7 @@ jobs:
       - uses: ./.github/action
 
   publish:
-    if: github.event_name != 'pull_request'
+    if: github.event_name != 'pull_request' && github.event_name != 'merge_group'
     runs-on: ubuntu-latest
     permissions:
       contents: write

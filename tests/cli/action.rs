@@ -74,6 +74,34 @@ fn the_action_publishes_on_a_branch_of_its_own() {
 }
 
 #[test]
+#[ignore = "needs bash"]
+fn the_gitlab_gate_joins_any_pipeline_and_always_leaves_a_report() {
+    let recipe = fs::read_to_string(format!("{ROOT}/docs/gitlab-ci.yml")).unwrap().replace('\r', "");
+    let job = recipe.split_once("\ntestfirst-gate:").unwrap().1.split_once("  artifacts:").unwrap().0;
+    assert!(!job.contains("rules:"), "a rule of its own could start a pipeline without the project's tests");
+    let script = job.split_once("- |\n").unwrap().1;
+    let mut forge = Project::new();
+    let (older, base) = (forge.add_code("old"), forge.red_green("tax"));
+    forge.branch("topic");
+    let bad = forge.add_code("refund");
+    forge.git(&["clone", "--no-local", ".", "../job"]);
+    let job = forge.outside().join("job");
+    for (commit, request_base, findings) in
+        [(&bad, "", 1), (&bad, &*base, 1), (&base, "", 0), (&older, "", 0)]
+    {
+        let variables = [
+            ("CI_DEFAULT_BRANCH", "main"),
+            ("CI_COMMIT_SHA", commit),
+            ("CI_MERGE_REQUEST_DIFF_BASE_SHA", request_base),
+        ];
+        run(&forge, &job, &["bash", "-ec", script], &variables).shows(findings, &[]);
+        let report: Vec<serde_json::Value> =
+            serde_json::from_slice(&fs::read(job.join("testfirst.json")).unwrap()).unwrap();
+        assert_eq!(report.len(), findings as usize);
+    }
+}
+
+#[test]
 #[ignore = "needs pre-commit"]
 fn each_pre_commit_hook_refuses_a_skipped_test() {
     let mut hooks = Project::new();
