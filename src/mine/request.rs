@@ -7,7 +7,7 @@ use super::marks::{self, Mark};
 use super::merges::Sides;
 use crate::code::Classifier;
 use crate::config::Settings;
-use crate::history::{Commit, FileDiff, Repo, Revisions};
+use crate::history::{Commit, Compared, FileDiff, Repo, Revisions};
 
 pub struct Request {
     /// Parents first.
@@ -26,10 +26,7 @@ impl Request {
     ) -> Result<Self> {
         let commits = commits(repo, revisions)?;
         let base = repo.commit(repo.base_of(revisions)?)?.tree;
-        let mut versions = versions(repo, &commits)?;
-        if !paths_only {
-            repo.fetch_contents(versions.iter().flat_map(|file| [file.old, file.new]).flatten())?;
-        }
+        let mut versions = versions(repo, &commits, paths_only)?;
         // New attributes also reach files that no commit touches, such as a list of requirements.
         let is_new = |file: &FileDiff| file.path.rsplit('/').next() == Some(".gitattributes");
         let touched = versions.len();
@@ -66,18 +63,29 @@ fn commits(repo: &Repo, Revisions { base, tip }: Revisions) -> Result<Vec<Commit
     Ok(commits)
 }
 
-/// Every version of a file that the commits bring.
-fn versions(repo: &Repo, commits: &[Commit]) -> Result<Vec<FileDiff>> {
+/// Every version of a file that the commits bring. A partial clone fetches them in one batch.
+fn versions(repo: &Repo, commits: &[Commit], paths_only: bool) -> Result<Vec<FileDiff>> {
     let trees = commits.iter().map(|commit| Ok((repo.parent_tree(commit)?, commit.tree)));
     let trees = trees.collect::<Result<Vec<_>>>()?;
     repo.fetch_trees(trees.iter().flat_map(|&(old, new)| old.into_iter().chain([new])))?;
-    let mut files = Vec::new();
-    for (commit, (old, new)) in commits.iter().zip(trees) {
-        if commit.is_merge() {
-            files.extend(Sides::of(repo, commit, |_| true)?.reworked().map(|sides| sides[0].clone()));
-        } else {
-            files.extend(repo.diff(old, new)?);
+    let list = || {
+        let mut all = Compared::default();
+        for (commit, &(old, new)) in commits.iter().zip(&trees) {
+            if commit.is_merge() {
+                all.files.extend(Sides::of(repo, commit, |_| true)?.reworked().map(|sides| sides[0].clone()));
+            } else {
+                let Compared { files, absent_attributes } = repo.compare(old, new)?;
+                all.files.extend(files);
+                all.absent_attributes.extend(absent_attributes);
+            }
         }
+        anyhow::Ok(all)
+    };
+    let Compared { files, absent_attributes } = list()?;
+    if paths_only {
+        return Ok(files);
     }
-    Ok(files)
+    let contents = files.iter().flat_map(|file| [file.old, file.new]).flatten();
+    repo.fetch_contents(contents.chain(absent_attributes.iter().copied()))?;
+    Ok(if absent_attributes.is_empty() { files } else { list()?.files })
 }

@@ -129,7 +129,7 @@ fn authors_go_through_the_mailmap_and_only_known_automation_is_left_out() {
     );
     for (bot, name) in [("dependabot[bot]", "pins"), ("fixer[bot]", "stock")] {
         project.author = (bot.into(), format!("{bot}@example.com"));
-        let text = if name == "pins" { "__version__ = '1.2.3'\n".into() } else { code(name) };
+        let text = if name == "pins" { "# Pinned by a bot.\n".into() } else { code(name) };
         project.commit(&format!("Add {name}"), &[(&format!("src/{name}.py"), &text)]);
     }
     let audit = project.json(&["audit"]);
