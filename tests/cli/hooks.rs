@@ -383,3 +383,12 @@ fn a_test_that_hangs_is_ended_and_is_no_red() {
     let ran = project.ask("shop/cart.py", NEW);
     assert!(ran.status == 1 && ran.stderr.contains("did not finish in 1 s"), "{ran:?}");
 }
+
+#[test]
+fn old_evidence_is_taken_out_of_a_message_and_prose_is_not() {
+    let mut project = shop();
+    project.run(&["init", "--git"]).shows(0, &[]);
+    let prose = "Fix the total\n\nTDD-Evidence is new here.\nTDD-Evidence: witnessed is what it writes.";
+    project.commit(&format!("{prose}\n\ntdd-evidence: Witnessed"), &[("shop/cart.py", NEW)]);
+    assert_eq!(project.git(&["log", "-1", "--format=%B"]), prose);
+}

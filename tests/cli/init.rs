@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::Project;
+use crate::support::{Project, Ran};
 
 const ALL: [&str; 5] = ["init", "--claude", "--codex", "--cursor", "--git"];
 const OWN_SETTINGS: &str = "{\n    \"model\": \"mine\",\n    \"hooks\": {\n        \"Stop\": [\n            {\n                \"hooks\": [\n                    {\n                        \"command\": \"say done\"\n                    }\n                ]\n            }\n        ]\n    }\n}\n";
@@ -37,7 +37,7 @@ fn installing_merges_is_repeatable_and_can_be_undone() {
         "Own settings",
         &[(".claude/settings.json", OWN_SETTINGS), ("CLAUDE.md", "# Mine\r\nBe kind.")],
     );
-    project.write(".git/hooks/commit-msg", OWN_HOOK);
+    write_script(&project, ".git/hooks/commit-msg", OWN_HOOK);
 
     project.run(&[&ALL[..], &["--dry-run"]].concat()).shows(0, &["would create .codex/hooks.json"]);
     assert_eq!(status(&project), "");
@@ -93,4 +93,60 @@ fn doctor_proves_that_the_gate_blocks_and_sees_when_it_does_not() {
         project.write(".claude/settings.json", settings.replace(from, to));
         project.run(&["doctor"]).shows(1, &["failed"]);
     }
+}
+
+#[test]
+fn a_new_claude_md_keeps_agents_md_in_use() {
+    let mut project = shop();
+    project.commit("Brief the agents", &[("AGENTS.md", "Prices are in cents.\n")]);
+    project.run(&["init", "--claude"]).shows(0, &[]);
+    assert!(project.read("CLAUDE.md").starts_with("@AGENTS.md\n"));
+    project.run(&["init", "--claude"]).shows(0, &["Nothing to change"]);
+    project.run(&["init", "--undo"]).shows(0, &[]);
+    assert_eq!(status(&project), "");
+
+    project.commit("Import them", &[("CLAUDE.md", "@AGENTS.md\n")]);
+    project.run(&["init", "--claude"]).shows(0, &[]);
+    project.run(&["init", "--undo"]).shows(0, &[]);
+    assert_eq!(status(&project), "");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_hook_that_is_switched_off_stays_off() {
+    let project = shop();
+    project.write(".git/hooks/commit-msg", "#!/bin/sh\nexit 1\n");
+    project.run(&["init", "--git"]).refuses(&["switched off"]);
+    project.git(&["commit", "--allow-empty", "--message", "Still off"]);
+}
+
+fn write_script(project: &Project, path: &str, text: &str) {
+    project.write(path, text);
+    #[cfg(unix)]
+    std::fs::set_permissions(project.path.join(path), std::os::unix::fs::PermissionsExt::from_mode(0o755))
+        .unwrap();
+}
+
+#[track_caller]
+fn assert_guards_commits(project: &Project) {
+    project.write("tests/test_cart.py", "import pytest\n");
+    let refused = Ran::of(project.command("git").args(["commit", "--all", "--message", "Tidy"]));
+    assert!(refused.status == 1 && [refused.stdout, refused.stderr].concat().contains("test_cart"));
+    project.git(&["restore", "tests"]);
+}
+
+#[test]
+fn the_git_hook_outlives_a_new_install_of_husky() {
+    let mut project = shop();
+    project.commit("Add husky", &[(".husky/commit-msg", "true\n")]);
+    let install = || {
+        write_script(&project, ".husky/_/commit-msg", "#!/bin/sh\nexec sh -e .husky/commit-msg \"$@\"\n");
+        project.git(&["config", "core.hooksPath", ".husky/_"]);
+    };
+    install();
+    project.run(&["init", "--git"]).shows(0, &["updated .husky/commit-msg"]);
+    install();
+    assert_guards_commits(&project);
+    project.run(&["init", "--undo"]).shows(0, &[]);
+    assert_eq!(project.read(".husky/commit-msg"), "true\n");
 }

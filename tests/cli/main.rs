@@ -8,6 +8,7 @@ mod configuration;
 mod coverage;
 mod exemptions;
 mod features;
+mod files;
 mod gates;
 mod guard;
 mod help;
