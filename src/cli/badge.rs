@@ -8,11 +8,12 @@ use anyhow::Result;
 use clap::ValueEnum;
 
 use super::Status;
-use super::common::{write_file, write_json};
+use super::common::write_json;
 use super::fleet::FleetArgs;
 use super::scope::WindowArgs;
 use crate::audit::{Summary, Window, all_features, instant};
 use crate::render::badge::{self, Badge};
+use crate::render::destination;
 
 /// How many windows the sparkline shows, the badge's own included.
 const POINTS: usize = 6;
@@ -65,7 +66,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
         Format::Json => write_json(&mut bytes, &badge.shields())?,
     }
     match &args.out {
-        Some(path) => write_file(path, &bytes)?,
+        Some(path) => destination::write_badge(path, &bytes)?,
         None => out.write_all(&bytes)?,
     }
     Ok(Status::Answered)

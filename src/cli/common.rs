@@ -1,7 +1,7 @@
 //! Arguments and steps that most commands share.
 
 use std::io::{ErrorKind, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::ValueEnum;
@@ -85,15 +85,6 @@ impl Format {
 pub fn write_json(out: &mut dyn Write, answer: &impl Serialize) -> Result<()> {
     out.write_all(&serde_json::to_vec_pretty(answer)?)?;
     Ok(writeln!(out)?)
-}
-
-/// Makes the folders above `path` too.
-pub fn write_file(path: &Path, contents: &[u8]) -> Result<()> {
-    crate::file::write(path, contents).with_context(|| cannot_write(path))
-}
-
-pub fn cannot_write(path: &Path) -> String {
-    format!("cannot write {}; give --out a place that you can write to", path.display())
 }
 
 /// The working tree's settings, else those committed at `tip`.

@@ -123,7 +123,7 @@ fn commit_msg(workspace: &Workspace, file: &Path) -> Result<Reply> {
     let objection = commit::objection(workspace, &String::from_utf8_lossy(&bytes))?;
     // A message in another encoding is left as it is.
     if let (None, Ok(message)) = (&objection, str::from_utf8(&bytes)) {
-        fs::write(file, commit::with_evidence(workspace, message)?)?;
+        crate::file::write(file, commit::with_evidence(workspace, message)?)?;
     }
     Ok(refusal(objection))
 }

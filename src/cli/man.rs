@@ -4,13 +4,12 @@ use std::fs;
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::CommandFactory;
 use clap_mangen::Man;
 
-use super::common::cannot_write;
 use super::{Cli, Status};
-use crate::render::text;
+use crate::render::{destination, text};
 
 /// Print the man page, or write one for every command
 #[derive(clap::Args)]
@@ -29,9 +28,12 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
     match &args.out {
         None => Man::new(command).render(out)?,
         Some(folder) => {
-            fs::create_dir_all(folder)
-                .and_then(|()| clap_mangen::generate_to(command, folder))
-                .with_context(|| cannot_write(folder))?;
+            let drafts = tempfile::tempdir()?;
+            clap_mangen::generate_to(command, &drafts)?;
+            for page in fs::read_dir(&drafts)? {
+                let page = page?;
+                destination::write(&folder.join(page.file_name()), &fs::read(page.path())?)?;
+            }
             writeln!(out, "Wrote the man pages to {}", text::plain(&folder.display().to_string()))?;
         }
     }

@@ -6,14 +6,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use super::Status;
-use super::common::write_file;
 use super::fleet::{Fleet, FleetArgs};
 use super::gates::CoverageArg;
 use super::scope::{Target, WindowArgs};
 use crate::audit::{Audit, Digest, GroupKey, Saved, Unit, Window};
 use crate::gate::ExpectedTests;
-use crate::render::report::{self, Report, SIGNATURE, Source, Suite};
-use crate::render::text;
+use crate::render::report::{self, Report, Source, Suite};
+use crate::render::{destination, text};
 
 /// On pytest, six months add 0.14 s of processor time to a cold audit of one, and twelve add 0.43 s.
 const CHARTED_MONTHS: u32 = 6;
@@ -47,7 +46,9 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
     let fleet = args.fleet.open()?;
     let window = fleet.window(&args.window)?;
     let folder = args.out.clone().unwrap_or_else(|| default_folder(&fleet.targets[0], &window));
-    refuse_foreign_pages(&folder)?;
+    if args.out.is_none() {
+        destination::refuse_linked(&folder)?;
+    }
     ensure!(
         args.coverage.coverage.is_empty() || fleet.targets.len() == 1,
         "--coverage is for one repository; give one --repo"
@@ -74,14 +75,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
     };
 
     let saved = ("audit.json".into(), serde_json::to_string_pretty(&Saved::of(&audits))? + "\n");
-    for (name, contents) in report.files().into_iter().chain([saved]) {
-        let path = folder.join(name);
-        // A cloned repository could hold a link here to any of the user's files.
-        if path.is_symlink() {
-            std::fs::remove_file(&path)?;
-        }
-        write_file(&path, contents.as_bytes())?;
-    }
+    destination::write_report(&folder, &[report.files(), vec![saved]].concat())?;
     writeln!(out, "{}", report::sentence(&report.total.summary))?;
     writeln!(out, "Wrote {}", text::plain(&folder.join("index.html").display().to_string()))?;
     Ok(Status::Answered)
@@ -130,17 +124,4 @@ fn default_folder(target: &Target, window: &Window) -> PathBuf {
     let words: Vec<&str> =
         name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     Path::new("reports").join(words.join("-"))
-}
-
-fn refuse_foreign_pages(folder: &Path) -> Result<()> {
-    for page in ["index.html", "report.md"].map(|name| folder.join(name)) {
-        let is_foreign =
-            std::fs::read(&page).is_ok_and(|old| !String::from_utf8_lossy(&old).contains(SIGNATURE));
-        ensure!(
-            !is_foreign,
-            "{} is not a testfirst report; move it, or give --out another folder",
-            page.display()
-        );
-    }
-    Ok(())
 }

@@ -41,7 +41,13 @@ pub fn with_evidence(workspace: &Workspace, message: &str) -> Result<String> {
         }
     }
     // An amended or reused message may carry evidence that was about other code.
-    let is_old_evidence = |line: &str| line.starts_with(EVIDENCE_TRAILER);
+    let is_old_evidence = |line: &str| {
+        let is_evidence =
+            |value: &str| ["witnessed", "saved-first"].iter().any(|it| value.eq_ignore_ascii_case(it));
+        line.split_once(':').is_some_and(|(key, value)| {
+            key.eq_ignore_ascii_case(EVIDENCE_TRAILER) && is_evidence(value.trim())
+        })
+    };
     let message: String = message.split_inclusive('\n').filter(|line| !is_old_evidence(line)).collect();
     match [(witnessed, "witnessed"), (saved_first, "saved-first")].into_iter().find(|(holds, _)| *holds) {
         Some((_, evidence)) => {

@@ -8,8 +8,7 @@ use regex::Regex;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::marked::SHELL;
-use super::{git_hook_file, settings_file};
+use super::{git_hook, settings_file};
 use crate::code::Role;
 use crate::config::FILE_NAME;
 use crate::hook::{Agent, BLOCKED, SAMPLE_SESSION, Workspace};
@@ -159,21 +158,17 @@ fn fire(workspace: &Workspace, command: &str, event: &Value) -> Result<Output> {
 }
 
 fn examine_git(workspace: &Workspace) -> Result<Option<Check>> {
-    let file = git_hook_file(workspace.repo)?;
-    let script = std::fs::read_to_string(&file).unwrap_or_default();
+    let places = git_hook::places(workspace.repo, &workspace.root)?;
+    let Some(place) = places.iter().find(|place| place.has_call()) else { return Ok(None) };
+    let script = crate::file::read_text(&place.file)?;
     let works = || {
-        ensure!(
-            cfg!(windows) || which::which(&file).is_ok(),
-            "{} is not executable; run `testfirst init --git`",
-            file.display()
-        );
+        ensure!(!place.is_switched_off(), "{} is not executable", place.file.display());
         let call = script.lines().find_map(|line| line.split_once(" hook git commit-msg"));
         let program = call.context("the call was taken out of the script; run `testfirst init --git`")?.0;
+        let program = program.trim_start().trim_start_matches("run: \"").trim_start_matches("run = \"");
         let done = fire(workspace, &format!("{program} hook git commit-msg --help"), &Value::Null)?;
         ensure!(done.status.success(), "{}", String::from_utf8_lossy(&done.stderr).trim());
         Ok(())
     };
-    Ok(SHELL
-        .is_in(&script)
-        .then(|| Check::new("git", "the commit-msg hook is executable and finds testfirst", works())))
+    Ok(Some(Check::new("git", "the commit-msg hook is executable and finds testfirst", works())))
 }

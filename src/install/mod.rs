@@ -2,11 +2,13 @@
 
 mod change;
 pub mod doctor;
+mod git_hook;
+mod lefthook;
 mod marked;
 mod settings_file;
 mod survey;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Result, ensure};
 
@@ -15,15 +17,17 @@ pub use survey::Survey;
 
 use crate::config::FILE_NAME;
 use crate::history::Repo;
-use crate::hook::{self, Agent, BLOCKED};
-use marked::{MARKDOWN, SHELL};
+use crate::hook::{self, Agent};
+use marked::MARKDOWN;
 
 const RULES: &str = include_str!("templates/rules.md");
 const GUARDIAN: &str = include_str!("templates/test-guardian.md");
 const CURSOR_RULE: &str = include_str!("templates/cursor-rule.mdc");
 /// A file that says this is ours to replace or remove.
 const SIGNATURE: &str = "Written by `testfirst init`";
-const SHEBANG: &str = "#!/bin/sh\n";
+/// Claude Code reads AGENTS.md only where there is no CLAUDE.md.
+const AGENTS_IMPORT: &str =
+    "@AGENTS.md\n<!-- Written by `testfirst init`, so that Claude Code still reads that file. -->\n";
 
 pub struct Setup<'a> {
     pub repo: &'a Repo,
@@ -49,15 +53,18 @@ impl Setup<'_> {
             })?);
             changes.extend(match agent {
                 Agent::Claude => {
-                    vec![self.rules("CLAUDE.md")?, self.own_file(hook::GUARDIAN_FILE, GUARDIAN)?]
+                    vec![self.claude_rules()?, self.own_file(hook::GUARDIAN_FILE, GUARDIAN)?]
                 }
-                Agent::Codex => vec![self.rules("AGENTS.md")?],
+                Agent::Codex => vec![self.edit("AGENTS.md", |text| self.with_rules(text))?],
                 Agent::Cursor => {
                     vec![self.own_file(".cursor/rules/testfirst.mdc", &[CURSOR_RULE, RULES].concat())?]
                 }
             });
         }
-        changes.extend(self.git.then(|| self.git_hook()).transpose()?);
+        if self.git {
+            let program = (!self.undo).then(program).transpose()?;
+            changes.extend(git_hook::changes(self.repo, self.root, program.as_deref())?);
+        }
         Ok(changes)
     }
 
@@ -80,9 +87,18 @@ impl Setup<'_> {
         Change::new(file, edit)
     }
 
-    fn rules(&self, path: &str) -> Result<Change> {
-        self.edit(path, |text| {
-            if self.undo { MARKDOWN.remove(text) } else { MARKDOWN.insert(text, RULES, text.len()) }
+    fn with_rules(&self, text: &str) -> Result<String> {
+        if self.undo { MARKDOWN.remove(text) } else { MARKDOWN.insert(text, RULES, text.len()) }
+    }
+
+    fn claude_rules(&self) -> Result<Change> {
+        let has = |path: &str| self.root.join(path).exists();
+        let hides_agents_file =
+            has("AGENTS.md") && !has(".claude/CLAUDE.md") && !self.root.join("CLAUDE.md").is_symlink();
+        self.edit("CLAUDE.md", |text| match MARKDOWN.remove(text)? {
+            own if self.undo && own.lines().eq(AGENTS_IMPORT.lines()) => Ok(String::new()),
+            own if !self.undo && own.is_empty() && hides_agents_file => self.with_rules(AGENTS_IMPORT),
+            _ => self.with_rules(text),
         })
     }
 
@@ -99,44 +115,6 @@ impl Setup<'_> {
             .into())
         })
     }
-
-    fn git_hook(&self) -> Result<Change> {
-        let file = git_hook_file(self.repo)?;
-        let own_places = [self.root, &self.repo.state_dir().with_file_name("")].map(hook::resolve);
-        let is_own = own_places.iter().any(|place| hook::resolve(&file).starts_with(place));
-        let by_hand = "have it run `testfirst hook git commit-msg FILE` yourself";
-        ensure!(
-            is_own || self.undo,
-            "nothing was written, because {} serves other repositories too; {by_hand}",
-            file.display()
-        );
-        let mut change = Change::new(file, |text| {
-            if self.undo {
-                return Ok(Some(SHELL.remove(text)?)
-                    .filter(|rest| rest != SHEBANG || text == SHEBANG)
-                    .unwrap_or_default());
-            }
-            let text = if text.is_empty() { SHEBANG } else { text };
-            let first_line = text.split_inclusive('\n').next().unwrap_or_default();
-            let is_shell = |word: &str| ["sh", "bash", "dash", "zsh"].contains(&word);
-            let is_script = first_line.starts_with("#!") && first_line.trim().split(['/', ' ']).any(is_shell);
-            ensure!(is_script, "it is not a shell script; {by_hand}");
-            // Ours goes first, since the user's own lines may end in `exit` or `exec`.
-            // Git stops at any status, so only a deliberate block is passed on.
-            SHELL.insert(
-                text,
-                &format!("{} hook git commit-msg \"$1\" || [ $? != {BLOCKED} ] || exit 1\n", program()?),
-                first_line.len(),
-            )
-        })?;
-        change.is_program = true;
-        Ok(change)
-    }
-}
-
-/// `commit-msg` is the one hook that can both read a trailer and add one.
-fn git_hook_file(repo: &Repo) -> Result<PathBuf> {
-    Ok(repo.hooks_dir()?.join("commit-msg"))
 }
 
 /// Whether a plain `testfirst` starts this program, as it should in settings that a team shares.

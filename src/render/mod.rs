@@ -3,6 +3,7 @@
 pub mod audit;
 pub mod badge;
 pub mod chart;
+pub mod destination;
 pub mod explain;
 pub mod findings;
 pub mod gate;
