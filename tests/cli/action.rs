@@ -11,7 +11,9 @@ const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 /// Runs `program` in `folder`, where `testfirst` is the binary under test.
 fn run(project: &Project, folder: &Path, program: &[&str], variables: &[(&str, &str)]) -> Ran {
     let inherited = env::var_os("PATH").unwrap();
-    let path = [PathBuf::from(BINARY).with_file_name("")].into_iter().chain(env::split_paths(&inherited));
+    let path = [PathBuf::from(BINARY).with_file_name(""), project.outside().join("bin")]
+        .into_iter()
+        .chain(env::split_paths(&inherited));
     let mut command = project.command(program[0]);
     command.args(&program[1..]).current_dir(folder).env("PATH", env::join_paths(path).unwrap());
     Ran::of(command.envs(variables.iter().copied()))
@@ -23,8 +25,13 @@ fn action(forge: &Project, inputs: &[(&str, &str)]) -> Ran {
     let [checkout, temp, outputs] =
         ["checkout", ".", "outputs"].map(|name| runner.path().join(name).display().to_string());
     forge.git(&["clone", "--depth=1", "--no-local", ".", &checkout]);
-    let defaults =
-        [("INPUT_ARGS", ""), ("INPUT_PUBLISH_TO", ""), ("RUNNER_TEMP", &temp), ("GITHUB_OUTPUT", &outputs)];
+    let defaults = [
+        ("INPUT_ARGS", ""),
+        ("INPUT_COMMENT", "false"),
+        ("INPUT_PUBLISH_TO", ""),
+        ("RUNNER_TEMP", &temp),
+        ("GITHUB_OUTPUT", &outputs),
+    ];
     let script = format!("{ROOT}/.github/action/run");
     let ran = run(forge, Path::new(&checkout), &["bash", &script], &[&defaults, inputs].concat());
     assert_eq!(forge.git(&["-C", &checkout, "status", "--porcelain"]), "");
@@ -50,6 +57,87 @@ fn the_action_gates_a_pull_request_from_a_fork() {
     gate(&bad, "").shows(1, &["::error file=src/refund.py"]);
     gate(&bad, "--min 0").shows(0, &["::warning file=src/refund.py"]);
     action(&forge, &[("INPUT_COMMAND", "verify")]).refuses(&["check, badge or report"]);
+}
+
+/// Writes a shell script that can be run, below the folder beside the repository.
+fn script(project: &Project, path: &str, text: &str) {
+    project.write(&format!("../{path}"), format!("#!/bin/sh\n{text}\n"));
+    run(project, project.outside(), &["chmod", "+x", path], &[]).shows(0, &[]);
+}
+
+/// Stands in for `gh api`, on a pull request that has one comment or none.
+const GH: &str = r#"
+[ "$GH_TOKEN" = may-write ] || exit 1
+[ "$2" = --paginate ] && { [ ! -e "$FORGE/comment" ] || echo 41; exit; }
+echo "$4 $5" >> "$FORGE/calls"
+cp "${7#body=@}" "$FORGE/comment"
+"#;
+
+#[test]
+#[ignore = "needs bash"]
+fn the_action_keeps_one_comment_up_to_date() {
+    let mut forge = Project::new();
+    let base = forge.add_both("tax");
+    let (bad, good) = (forge.add_code("refund"), forge.add_test("refund"));
+    script(&forge, "bin/gh", GH);
+    let [outside, summary] = ["", "summary"].map(|name| forge.outside().join(name).display().to_string());
+    let gate = |head: &str, token: &str| {
+        let request = [
+            ("PULL_REQUEST", "7"),
+            ("GITHUB_REPOSITORY", "shop/till"),
+            ("BASE_SHA", &base),
+            ("HEAD_SHA", head),
+        ];
+        let inputs = [("INPUT_COMMAND", "check"), ("INPUT_COMMENT", "true"), ("INPUT_TOKEN", token)];
+        action(
+            &forge,
+            &[&request[..], &inputs, &[("FORGE", &outside), ("GITHUB_STEP_SUMMARY", &summary)]].concat(),
+        )
+    };
+    gate(&bad, "may-write").shows(1, &["::error file=src/refund.py"]);
+    assert!(
+        forge.read("../comment").starts_with("<!-- testfirst ")
+            && forge.read("../comment").contains("Failed")
+    );
+    gate(&good, "may-write").shows(0, &[]);
+    assert!(forge.read("../comment").contains("Passed") && forge.read("../summary").contains("Failed"));
+    assert_eq!(
+        forge.read("../calls"),
+        "POST repos/shop/till/issues/7/comments\nPATCH repos/shop/till/issues/comments/41\n"
+    );
+    gate(&good, "of-a-fork").shows(0, &["::warning::The comment was not written"]);
+}
+
+#[test]
+#[ignore = "needs bash"]
+fn the_action_takes_a_released_binary_only_for_the_released_code() {
+    let mut home = Project::new();
+    let tag = concat!("v", env!("CARGO_PKG_VERSION"));
+    home.git(&["tag", "--annotate", "--message", "Release", tag]);
+    let (released, later) = (home.git(&["rev-parse", "HEAD"]), home.add_both("tax"));
+    let (name, release) =
+        (format!("testfirst-{tag}-x86_64-unknown-linux-gnu"), format!("releases/download/{tag}"));
+    script(&home, &format!("repo/{release}/{name}/testfirst"), "echo released");
+    let shell =
+        |line: &str| _ = run(&home, &home.path.join(&release), &["sh", "-c", line], &[]).shows(0, &[]);
+    shell(&format!("tar -czf {name}.tar.gz {name} && sha256sum {name}.tar.gz > SHA256SUMS"));
+    let download = |revision: &str, system: &str| {
+        let runner = tempfile::tempdir().unwrap();
+        let (temp, server) =
+            (runner.path().display().to_string(), format!("file://{}", home.outside().display()));
+        let action =
+            [("ACTION_REPOSITORY", "repo"), ("ACTION_REF", revision), ("GITHUB_SERVER_URL", &server)];
+        let machine = [("RUNNER_OS", system), ("RUNNER_ARCH", "X64"), ("RUNNER_TEMP", &temp)];
+        let program = ["bash", &format!("{ROOT}/.github/action/download"), &format!("{temp}/bin")];
+        (
+            run(&home, runner.path(), &program, &[action, machine].concat()).status,
+            runner.path().join("bin/testfirst").exists(),
+        )
+    };
+    assert_eq!([download(tag, "Linux"), download(&released, "Linux")], [(0, true); 2]);
+    assert_eq!([download(&later, "Linux"), download(tag, "macOS")], [(0, false); 2]);
+    shell(&format!("echo more >> {name}.tar.gz"));
+    assert_eq!(download(tag, "Linux"), (2, false));
 }
 
 #[test]
