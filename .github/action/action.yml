@@ -8,6 +8,12 @@ inputs:
   args:
     description: More flags for the command, such as "--policy test-first", split at blanks
     default: ""
+  comment:
+    description: Whether check keeps one comment on the pull request up to date; it needs pull-requests write access
+    default: "false"
+  token:
+    description: The token that writes the comment
+    default: ${{ github.token }}
   month:
     description: The report's month, as YYYY-MM or "last"
     default: last
@@ -26,16 +32,22 @@ runs:
     - name: Look for testfirst
       id: find
       shell: bash
+      env:
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+        ACTION_REF: ${{ github.action_ref }}
       run: |
         command -v testfirst && exit 0
+        bin=$RUNNER_TEMP/testfirst-build/bin
+        echo "$bin" >> "$GITHUB_PATH"
+        bash "$GITHUB_ACTION_PATH/download" "$bin"
+        [ -x "$bin/testfirst" ] && exit 0
         cd "$GITHUB_ACTION_PATH/../.."
         version=$(find Cargo.* src -type f | sort | git hash-object --stdin-paths | git hash-object --stdin)
         echo "key=testfirst-$RUNNER_OS-$RUNNER_ARCH-${ImageOS:-own}-$version" >> "$GITHUB_OUTPUT"
-        echo "$RUNNER_TEMP/testfirst-build/bin" >> "$GITHUB_PATH"
 
     - if: steps.find.outputs.key
       id: cache
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v6
       with:
         key: ${{ steps.find.outputs.key }}
         path: ${{ runner.temp }}/testfirst-build
@@ -52,7 +64,7 @@ runs:
 
     # Saved now, because a gate that fails would skip a save at the end of the job.
     - if: steps.find.outputs.key && steps.cache.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v6
       with:
         key: ${{ steps.find.outputs.key }}
         path: ${{ runner.temp }}/testfirst-build
@@ -63,6 +75,9 @@ runs:
       env:
         INPUT_COMMAND: ${{ inputs.command }}
         INPUT_ARGS: ${{ inputs.args }}
+        INPUT_COMMENT: ${{ inputs.comment }}
+        INPUT_TOKEN: ${{ inputs.token }}
+        PULL_REQUEST: ${{ github.event.pull_request.number }}
         INPUT_MONTH: ${{ inputs.month }}
         INPUT_PUBLISH_TO: ${{ inputs.publish-to }}
         BASE_SHA: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}

@@ -17,11 +17,16 @@ jobs:
   gate:
     if: github.event_name == 'pull_request' || github.event_name == 'merge_group'
     runs-on: ubuntu-latest
+    permissions:
+      contents: read
+      pull-requests: write
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0
       - uses: ./.github/action
+        with:
+          comment: true
 
   publish:
     if: github.event_name != 'pull_request' && github.event_name != 'merge_group'
@@ -30,7 +35,7 @@ jobs:
       contents: write
     concurrency: testfirst-reports
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0
       - uses: ./.github/action
