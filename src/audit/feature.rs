@@ -1,4 +1,4 @@
-//! The verdict on a piece of work, and whether it complies.
+//! The verdict on a piece of work.
 
 use std::collections::BTreeMap;
 
@@ -6,25 +6,21 @@ use super::change;
 use super::grouping::Group;
 use super::{Case, Change, Feature, Verdict, instant};
 use crate::config::Policy;
-use crate::history::Commit;
 use crate::link::{At, WEEK};
 use crate::mine::{Span, Step};
 
 /// None for a group without production code, or whose last code landed outside `span`.
-pub(super) fn judge(case: &Case, group: &Group, span: Span, policy: Policy, now: i64) -> Option<Feature> {
+pub(super) fn judge(case: &Case, group: &Group, span: Span, now: i64) -> Option<Feature> {
     let steps = || group.steps.iter().map(|&at| &case.steps[at]);
     let coding: Vec<usize> = group
         .steps
         .iter()
         .copied()
-        .filter(|&at| case.steps[at].in_range && !case.steps[at].facts.sources.is_empty())
+        .filter(|&at| case.steps[at].in_range && case.changes_of(at).next().is_some())
         .collect();
     let landed = Some(case.steps[*coding.last()?].landed).filter(|&landed| span.holds(landed))?;
     let id = case.steps[coding[0]].commit.id.to_string()[..12].to_owned();
-    let places: Vec<At> = coding
-        .iter()
-        .flat_map(|&step| (0..case.steps[step].facts.sources.len()).map(move |file| At { step, file }))
-        .collect();
+    let places: Vec<At> = coding.iter().flat_map(|&step| case.changes_of(step)).collect();
     let changes: Vec<Change> = places.iter().map(|&at| change::judge(case, at, &id)).collect();
 
     let mut lines = BTreeMap::new();
@@ -47,16 +43,20 @@ pub(super) fn judge(case: &Case, group: &Group, span: Span, policy: Policy, now:
     let first_test =
         counted().filter_map(|(at, _)| Some(case.steps[case.links.of(*at)?.test.step].commit.authored)).min();
     let first_test = first_test.filter(|_| verdict < Verdict::Untested);
-    let bypass_reason = steps().filter(|step| step.in_range).find_map(bypass);
-    let mut feature = Feature {
+    Some(Feature {
         id,
         title: title(main_step, &case.steps[counted().next()?.0.step]).into(),
         verdict,
-        policy,
+        policy: Policy::default(),
         judged: false,
         compliant: false,
-        bypassed: bypass_reason.is_some(),
-        bypass_reason,
+        bypassed: false,
+        bypass_reason: None,
+        corrected: false,
+        correction_reason: None,
+        original_verdict: None,
+        correction_number: None,
+        late_tests_land_with_it: false,
         evidence: changes.iter().find_map(|change| change.evidence).filter(|_| is_mostly_proven(&changes)),
         replay: None,
         gap_seconds: first_test.map(|test| (test - first_code).abs()),
@@ -78,26 +78,7 @@ pub(super) fn judge(case: &Case, group: &Group, span: Span, policy: Policy, now:
         commits: steps().map(|step| step.commit.id).collect(),
         steps: group.steps.clone(),
         changes,
-    };
-    feature.apply(policy);
-    Some(feature)
-}
-
-impl Feature {
-    /// Sets `judged` and `compliant` as `policy` has them.
-    pub fn apply(&mut self, policy: Policy) {
-        let (judged, accepted) = match policy {
-            Policy::SameCommit => (true, self.verdict <= Verdict::Squashed),
-            Policy::TestFirst => (
-                self.verdict != Verdict::Squashed,
-                self.verdict == Verdict::TestFirst
-                    || (self.verdict == Verdict::SameCommit && self.evidence.is_some()),
-            ),
-        };
-        self.policy = policy;
-        self.judged = judged && self.verdict < Verdict::Unknown;
-        self.compliant = self.judged && (accepted || self.bypassed);
-    }
+    })
 }
 
 /// The best verdict that more than half of the lines reach or beat.
@@ -121,12 +102,6 @@ fn is_mostly_proven(changes: &[Change]) -> bool {
     };
     2 * lines(|change| change.verdict == Verdict::TestFirst || change.evidence.is_some())
         > lines(|change| change.verdict < Verdict::Unknown)
-}
-
-fn bypass(step: &Step) -> Option<String> {
-    let trailer =
-        |commit: &Commit| commit.trailers("TDD-Bypass").find(|reason| !reason.is_empty()).map(str::to_owned);
-    step.facts.bypass.clone().or_else(|| trailer(&step.commit)).or_else(|| trailer(step.topic.as_ref()?))
 }
 
 /// A pull request's title, or else the subject of the first commit that changes behaviour.

@@ -69,6 +69,7 @@ impl Audit {
             filter: self.filter.clone(),
             summary,
             reveal_squashes: self.reveal_squashes.clone().filter(|_| summary.squashed > 0),
+            unmatched_corrections: self.unmatched_corrections.clone(),
             findings,
             ..*self
         }

@@ -1,21 +1,26 @@
 //! Verdicts, features and policy: pure functions of the facts.
 
 mod breakdown;
+mod bypass;
 mod change;
+mod corrections;
 mod explanation;
 mod feature;
 mod filter;
 mod grouping;
 mod model;
 mod period;
+mod policy;
 mod proof;
 mod saved;
 mod shift;
+mod squashes;
 mod summary;
-mod verdict;
 mod window;
 
 pub use breakdown::{Group, GroupKey, all_features};
+pub use bypass::BYPASS_TRAILER;
+pub use corrections::names;
 pub use explanation::Explanation;
 pub use filter::Filter;
 pub use model::*;
@@ -25,48 +30,82 @@ use rayon::prelude::*;
 pub use saved::{Digest, Saved};
 pub use shift::{Direction, Shift};
 pub use summary::{Rate, Summary};
-pub use verdict::Verdict;
 pub use window::{Window, midnight, parse_month};
 
 use crate::code::Classifier;
-use crate::config::{Policy, Settings};
-use crate::link::{self, Links};
-use crate::mine::{Span, Step};
+pub use crate::config::Verdict;
+use crate::config::{Globs, Policy, Settings};
+use crate::link::{self, At, Links};
+use crate::mine::{Mined, Span, Step};
 
 /// The format of a saved audit.
 pub const SCHEMA: u32 = 1;
 
+/// What to judge, and by which rules.
+#[derive(Clone, Copy)]
+pub struct Terms<'a> {
+    pub settings: &'a Settings,
+    /// Only the features whose last code landed in it are judged.
+    pub span: Span,
+    /// Unless it is empty, only the changes to these files are judged.
+    pub paths: &'a Globs,
+    pub policy: Policy,
+    pub now: i64,
+}
+
+/// Opens the squashes of `mined`, and judges its features, oldest first.
+pub fn judge(mined: &mut Mined, terms: Terms) -> Findings {
+    let closed = if mined.can_open() { Case::new(&mined.steps, terms).features() } else { Vec::new() };
+    mined.open();
+    let steps = &mined.steps;
+    let mut features = Case::new(steps, terms).features();
+    squashes::agree(&mut features, steps, &closed);
+    bypass::mark(&mut features, steps);
+    corrections::apply(&mut features, steps, &terms.settings.correction);
+    let mut homes = vec![None; steps.len()];
+    for feature in &mut features {
+        feature.apply(terms.policy);
+        feature.steps.iter().for_each(|&step| homes[step] = Some(feature.id.clone()));
+    }
+    let is_listed = |(step, home): &(&Step, Option<String>)| {
+        home.is_some() || (step.in_range && terms.span.holds(step.landed))
+    };
+    let rows = steps.par_iter().zip(homes).filter(is_listed).map(|(step, home)| CommitRow::new(step, home));
+    Findings { features, commits: rows.collect() }
+}
+
 /// Steps with their links: all that judging needs.
-pub struct Case<'a> {
-    pub steps: &'a [Step],
-    pub links: Links,
+struct Case<'a> {
+    steps: &'a [Step],
+    links: Links,
     classifier: Classifier<'a>,
+    terms: Terms<'a>,
 }
 
 impl<'a> Case<'a> {
-    pub fn new(steps: &'a [Step], settings: &'a Settings) -> Self {
-        Self { steps, links: link::link(steps, settings), classifier: Classifier::new(settings) }
+    fn new(steps: &'a [Step], terms: Terms<'a>) -> Self {
+        Self {
+            steps,
+            links: link::link(steps, terms.settings),
+            classifier: Classifier::new(terms.settings),
+            terms,
+        }
     }
 
-    /// Judges the features whose last code landed in `span`, oldest first.
-    pub fn judge(&self, span: Span, policy: Policy, now: i64) -> Findings {
-        let groups = grouping::groups(self.steps, &self.links);
-        let judged = groups.par_iter().filter_map(|group| feature::judge(self, group, span, policy, now));
-        let features: Vec<Feature> = judged.collect();
-        let mut homes = vec![None; self.steps.len()];
-        for feature in &features {
-            feature.steps.iter().for_each(|&step| homes[step] = Some(feature.id.clone()));
-        }
-        let is_listed = |(step, home): &(&Step, Option<String>)| {
-            home.is_some() || (step.in_range && span.holds(step.landed))
+    /// The changes of a step that are to be judged.
+    fn changes_of(&self, step: usize) -> impl Iterator<Item = At> {
+        let (sources, paths) = (&self.steps[step].facts.sources, self.terms.paths);
+        let is_wanted = move |&file: &usize| paths.patterns.is_empty() || paths.matches(&sources[file].path);
+        (0..sources.len()).filter(is_wanted).map(move |file| At { step, file })
+    }
+
+    /// With our own verdicts, and as yet no policy.
+    fn features(&self) -> Vec<Feature> {
+        let judge = |group: &grouping::Group| {
+            let mut feature = feature::judge(self, group, self.terms.span, self.terms.now)?;
+            feature.late_tests_land_with_it = policy::late_tests_land_with(&feature, self.steps);
+            Some(feature)
         };
-        let commits = self
-            .steps
-            .par_iter()
-            .zip(homes)
-            .filter(is_listed)
-            .map(|(step, home)| CommitRow::new(step, home))
-            .collect();
-        Findings { features, commits }
+        grouping::groups(self.steps, &self.links).par_iter().filter_map(judge).collect()
     }
 }

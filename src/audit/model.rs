@@ -31,6 +31,8 @@ pub struct Audit {
     pub summary: Summary,
     /// The command that would reveal the order inside squashed features.
     pub reveal_squashes: Option<String>,
+    /// The commits of the corrections that match no feature.
+    pub unmatched_corrections: Vec<String>,
     #[serde(flatten)]
     pub findings: Findings,
 }
@@ -54,6 +56,15 @@ pub struct Feature {
     pub compliant: bool,
     pub bypassed: bool,
     pub bypass_reason: Option<String>,
+    /// Whether `verdict` is a person's. Then `original_verdict` is ours.
+    pub corrected: bool,
+    pub correction_reason: Option<String>,
+    pub original_verdict: Option<Verdict>,
+    /// Which `[[correction]]` of the settings that is, from 0.
+    #[serde(skip)]
+    pub correction_number: Option<usize>,
+    #[serde(skip)]
+    pub late_tests_land_with_it: bool,
     pub evidence: Option<SelfReport>,
     /// What `verify` found, if it was run in this clone.
     pub replay: Option<ReplayOutcome>,
@@ -164,6 +175,10 @@ pub fn instant(seconds: i64) -> DateTime<Utc> {
 }
 
 impl CommitRow {
+    pub fn is_or_landed_with(&self, commit: Id) -> bool {
+        self.commit == commit || self.landed_with == Some(commit)
+    }
+
     pub(super) fn new(step: &Step, feature: Option<String>) -> Self {
         let (commit, maker) = (&step.commit, step.maker());
         Self {

@@ -17,6 +17,8 @@ pub struct Summary {
     pub unknown: usize,
     pub exempt: usize,
     pub bypassed: usize,
+    #[serde(default)]
+    pub corrected: usize,
     pub judged: usize,
     pub compliant: usize,
 }
@@ -34,6 +36,7 @@ impl Summary {
             summary.features += 1;
             *summary.counter(feature.verdict) += 1;
             summary.bypassed += usize::from(feature.bypassed);
+            summary.corrected += usize::from(feature.corrected);
             summary.judged += usize::from(feature.judged);
             summary.compliant += usize::from(feature.compliant);
         }
@@ -76,6 +79,7 @@ impl std::iter::Sum for Summary {
             Verdict::ALL.into_iter().for_each(|verdict| *total.counter(verdict) += part.count(verdict));
             total.features += part.features;
             total.bypassed += part.bypassed;
+            total.corrected += part.corrected;
             total.judged += part.judged;
             total.compliant += part.compliant;
         }

@@ -12,16 +12,18 @@ use super::fleet::FilterArgs;
 use super::gates::CoverageArg;
 use super::scope::{MethodArgs, Target, WindowArgs};
 use crate::audit::{Audit, Window};
-use crate::config::Percent;
-use crate::gate::{self, ExpectedTests, Finding, Level, Outcome};
-use crate::history::Revisions;
+use crate::config::{Check, Percent, Policy};
+use crate::gate::{self, ExpectedTests, Finding, Judge, Level, Outcome};
+use crate::guard;
+use crate::mine::Request;
 use crate::render::gate as render;
 
 /// Fail a build whose features do not comply (the CI gate)
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  testfirst check main..HEAD                    every feature of a branch must comply
+  testfirst check main..HEAD                    a branch must come with its tests
+  testfirst check main..HEAD --warn             report the same, and pass
   testfirst check --min 80                      80% of the last 30 days must
   testfirst check --month last --max-drop 10    no more than 10 points below the month before
   testfirst check origin/main..HEAD --format github
@@ -44,6 +46,9 @@ pub struct Args {
     /// Also require that `testfirst verify` saw each feature's tests go from red to green
     #[arg(long)]
     require_replay: bool,
+    /// Report everything, and end with status 0
+    #[arg(long)]
+    warn: bool,
     #[command(flatten)]
     coverage: CoverageArg,
     #[command(flatten)]
@@ -76,78 +81,137 @@ enum Format {
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
     let (repo, revision) = (args.repo.open()?, args.revision.as_deref());
-    let target = match repo.revisions(revision)?.base {
+    let mut target = match repo.revisions(revision)?.base {
         Some(_) => Target::held_to_base(repo, revision, args.method.paths_only)?,
         None => Target::new(repo, revision)?,
     };
-    let whole = target.audit(args.window.window(&target)?, &args.method)?;
-    // Before the filter, which keeps only features: a commit that bends a test may be in none.
-    let about_suite = suite_findings(args, &target, &whole)?;
-    let audit = args.gated(&target, whole)?;
-    gate::ensure_judged(&audit)?;
-    let mut findings = order_findings(args, &target, &audit)?;
-    findings.extend(gate::of_claims(&audit));
-    findings.extend(target.request.iter().flat_map(|request| gate::of_marks(&request.marks)));
-    findings.extend(about_suite);
-    let outcome = Outcome::new(audit, findings);
+    target.paths = args.filter.filter()?.paths;
+    let outcome = Run { args, demands: args.over(&target.settings.check), target: &target }.outcome()?;
     write(&outcome, args.format, out)?;
     Ok(if outcome.passed { Status::Answered } else { Status::GateFailed })
 }
 
 impl Args {
-    fn audit(&self, target: &Target, window: Window) -> Result<Audit> {
-        self.gated(target, target.audit(window, &self.method)?)
+    fn over(&self, configured: &Check) -> Check {
+        Check {
+            min: self.min.or(configured.min),
+            max_drop: self.max_drop.or(configured.max_drop),
+            strict_fixes: self.strict_fixes || configured.strict_fixes,
+            require_replay: self.require_replay || configured.require_replay,
+            warn: self.warn || configured.warn,
+            also_fail: configured.also_fail.clone(),
+        }
+    }
+}
+
+/// Gathers what the gate needs to know.
+struct Run<'a> {
+    args: &'a Args,
+    demands: Check,
+    target: &'a Target,
+}
+
+impl Run<'_> {
+    fn outcome(&self) -> Result<Outcome> {
+        let Self { args, demands, target } = self;
+        let (window, filter) = (args.window.window(target)?, args.filter.filter()?);
+        let judge = Judge {
+            policy: target.policy(&args.method),
+            demands,
+            is_request: target.request.is_some(),
+            expected: ExpectedTests::new(&target.repo, target.revisions.tip, &target.settings),
+        };
+        let landing =
+            target.request.as_ref().filter(|_| judge.policy == Policy::WithTests && !args.window.is_given());
+        let one_piece = landing
+            .filter(|request| gate::is_one_piece(request, demands, &filter, &target.settings.correction));
+        let (audit, mut findings, about_suite) = match one_piece.and_then(|it| Some((it, it.squashed()?))) {
+            Some((request, squash)) => {
+                let mut audit = target.audit_squashed(&squash, &args.method)?;
+                gate::lay_to_commits(&mut audit, request);
+                let about_suite = self.suite_findings(&audit, landing)?;
+                (audit, self.order_findings(&judge, window)?, about_suite)
+            }
+            None => {
+                let whole = target.audit(window, &args.method)?;
+                // Before the filter, which keeps only features: a commit that bends a test may be in none.
+                let about_suite = self.suite_findings(&whole, landing)?;
+                let audit = self.gated(whole)?;
+                let findings = self.rate_findings(&audit)?.chain(self.replay_findings(&audit)).collect();
+                (audit, findings, about_suite)
+            }
+        };
+        gate::ensure_judged(&audit)?;
+        findings.splice(..0, audit.findings.features.iter().flat_map(|feature| judge.findings(feature)));
+        findings.extend(gate::of_claims(&audit));
+        findings.extend(target.request.iter().flat_map(|request| gate::of_marks(&request.marks)));
+        findings.extend(about_suite);
+        Ok(Outcome::new(audit, findings, &target.paths, demands.warn))
     }
 
     /// The features that the gate is about, under its policy.
-    fn gated(&self, target: &Target, whole: Audit) -> Result<Audit> {
-        let mut audit = self.filter.filter()?.apply(whole);
-        if self.strict_fixes || target.settings.check.strict_fixes {
+    fn gated(&self, whole: Audit) -> Result<Audit> {
+        let mut audit = self.args.filter.filter()?.apply(whole);
+        if self.demands.strict_fixes {
             gate::hold_fixes_to_test_first(&mut audit);
         }
         Ok(audit)
     }
-}
 
-/// Once a rate decides, single features only warn.
-fn order_findings(args: &Args, target: &Target, audit: &Audit) -> Result<Vec<Finding>> {
-    let configured = &target.settings.check;
-    let (min, max_drop) = (args.min.or(configured.min), args.max_drop.or(configured.max_drop));
-    let level = if min.or(max_drop).is_some() { Level::Warning } else { Level::Error };
-    let expected = ExpectedTests::new(&target.repo, audit.tip, &target.settings);
-    let mut findings = gate::of_features(audit, level, &expected);
-    findings.extend(min.and_then(|min| gate::below_minimum(audit, min)));
-    if args.require_replay || configured.require_replay {
-        findings.extend(gate::unproven(audit));
+    /// Beside a net diff, what only the order of the request's commits can show.
+    fn order_findings(&self, judge: &Judge, window: Window) -> Result<Vec<Finding>> {
+        if !self.demands.strict_fixes && !self.demands.require_replay {
+            return Ok(Vec::new());
+        }
+        let audit = self.gated(self.target.audit(window, &self.args.method)?)?;
+        let of_fixes = audit.findings.features.iter().flat_map(|feature| judge.about_order(feature));
+        Ok(of_fixes.chain(self.replay_findings(&audit)).collect())
     }
-    if let Some(most) = max_drop {
-        findings.extend(gate::dropped(&previous(args, target, &audit.window)?, audit, most));
+
+    fn replay_findings(&self, audit: &Audit) -> Vec<Finding> {
+        if self.demands.require_replay { gate::unproven(audit) } else { Vec::new() }
     }
-    Ok(findings)
-}
 
-/// A rate over past work cannot undo that work's tampering, so there it only warns.
-fn suite_findings(args: &Args, target: &Target, audit: &Audit) -> Result<Vec<Finding>> {
-    let configured = &target.settings.check;
-    let has_rate = args.min.or(configured.min).or(args.max_drop).or(configured.max_drop).is_some();
-    let level = if has_rate && target.revisions.base.is_none() { Level::Warning } else { Level::Error };
-    let mut findings = gate::of_floors(&target.floors(&args.coverage)?, &target.settings.coverage);
-    findings.extend(gate::of_review(&target.review(audit, &audit.window, &args.method)?, level));
-    findings.extend(target.matrix()?.iter().flat_map(gate::of_matrix));
-    Ok(findings)
-}
+    fn rate_findings(&self, audit: &Audit) -> Result<impl Iterator<Item = Finding> + use<>> {
+        let too_low = self.demands.min.and_then(|min| gate::below_minimum(audit, min));
+        let dropped = |most| anyhow::Ok(gate::dropped(&self.previous(&audit.window)?, audit, most));
+        Ok(too_low.into_iter().chain(self.demands.max_drop.map(dropped).transpose()?.flatten()))
+    }
 
-/// The window before this one; for a range, the 30 days that end at its base.
-fn previous(args: &Args, target: &Target, window: &Window) -> Result<Audit> {
-    let Some(base) = target.revisions.base else {
-        let remedy = "a drop needs a previous period; give --month, both --since and --until, or a range";
-        return args.audit(target, window.previous().context(remedy)?);
-    };
-    let base =
-        Target::with_settings(args.repo.open()?, Some(&base.to_string()), |repo, Revisions { tip, .. }| {
-            common::committed_settings(repo, tip)
-        })?;
-    args.audit(&base, Window::ending_at(base.tip_time, window.timezone))
+    /// `landing` is a request of which only the net diff counts.
+    fn suite_findings(&self, audit: &Audit, landing: Option<&Request>) -> Result<Vec<Finding>> {
+        let Self { args, demands, target } = self;
+        let review = match (landing, &target.request) {
+            (Some(request), _) if !args.method.paths_only => {
+                guard::review_request(&target.repo, &target.settings, request)?
+            }
+            (_, Some(request)) if !args.window.is_given() => {
+                target.review_commits(&request.commits, &args.method)?
+            }
+            _ => target.review(audit, &audit.window, &args.method)?,
+        };
+        // A rate over past work cannot undo that work's tampering, so there it only warns.
+        let level =
+            if demands.has_rate() && target.request.is_none() { Level::Warning } else { Level::Error };
+        let mut findings = gate::of_floors(&target.floors(&args.coverage)?, &target.settings.coverage);
+        findings.extend(gate::of_review(&review, level));
+        findings.extend(target.matrix()?.iter().flat_map(gate::of_matrix));
+        Ok(findings)
+    }
+
+    /// The window before this one; for a range, the 30 days that end at its base.
+    fn previous(&self, window: &Window) -> Result<Audit> {
+        let Some(base) = self.target.revisions.base else {
+            let remedy = "a drop needs a previous period; give --month, both --since and --until, or a range";
+            return self.gated(self.target.audit(window.previous().context(remedy)?, &self.args.method)?);
+        };
+        let mut base =
+            Target::with_settings(self.args.repo.open()?, Some(&base.to_string()), |repo, revisions| {
+                common::committed_settings(repo, revisions.tip)
+            })?;
+        base.paths = self.target.paths.clone();
+        self.gated(base.audit(Window::ending_at(base.tip_time, window.timezone), &self.args.method)?)
+    }
 }
 
 fn write(outcome: &Outcome, format: Format, out: &mut dyn Write) -> Result<()> {

@@ -7,11 +7,10 @@ use anyhow::{Result, bail};
 use super::Status;
 use super::common::{Format, FormatArg, RepoArg, write_json};
 use super::scope::{MethodArgs, Target, WindowArgs};
-use crate::audit::{Audit, Change, Explanation, Window};
+use crate::audit::{Change, CommitRow, Explanation};
 use crate::code::words;
 use crate::guard::Finding;
 use crate::history::{Id, Repo};
-use crate::mine::Focus;
 use crate::render::explain;
 use crate::render::findings::write_finding;
 
@@ -84,18 +83,9 @@ fn findings_in(args: &Args, target: &Target, stories: &[Explanation]) -> Result<
     Ok(target.review_commits(&commits, &args.method)?.findings)
 }
 
-fn audit_around(args: &Args, target: &Target, commits: Vec<Id>) -> Result<Audit> {
-    let steps = target.steps(&Focus::Commits(commits), &args.method)?;
-    Ok(target.judge(&steps, Window::all(target.settings.timezone.0), &args.method))
-}
-
 fn of_commit(args: &Args, target: &Target, commit: Id) -> Result<Vec<Explanation>> {
-    let is_it = |row: &&crate::audit::CommitRow| row.commit == commit || row.landed_with == Some(commit);
-    let mut audit = audit_around(args, target, vec![commit])?;
-    if !audit.findings.commits.iter().any(|row| is_it(&row)) {
-        let own_line = Target::new(target.repo.clone(), Some(&commit.to_string()))?;
-        audit = audit_around(args, &own_line, vec![commit])?;
-    }
+    let is_it = |row: &&CommitRow| row.is_or_landed_with(commit);
+    let audit = target.audit_holding(commit, &args.method)?;
     let homes: Vec<&String> =
         audit.findings.commits.iter().filter(is_it).filter_map(|row| row.feature.as_ref()).collect();
     Ok(audit
@@ -109,7 +99,7 @@ fn of_path(args: &Args, target: &Target) -> Result<Vec<Explanation>> {
         target.audit(args.window.window(target)?, &args.method)?
     } else {
         let latest = target.repo.commits_touching(target.revisions.tip, &path, LATEST_FEATURES)?;
-        audit_around(args, target, latest)?
+        target.audit_around(latest, &args.method)?
     };
     let mut stories =
         audit.findings.explain(|change| *change.path == path || change.test_path.as_deref() == Some(&path));

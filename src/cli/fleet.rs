@@ -130,8 +130,8 @@ impl Fleet {
                 target.audit(window.clone(), &self.method)?
             } else {
                 // Unlike `Target::audit`, this frees each repository's facts before the next is read.
-                let steps = target.steps(&Focus::Landed(window.span()), &self.method);
-                target.judge(&steps.with_context(|| name.clone())?, window.clone(), &self.method)
+                let mined = target.mine(&Focus::Landed(window.span()), &self.method);
+                target.judge(&mut mined.with_context(|| name.clone())?, window.clone(), &self.method)
             };
             Ok(self.filter.apply(Audit { repository: name.clone(), ..audit }))
         };

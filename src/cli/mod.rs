@@ -7,6 +7,7 @@ mod check;
 mod common;
 mod compare;
 mod completions;
+mod correct;
 mod doctor;
 mod explain;
 mod fleet;
@@ -51,6 +52,7 @@ enum Command {
     Check(check::Args),
     Query(query::Args),
     Explain(explain::Args),
+    Correct(correct::Args),
     Pairs(pairs::Args),
     Verify(verify::Args),
     Guard(guard::Args),
@@ -80,6 +82,7 @@ fn run(command: Command, out: &mut dyn Write) -> Result<Status> {
         Command::Check(args) => check::run(&args, out),
         Command::Query(args) => query::run(&args, out),
         Command::Explain(args) => explain::run(&args, out),
+        Command::Correct(args) => correct::run(&args, out),
         Command::Pairs(args) => pairs::run(&args, out),
         Command::Verify(args) => verify::run(&args, out),
         Command::Trace(args) => trace::run(&args, out),

@@ -1,16 +1,18 @@
 //! The arguments that say what to audit, and the audit that they ask for.
 
+use std::cell::RefCell;
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use rustc_hash::FxHashSet;
 
 use super::common;
-use crate::audit::{Audit, Case, SCHEMA, Summary, Window, parse_month};
-use crate::config::{Policy, Settings};
-use crate::history::{Repo, Revisions};
-use crate::mine::{self, Focus, Request, Step};
+use crate::audit::{self, Audit, SCHEMA, Summary, Terms, Window, parse_month};
+use crate::config::{FILE_NAME, Globs, Policy, Settings};
+use crate::history::{Commit, Id, Repo, Revisions};
+use crate::mine::{self, Focus, Mined, Request, Step};
 use crate::replay::Store;
 
 const QUIET_FOR: Duration = Duration::from_millis(500);
@@ -35,8 +37,8 @@ pub struct WindowArgs {
 #[derive(clap::Args, Clone, Default)]
 #[command(next_help_heading = "Judging")]
 pub struct MethodArgs {
-    /// What complies [default: same-commit, or what testfirst.toml says]
-    #[arg(long, value_name = "same-commit|test-first")]
+    /// What complies [default: with-tests, or what testfirst.toml says]
+    #[arg(long, value_name = "with-tests|same-commit|test-first")]
     pub policy: Option<Policy>,
     /// Do not open squashes through their pull-request refs
     #[arg(long)]
@@ -60,6 +62,10 @@ pub struct Target {
     pub tip_time: i64,
     /// For a gate on a range or a commit.
     pub request: Option<Request>,
+    /// Unless it is empty, only the changes to these files are judged.
+    pub paths: Globs,
+    /// The corrections that were named as matching nothing, since a command may audit several windows.
+    warned: RefCell<FxHashSet<String>>,
 }
 
 impl WindowArgs {
@@ -98,6 +104,8 @@ impl Target {
             settings,
             tip_time,
             request: None,
+            paths: Globs::default(),
+            warned: RefCell::default(),
         })
     }
 
@@ -110,33 +118,76 @@ impl Target {
         Ok(target)
     }
 
+    pub fn policy(&self, method: &MethodArgs) -> Policy {
+        method.policy.unwrap_or(self.settings.policy)
+    }
+
     pub fn audit(&self, window: Window, method: &MethodArgs) -> Result<Audit> {
-        let steps = self.steps(&Focus::Landed(window.span()), method)?;
-        let audit = self.judge(&steps, window, method);
+        let mut mined = self.mine(&Focus::Landed(window.span()), method)?;
+        let audit = self.judge(&mut mined, window, method);
         // The process is about to end, and freeing millions of small facts takes a tenth of the run.
-        std::mem::forget(steps);
+        std::mem::forget(mined);
+        for commit in
+            audit.unmatched_corrections.iter().filter(|it| self.warned.borrow_mut().insert(it.to_string()))
+        {
+            eprintln!("testfirst: the correction for {commit} in {FILE_NAME} matches no feature");
+        }
         Ok(audit)
     }
 
+    /// The work around these commits.
+    pub fn audit_around(&self, commits: Vec<Id>, method: &MethodArgs) -> Result<Audit> {
+        let mut mined = self.mine(&Focus::Commits(commits), method)?;
+        Ok(self.judge(&mut mined, Window::all(self.settings.timezone.0), method))
+    }
+
+    /// The work around a commit: in this history if it is there, and else in its own.
+    pub fn audit_holding(&self, commit: Id, method: &MethodArgs) -> Result<Audit> {
+        let audit = self.audit_around(vec![commit], method)?;
+        if audit.findings.commits.iter().any(|row| row.is_or_landed_with(commit)) {
+            return Ok(audit);
+        }
+        Self::new(self.repo.clone(), Some(&commit.to_string()))?.audit_around(vec![commit], method)
+    }
+
+    /// A request's net diff, as one piece of work.
+    pub fn audit_squashed(&self, squash: &Commit, method: &MethodArgs) -> Result<Audit> {
+        let mut mined =
+            self.mining(method, |options| mine::squashed(&self.repo, &self.settings, squash, options))?;
+        Ok(self.judge(&mut mined, Window::all(self.settings.timezone.0), method))
+    }
+
+    /// With squashes opened.
     pub fn steps(&self, focus: &Focus, method: &MethodArgs) -> Result<Vec<Step>> {
+        let mut mined = self.mine(focus, method)?;
+        mined.open();
+        Ok(mined.steps)
+    }
+
+    pub fn mine(&self, focus: &Focus, method: &MethodArgs) -> Result<Mined> {
+        self.mining(method, |options| mine::steps(&self.repo, &self.settings, self.revisions, focus, options))
+    }
+
+    fn mining(&self, method: &MethodArgs, mine: impl Fn(&mine::Options) -> Result<Mined>) -> Result<Mined> {
         let (began, bar) = (Instant::now(), OnceLock::new());
         let progress = |done: usize, total: usize| {
             if done.is_multiple_of(64) && began.elapsed() > QUIET_FOR {
                 bar.get_or_init(|| progress_bar("Reading commits", total)).set_position(done as u64);
             }
         };
-        let options = mine::Options {
+        mine(&mine::Options {
             pull_refs: !method.no_pr_refs,
             paths_only: method.paths_only,
             cache: !method.no_cache,
+            is_request: self.request.is_some(),
             progress: &progress,
-        };
-        mine::steps(&self.repo, &self.settings, self.revisions, focus, &options)
+        })
     }
 
-    pub fn judge(&self, steps: &[Step], window: Window, method: &MethodArgs) -> Audit {
-        let policy = method.policy.unwrap_or(self.settings.policy);
-        let mut findings = Case::new(steps, &self.settings).judge(window.span(), policy, self.tip_time);
+    pub fn judge(&self, mined: &mut Mined, window: Window, method: &MethodArgs) -> Audit {
+        let (settings, span, policy) = (&self.settings, window.span(), self.policy(method));
+        let mut findings =
+            audit::judge(mined, Terms { settings, span, paths: &self.paths, policy, now: self.tip_time });
         findings.attach_replays(&Store::of(&self.repo).outcomes(&findings.commits));
         let summary = Summary::of(&findings.features);
         Audit {
@@ -153,6 +204,7 @@ impl Target {
             reveal_squashes: (summary.squashed > 0 && !method.no_pr_refs)
                 .then(|| self.repo.pull_ref_fetch_line())
                 .flatten(),
+            unmatched_corrections: findings.unmatched(&settings.correction, &self.repo, self.revisions, span),
             findings,
         }
     }

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Check {
     #[serde(deserialize_with = "optional_minimum")]
@@ -13,6 +13,35 @@ pub struct Check {
     pub max_drop: Option<Percent>,
     pub strict_fixes: bool,
     pub require_replay: bool,
+    /// Report everything, and fail on nothing.
+    pub warn: bool,
+    #[serde(deserialize_with = "lesser_findings")]
+    pub also_fail: Vec<Lesser>,
+}
+
+/// A missing or late test that only warns, unless `also_fail` lists it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Lesser {
+    Doubtful,
+    Presentation,
+    Data,
+}
+
+impl Check {
+    /// Whether a rate decides, and not each feature.
+    pub fn has_rate(&self) -> bool {
+        self.min.or(self.max_drop).is_some()
+    }
+}
+
+fn lesser_findings<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<Lesser>, D::Error> {
+    let read = |text: &String| match text.trim().to_lowercase().as_str() {
+        "doubtful" => Ok(Lesser::Doubtful),
+        "presentation" => Ok(Lesser::Presentation),
+        "data" => Ok(Lesser::Data),
+        _ => Err(D::Error::unknown_variant(text, &["doubtful", "presentation", "data"])),
+    };
+    super::parse::one_or_many(input)?.iter().map(read).collect()
 }
 
 /// From 0 to 100.

@@ -3,25 +3,31 @@
 mod area;
 mod builtin;
 mod check;
+mod correction;
 mod gates;
 mod language;
 mod location;
 mod parse;
 mod pattern;
+mod policy;
 mod settings;
+mod verdict;
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use anyhow::Result;
 pub use builtin::{AGENTS, LAYOUT, VOCABULARY, embedded};
-pub use check::Percent;
+pub use check::{Check, Lesser, Percent};
+pub use correction::{CommitName, Corrected, Correction, Reason};
 pub use gates::{Floor, Trace};
 use include_dir::{Dir, include_dir};
 pub use language::{DocTests, Language, Quote};
 pub use location::{FILE_NAME, name_among, path_in};
 pub use pattern::{Captured, Globs, NamePatterns, PairPattern, Pattern};
+pub use policy::Policy;
 pub use settings::*;
+pub use verdict::Verdict;
 use xxhash_rust::xxh3::xxh3_64;
 
 static PRESET_FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/config/languages");

@@ -1,13 +1,12 @@
 //! The schema of `testfirst.toml`.
 
 use std::collections::BTreeMap;
-use std::str::FromStr;
 
 use chrono_tz::Tz;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::pattern::pair_patterns;
-use super::{Globs, Language, PRESETS, PairPattern, Pattern};
+use super::{Globs, Language, PRESETS, PairPattern, Pattern, Policy};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -26,45 +25,10 @@ pub struct Settings {
     pub check: super::check::Check,
     pub trace: Option<super::Trace>,
     pub coverage: Vec<super::Floor>,
+    pub correction: Vec<super::Correction>,
     /// Differs whenever the file's text does.
     #[serde(skip)]
     pub fingerprint: u64,
-}
-
-/// Which verdicts comply.
-#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Serialize)]
-#[serde(try_from = "String", rename_all = "kebab-case")]
-pub enum Policy {
-    #[default]
-    SameCommit,
-    TestFirst,
-}
-
-impl Policy {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::SameCommit => "same-commit",
-            Self::TestFirst => "test-first",
-        }
-    }
-}
-
-impl FromStr for Policy {
-    type Err = String;
-    fn from_str(text: &str) -> Result<Self, String> {
-        let typed = text.trim().to_lowercase().replace(['_', ' '], "-");
-        [Self::SameCommit, Self::TestFirst]
-            .into_iter()
-            .find(|policy| policy.name() == typed)
-            .ok_or_else(|| format!("unknown policy `{text}`, expected `same-commit` or `test-first`"))
-    }
-}
-
-impl TryFrom<String> for Policy {
-    type Error = String;
-    fn try_from(text: String) -> Result<Self, String> {
-        text.parse()
-    }
 }
 
 /// The time zone in which days and months begin.

@@ -1,21 +1,26 @@
 //! Notices of what the gate left out on someone's word, and of the words that it did not take.
 
-use super::features::at;
+use super::finding::{at, listed};
 use super::{Finding, Level};
 use crate::audit::{Audit, Change, CommitRow, Feature, Verdict};
 use crate::code::Exemption;
 use crate::config::{FILE_NAME, Policy};
 use crate::mine::{Mark, MarkStanding};
 
-/// Past this many, a list of files ends with a count.
-const NAMED_FILES: usize = 3;
-
 pub fn of_claims(audit: &Audit) -> Vec<Finding> {
     let features = audit.findings.features.iter();
     let of_features = features.flat_map(|feature| {
         [order_on_trust(feature), copied(feature, Exemption::Revert), copied(feature, Exemption::Repeat)]
     });
-    of_features.flatten().chain(audit.findings.commits.iter().filter_map(of_bot)).collect()
+    let of_bots = audit.findings.commits.iter().filter_map(of_bot);
+    let of_corrections = audit.unmatched_corrections.iter().map(|commit| Finding {
+        level: Level::Notice,
+        rule: "unmatched-correction",
+        message: format!("The correction for {commit} matches no feature."),
+        remedy: Some(format!("Remove it from {FILE_NAME}, or name a commit of the work that it is about.")),
+        ..Finding::default()
+    });
+    of_features.flatten().chain(of_bots).chain(of_corrections).collect()
 }
 
 pub fn of_marks(marks: &[Mark]) -> impl Iterator<Item = Finding> {
@@ -52,15 +57,8 @@ fn notice(rule: &'static str, message: String, change: &Change) -> Finding {
     Finding { level: Level::Notice, rule, message, ..at(change) }
 }
 
-fn listed(paths: &[&str]) -> String {
-    match paths.split_at_checked(NAMED_FILES) {
-        Some((named, rest)) if !rest.is_empty() => format!("{} and {} more", named.join(", "), rest.len()),
-        _ => paths.join(", "),
-    }
-}
-
 /// Under the test-first policy, a subject or a trailer can stand for an order that history does not show.
-fn order_on_trust(feature: &Feature) -> Option<Finding> {
+pub(super) fn order_on_trust(feature: &Feature) -> Option<Finding> {
     let (rule, reason) = match (feature.verdict, feature.evidence) {
         _ if feature.policy != Policy::TestFirst || feature.bypassed => return None,
         (Verdict::Squashed, _) => {

@@ -2,12 +2,16 @@
 
 use std::cell::OnceCell;
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
 
 use crate::code::{Classifier, FileName, Role};
 use crate::config::Settings;
 use crate::history::{Id, Repo};
 use crate::link;
+
+/// How many tested sources are tried as the example to follow.
+const MAX_EXAMPLES: usize = 20;
 
 pub struct ExpectedTests<'a> {
     repo: &'a Repo,
@@ -27,8 +31,13 @@ fn folder(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
-fn top_folder(path: &str) -> Option<&str> {
-    Some(path.split_once('/')?.0)
+fn file_name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+/// How many folders two paths begin with alike.
+fn common_start(one: &str, other: &str) -> usize {
+    folder(one).split('/').zip(folder(other).split('/')).take_while(|(one, other)| one == other).count()
 }
 
 fn shared_folders(one: &str, other: &str) -> usize {
@@ -40,7 +49,8 @@ impl<'a> ExpectedTests<'a> {
         Self { repo, tip, classifier: Classifier::new(settings), files: OnceCell::new() }
     }
 
-    /// A usual path that exists; else the test that is named after the source; else a path to create.
+    /// A usual path that exists; else the test that is named after the source; else a path to create,
+    /// named and placed as the nearest source's test is.
     /// A `[[pair]]` rule is taken at its word.
     pub fn of(&self, source: &str) -> Option<String> {
         let files = self.files.get_or_init(|| self.list());
@@ -52,7 +62,39 @@ impl<'a> ExpectedTests<'a> {
             return existing.or(usual.first()).cloned();
         }
         let found = existing.or_else(|| namesake(files, source, &name));
-        found.cloned().or_else(|| Some(among_other_tests(files, usual.first()?, name.family)))
+        // Where tests lie inside their source, the usual path is the source's own, and exists.
+        found.cloned().or_else(|| self.by_example(files, source, &name)).or_else(|| usual.first().cloned())
+    }
+
+    fn by_example(&self, files: &[File], source: &str, name: &FileName) -> Option<String> {
+        let language = self.classifier.language(source)?;
+        let (tests, sources): (Vec<&File>, Vec<&File>) =
+            files.iter().filter(|file| file.name.family == name.family).partition(|file| file.is_test);
+        let subjects: FxHashSet<u32> = tests.iter().map(|test| test.name.subject).collect();
+        let mut tested: Vec<&File> =
+            sources.into_iter().filter(|it| subjects.contains(&it.name.subject)).collect();
+        tested.sort_by_cached_key(|other| Reverse(common_start(&other.path, source)));
+        let example = tested
+            .iter()
+            .take(MAX_EXAMPLES)
+            .find_map(|other| Some((&other.path, namesake(files, &other.path, &other.name)?)));
+        // The fewer folders that a test has beyond those it shares, the more general its place.
+        let nearest = || {
+            tests
+                .iter()
+                .map(|test| &test.path)
+                .min_by_key(|test| (Reverse(common_start(test, source)), test.matches('/').count()))
+        };
+        let (home, test) = match example {
+            Some((other, test)) => (moved_like(folder(other), folder(test), folder(source)), test),
+            None => nearest().map(|test| (folder(test).to_owned(), test))?,
+        };
+        let (test_stem, ending) = file_name(test).rsplit_once('.')?;
+        let stem = file_name(source).rsplit_once('.')?.0;
+        let subject = language.test_names.starred_part(test_stem).filter(|subject| !subject.is_empty());
+        let named =
+            subject.map_or_else(|| test_stem.to_owned(), |subject| test_stem.replacen(subject, stem, 1));
+        Some(format!("{home}/{named}.{ending}").trim_start_matches('/').to_owned())
     }
 
     /// A tree that a partial clone lacks costs only a better hint.
@@ -88,16 +130,26 @@ fn namesake<'a>(files: &'a [File], source: &str, name: &FileName) -> Option<&'a 
     nearest.map(|test| &test.path).min_by_key(|path| (Reverse(shared_folders(path, source)), path.len()))
 }
 
-/// Moves a suggestion such as `tests/…` to `testing/…` if that is where the project keeps its tests.
-fn among_other_tests(files: &[File], usual: &str, family: u32) -> String {
-    let Some((top, rest)) = usual.split_once('/') else { return usual.into() };
-    let mut homes: BTreeMap<&str, usize> = BTreeMap::new();
-    for file in files {
-        match top_folder(&file.path) {
-            Some(own) if own == top => return usual.into(),
-            Some(own) if file.is_test && file.name.family == family => *homes.entry(own).or_default() += 1,
-            _ => {}
-        }
-    }
-    format!("{}/{rest}", homes.into_iter().max_by_key(|(_, tests)| *tests).map_or(top, |(home, _)| home))
+/// The folder that is to `own` as `test` is to `source`.
+fn moved_like(source: &str, test: &str, own: &str) -> String {
+    let [source, test, own] =
+        [source, test, own].map(|path| path.split('/').filter(|name| !name.is_empty()).collect::<Vec<_>>());
+    let start = source.iter().zip(&test).take_while(|(one, other)| one == other).count();
+    let end = source[start..]
+        .iter()
+        .rev()
+        .zip(test[start..].iter().rev())
+        .take_while(|(one, other)| one == other)
+        .count();
+    // `src` and `test`, say, between what the two folders share.
+    let (from, to) = (&source[start..source.len() - end], &test[start..test.len() - end]);
+    let place = match from {
+        [] if end == 0 => Some(own.len()),
+        [] => own.starts_with(&source[..start]).then_some(start),
+        _ => own.windows(from.len()).position(|names| names == from),
+    };
+    let Some(place) = place else { return test.join("/") };
+    // Folders below that place are kept only if the example keeps its own.
+    let below = if end > 0 { &own[place + from.len()..] } else { &[] };
+    [&own[..place], to, below].concat().join("/")
 }

@@ -1,10 +1,17 @@
-//! Findings about single features: those that do not comply, or are bypassed.
+//! Findings about single features: those that do not comply, are bypassed or corrected, or leave a file untested.
+
+use std::cmp::Reverse;
 
 use anyhow::{Result, bail};
 
+use super::claims::order_on_trust;
+use super::finding::{at, listed};
 use super::{ExpectedTests, Finding, Level};
 use crate::audit::{Audit, Change, Feature, Summary, Verdict};
-use crate::config::Policy;
+use crate::config::{Check, Policy};
+
+/// How many files of one feature get a finding of their own. The last names the rest.
+const FILES_PER_FEATURE: usize = 3;
 
 /// A gate has no answer for work that it could not read.
 pub fn ensure_judged(audit: &Audit) -> Result<()> {
@@ -26,72 +33,144 @@ pub fn hold_fixes_to_test_first(audit: &mut Audit) {
     audit.summary = Summary::of(&audit.findings.features);
 }
 
-/// A finding at `level` for each file that keeps a feature from complying, and lesser ones for the rest.
-pub fn of_features(audit: &Audit, level: Level, expected: &ExpectedTests) -> Vec<Finding> {
-    let mut findings = Vec::new();
-    for feature in &audit.findings.features {
-        if let Some(reason) = &feature.bypass_reason {
-            let message =
-                format!("\"{}\" is {}, and bypassed: {reason}", feature.title, feature.verdict.name());
-            findings.push(Finding {
-                level: Level::Notice,
-                rule: "bypassed",
-                message,
-                ..at(feature.main_change())
-            });
-        } else if feature.judged && !feature.compliant {
-            let breach = |change| breach(audit.policy, feature, change, expected);
-            findings.extend(culprits(feature).map(|change| Finding { level, ..breach(change) }));
+pub struct Judge<'a> {
+    pub policy: Policy,
+    pub demands: &'a Check,
+    /// Whether the work has yet to land.
+    pub is_request: bool,
+    pub expected: ExpectedTests<'a>,
+}
+
+impl Judge<'_> {
+    pub fn findings(&self, feature: &Feature) -> Vec<Finding> {
+        let (title, verdict) = (&feature.title, feature.verdict.name());
+        let notice = |rule, message| {
+            vec![Finding { level: Level::Notice, rule, message, ..at(feature.main_change()) }]
+        };
+        let fails = feature.judged && !feature.compliant;
+        match (&feature.bypass_reason, &feature.correction_reason) {
+            (Some(reason), _) => {
+                notice("bypassed", format!("\"{title}\" is {verdict}, and bypassed: {reason}"))
+            }
+            (_, Some(reason)) => {
+                let message = format!("\"{title}\" was corrected to {verdict}: {reason}");
+                if fails {
+                    vec![Finding {
+                        level: self.level(feature),
+                        rule: verdict,
+                        message,
+                        ..at(feature.main_change())
+                    }]
+                } else {
+                    notice("corrected", message)
+                }
+            }
+            _ if fails => self.breaches(feature),
+            _ if feature.compliant => self.untested_beside(feature),
+            _ => Vec::new(),
         }
     }
+
+    /// Only for a tested feature that is held to the test-first policy.
+    pub fn about_order(&self, feature: &Feature) -> Vec<Finding> {
+        match feature.policy == Policy::TestFirst && feature.verdict < Verdict::Untested {
+            true if feature.judged && !feature.compliant => self.findings(feature),
+            true => order_on_trust(feature).into_iter().collect(),
+            false => Vec::new(),
+        }
+    }
+
+    /// Once a rate decides, single features only warn.
+    fn level(&self, _feature: &Feature) -> Level {
+        if self.demands.has_rate() { Level::Warning } else { Level::Error }
+    }
+
+    fn breaches(&self, feature: &Feature) -> Vec<Finding> {
+        let level = self.level(feature);
+        let mut culprits =
+            largest(feature, |change| (feature.verdict..Verdict::Unknown).contains(&change.verdict));
+        // The commits behind a squash may have had a test that did not land.
+        let main = Change {
+            verdict: feature.verdict,
+            test_path: feature.test_path.clone(),
+            ..feature.main_change().clone()
+        };
+        if culprits.is_empty() {
+            culprits.push(&main);
+        }
+        a_few(&culprits, |change| Finding { level, ..self.breach(feature, change) })
+    }
+
+    fn untested_beside(&self, feature: &Feature) -> Vec<Finding> {
+        let has_test =
+            |path: &str| feature.changes.iter().any(|it| *it.path == *path && it.verdict < Verdict::Untested);
+        let untested =
+            largest(feature, |change| change.verdict == Verdict::Untested && !has_test(&change.path));
+        a_few(&untested, |change| {
+            let finding = self.breach(feature, change);
+            let test = finding.expected_test.as_deref().unwrap_or("a test file");
+            let message =
+                format!("\"{}\" has tests, but none for this file; expected one in {test}.", feature.title);
+            Finding { level: Level::Warning, message, ..finding }
+        })
+    }
+
+    fn breach(&self, feature: &Feature, change: &Change) -> Finding {
+        let expected_test =
+            change.test_path.as_deref().map(str::to_owned).or_else(|| self.expected.of(&change.path));
+        let test = expected_test.as_deref().unwrap_or("a test file");
+        let (problem, remedy) = match (change.verdict, feature.policy) {
+            (Verdict::Untested, policy) => (
+                format!("changes behaviour without a test; expected one in {test}"),
+                match policy {
+                    Policy::WithTests if self.is_request => "Push a test for it to this branch.",
+                    Policy::WithTests => "Land tests in the same pull request as their code.",
+                    Policy::SameCommit => "Add a test in or before the commit with the code.",
+                    Policy::TestFirst => "Add a test in a commit before the one with the code.",
+                },
+            ),
+            (Verdict::TestAfter, Policy::WithTests) => (
+                format!("landed before its test in {test}"),
+                "Land tests in the same pull request as their code.",
+            ),
+            (Verdict::TestAfter, _) => (
+                format!("came before its test in {test}"),
+                "Move the test's commit before the code's, with `git rebase --interactive`.",
+            ),
+            _ => {
+                let held =
+                    if self.policy == Policy::TestFirst { "the test-first policy" } else { "a bug fix" };
+                (
+                    format!("has its test in the same commit ({test}), and {held} needs it first"),
+                    "Commit the failing test on its own, then the code.",
+                )
+            }
+        };
+        Finding {
+            message: format!("\"{}\" {problem}.", feature.title),
+            remedy: Some(remedy.into()),
+            expected_test,
+            ..at(change)
+        }
+    }
+}
+
+/// For each file its largest change that is wanted, the largest first.
+fn largest(feature: &Feature, is_wanted: impl Fn(&Change) -> bool) -> Vec<&Change> {
+    let mut found: Vec<&Change> = feature.changes.iter().filter(|change| is_wanted(change)).collect();
+    found.sort_by_key(|change| (&change.path, Reverse(change.lines)));
+    found.dedup_by_key(|change| &change.path);
+    found.sort_by_key(|change| Reverse(change.lines));
+    found
+}
+
+fn a_few(changes: &[&Change], finding: impl Fn(&Change) -> Finding) -> Vec<Finding> {
+    let (first, rest) = changes.split_at(changes.len().min(FILES_PER_FEATURE));
+    let mut findings: Vec<Finding> = first.iter().map(|change| finding(change)).collect();
+    if let Some(last) = findings.last_mut().filter(|_| !rest.is_empty()) {
+        let paths: Vec<&str> = rest.iter().map(|change| &*change.path).collect();
+        let files = if rest.len() == 1 { "file" } else { "files" };
+        last.message += &format!(" The same goes for {} more {files}: {}.", rest.len(), listed(&paths));
+    }
     findings
-}
-
-/// For each file, its largest change that is no better than the feature's verdict.
-fn culprits(feature: &Feature) -> impl Iterator<Item = &Change> {
-    let mut bad: Vec<&Change> = feature
-        .changes
-        .iter()
-        .filter(|change| (feature.verdict..Verdict::Unknown).contains(&change.verdict))
-        .collect();
-    bad.sort_by_key(|change| (&change.path, std::cmp::Reverse(change.lines)));
-    bad.dedup_by_key(|change| &change.path);
-    bad.into_iter()
-}
-
-pub(super) fn at(change: &Change) -> Finding {
-    Finding {
-        rule: change.verdict.name(),
-        path: Some(change.path.to_string()),
-        line: Some(change.line.max(1)),
-        commit: Some(change.commit),
-        feature: Some(change.feature.clone()),
-        ..Finding::default()
-    }
-}
-
-fn breach(policy: Policy, feature: &Feature, change: &Change, expected: &ExpectedTests) -> Finding {
-    let expected_test = change.test_path.as_deref().map(str::to_owned).or_else(|| expected.of(&change.path));
-    let test = expected_test.as_deref().unwrap_or("a test file");
-    let held = if policy == Policy::TestFirst { "the test-first policy" } else { "a bug fix" };
-    let (problem, remedy) = match change.verdict {
-        Verdict::Untested => (
-            format!("changes behaviour without a test; expected one in {test}"),
-            "Add a test in or before the commit with the code.",
-        ),
-        Verdict::TestAfter => (
-            format!("came before its test in {test}"),
-            "Commit the test before the code next time, or say why not.",
-        ),
-        _ => (
-            format!("has its test in the same commit ({test}), and {held} needs it first"),
-            "Commit the failing test on its own, then the code.",
-        ),
-    };
-    Finding {
-        message: format!("\"{}\" {problem}.", feature.title),
-        remedy: Some(remedy.into()),
-        expected_test,
-        ..at(change)
-    }
 }

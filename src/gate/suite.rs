@@ -14,7 +14,7 @@ pub fn of_review(review: &Review, level: Level) -> Vec<Finding> {
             Standing::Open => (
                 level,
                 format!(
-                    "{} If it is deliberate, add `{ACCEPT_TRAILER}: {commit} REASON` to a commit message.",
+                    "{} If it is deliberate, say why: `git commit --allow-empty -m \"{ACCEPT_TRAILER}: {commit} REASON\"`",
                     finding.remedy
                 ),
             ),

@@ -39,7 +39,7 @@ pub fn settle(repo: &Repo, classifier: &Classifier, commits: &[Commit], review: 
     Ok(())
 }
 
-fn accept(finding: &mut Finding, by: &Commit, text: &str) {
+pub(super) fn accept(finding: &mut Finding, by: &Commit, text: &str) {
     let (first, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
     let first = first.trim_end_matches([':', ',']).to_lowercase();
     let names_commit = first.len() >= 7 && first.chars().all(|c| c.is_ascii_hexdigit());

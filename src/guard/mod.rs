@@ -10,6 +10,7 @@ mod fields;
 mod finding;
 mod later;
 mod matching;
+mod net;
 mod production;
 mod rules;
 mod strictness;
@@ -18,6 +19,7 @@ mod tally;
 
 use anyhow::Result;
 pub use finding::{ACCEPT_TRAILER, Finding, Review, Rule, Standing, Unread};
+pub use net::review_request;
 use rayon::prelude::*;
 
 use crate::code::Classifier;

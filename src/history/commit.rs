@@ -41,8 +41,8 @@ impl Commit {
         self.parents.len() > 1
     }
 
-    /// The values of `Key: value` lines, in any letter case. They count anywhere below the
-    /// subject, since a squash leaves them in the middle of the message.
+    /// The values of `Key: value` lines, in any letter case. They count anywhere, since one may be all
+    /// that an empty commit says, and a squash leaves them in the middle of its message or in a list.
     pub fn trailers<'a>(&'a self, key: &'a str) -> impl Iterator<Item = &'a str> {
         trailers(&self.message, key)
     }
@@ -50,9 +50,11 @@ impl Commit {
 
 /// [`Commit::trailers`], for a message that is not committed yet.
 pub fn trailers<'a>(message: &'a str, key: &'a str) -> impl Iterator<Item = &'a str> {
-    memchr::memchr_iter(b'\n', message.as_bytes()).filter_map(move |line_end| {
+    let line_starts =
+        [0].into_iter().chain(memchr::memchr_iter(b'\n', message.as_bytes()).map(|end| end + 1));
+    line_starts.filter_map(move |line_start| {
         let (start, rest) =
-            message[line_end + 1..].trim_start_matches([' ', '\t']).split_at_checked(key.len())?;
+            message[line_start..].trim_start_matches([' ', '\t', '*']).split_at_checked(key.len())?;
         let value = rest.strip_prefix(':').filter(|_| start.eq_ignore_ascii_case(key))?;
         Some(value.lines().next().unwrap_or_default().trim())
     })

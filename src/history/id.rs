@@ -13,6 +13,13 @@ impl Id {
         self.0.to_hex_with_len(8).to_string()
     }
 
+    /// Whether it begins with these lower-case hexadecimal digits.
+    pub fn starts_with(&self, digits: &str) -> bool {
+        let own = self.bytes().iter().flat_map(|byte| [byte >> 4, byte & 15]);
+        digits.len() <= 2 * self.bytes().len()
+            && digits.chars().zip(own).all(|(digit, own)| digit.to_digit(16) == Some(own.into()))
+    }
+
     pub fn bytes(&self) -> &[u8] {
         self.0.as_bytes()
     }

@@ -37,7 +37,7 @@ impl Survey {
             preset.map_or(("./run-tests {files}", "./run-tests"), |it| (&it.command, &it.suite));
         format!(
             "# Settings for testfirst. Languages, pairs and the runner are detected unless set here.\n\
-             policy = \"same-commit\" # or \"test-first\"\n\
+             policy = \"with-tests\" # or \"same-commit\", \"test-first\"\n\
              # ignore = [\"scripts/**\"]\n\n\
              # [run]\n# command = \"{command}\"\n# suite = \"{suite}\"\n"
         )

@@ -47,6 +47,14 @@ fn is_topic(merge: &Commit, brought: &[Step]) -> bool {
         && !only_syncs(merge)
 }
 
+/// Whether a commit merges finished work into a main line. On any other branch git says where it merges to.
+pub(super) fn lands_a_branch(commit: &Commit) -> bool {
+    let subject = commit.subject();
+    let is_into_main =
+        subject.starts_with("Merge branch '") && subject.ends_with('\'') && !subject.contains(" into ");
+    commit.is_merge() && (message::pull_request(commit).is_some() || (is_into_main && !only_syncs(commit)))
+}
+
 /// `Merge branch 'main' into topic`, `Merge branch '3.2.x'`, `Merge tag 'v2'`.
 fn only_syncs(merge: &Commit) -> bool {
     let subject = merge.subject().to_lowercase();

@@ -19,6 +19,7 @@ mod reverts;
 mod step;
 mod timeline;
 
+use std::mem::take;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -36,37 +37,90 @@ pub use step::{REACH, Squash, Step};
 pub use timeline::{Focus, Span};
 
 use crate::config::Settings;
-use crate::history::{Repo, Revisions};
+use crate::history::{Commit, Repo, Revisions};
 
-/// The commits in `focus`, and enough on either side to judge them, parents first.
+/// Mined commits, parents first. Squashes are as they landed until `open` is called.
+pub struct Mined {
+    pub steps: Vec<Step>,
+    /// For each step, the commits behind it. Empty if no step has any.
+    openings: Vec<Vec<Step>>,
+}
+
+impl Mined {
+    fn new(repo: &Repo, mut steps: Vec<Step>, mut openings: Vec<Vec<Step>>, options: &Options) -> Self {
+        let mailmap = repo.mailmap();
+        for step in steps.iter_mut().chain(openings.iter_mut().flatten()) {
+            step.leave_out_if_routine(options.paths_only);
+            mailmap.apply(&mut step.commit.author);
+        }
+        branches::mark(&mut steps);
+        relate(&mut steps);
+        if openings.iter().all(Vec::is_empty) {
+            openings.clear();
+        }
+        Self { steps, openings }
+    }
+
+    pub fn can_open(&self) -> bool {
+        !self.openings.is_empty()
+    }
+
+    /// Puts a pull request's own commits in place of each squash that is shown to be their work.
+    pub fn open(&mut self) {
+        if self.can_open() {
+            self.steps = pulls::open(take(&mut self.steps), take(&mut self.openings));
+            relate(&mut self.steps);
+        }
+    }
+}
+
+fn relate(steps: &mut [Step]) {
+    step::trace_ancestry(steps);
+    repeats::exempt(steps);
+}
+
+/// The cache, if it may be used, and a handle that recalls commits from it.
+fn with_cache(repo: &Repo, settings: &Settings, options: &Options) -> (Repo, Option<Arc<Cache>>) {
+    if !options.cache || options.paths_only || repo.is_overruled() {
+        return (repo.clone(), None);
+    }
+    let cache = Arc::new(Cache::open(repo, settings));
+    let recalled = cache.clone();
+    (repo.recalling(Arc::new(move |id| recalled.commit(id))), Some(cache))
+}
+
+/// The commits in `focus`, and enough on either side to judge them.
 pub fn steps(
     repo: &Repo,
     settings: &Settings,
     revisions: Revisions,
     focus: &Focus,
     options: &Options,
-) -> Result<Vec<Step>> {
-    let is_cached = options.cache && !options.paths_only && !repo.is_overruled();
-    let cache = is_cached.then(|| Arc::new(Cache::open(repo, settings)));
-    let recalling = cache.clone().map(|cache| repo.recalling(Arc::new(move |id| cache.commit(id))));
-    let repo = recalling.as_ref().unwrap_or(repo);
+) -> Result<Mined> {
+    let (repo, cache) = &with_cache(repo, settings, options);
     let refs = if options.pull_refs { repo.pull_refs()? } else { Vec::new() };
     let pull_requests = pulls::PullRequests::new(repo, refs);
     let mut steps = timeline::load(repo, revisions, focus, &pull_requests)?;
+    steps.iter_mut().for_each(|step| step.is_requested = options.is_request && step.in_range);
     let mut openings = pull_requests.openings(repo, &steps);
     let mut unmined: Vec<&mut Step> = Vec::new();
     for (step, inside) in steps.iter_mut().zip(&mut openings) {
         unmined.extend(inside.iter_mut().chain([step]));
     }
     pool::mine_all(repo, settings, unmined, cache.as_deref(), options)?;
-    for step in steps.iter_mut().chain(openings.iter_mut().flatten()) {
-        step.leave_out_if_routine(options.paths_only);
-    }
-    branches::mark(&mut steps);
-    let mut steps = pulls::open(steps, openings);
-    step::trace_ancestry(&mut steps);
-    repeats::exempt(&mut steps);
-    let mailmap = repo.mailmap();
-    steps.iter_mut().for_each(|step| mailmap.apply(&mut step.commit.author));
-    Ok(steps)
+    Ok(Mined::new(repo, steps, openings, options))
+}
+
+/// A request's [`Request::squashed`] commit as the last step, after the history that it builds on.
+pub fn squashed(repo: &Repo, settings: &Settings, squash: &Commit, options: &Options) -> Result<Mined> {
+    let (recalling, cache) = &with_cache(repo, settings, options);
+    let margin = squash.parents.first().map(|fork| timeline::margin(recalling, *fork));
+    let mut steps = margin.transpose()?.unwrap_or_default();
+    pool::mine_all(recalling, settings, steps.iter_mut().collect(), cache.as_deref(), options)?;
+    let mut last = Step::new(squash.clone(), squash.committed, true);
+    (last.squash, last.is_requested) = (Squash::Closed, true);
+    // It borrows the tip's id, so it must stay out of the cache.
+    pool::mine_all(repo, settings, vec![&mut last], None, options)?;
+    steps.push(last);
+    Ok(Mined::new(repo, steps, Vec::new(), options))
 }

@@ -22,6 +22,8 @@ pub struct Options<'a> {
     pub pull_refs: bool,
     pub paths_only: bool,
     pub cache: bool,
+    /// Whether the range is a request, which lands as one.
+    pub is_request: bool,
     pub progress: Progress<'a>,
 }
 

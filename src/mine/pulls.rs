@@ -56,7 +56,7 @@ impl PullRequests {
         let shared = Mutex::new(repo.clone());
         let opening = |repo: &mut Repo, step: &Step| {
             let own = self.commits(repo, &step.commit).into_iter().filter(|commit| !commit.is_merge());
-            own.map(|commit| Step::new(commit, step.landed, step.in_range)).collect()
+            own.map(|commit| step.part(commit)).collect()
         };
         steps
             .par_iter()
@@ -68,9 +68,6 @@ impl PullRequests {
 
 /// No commit is among the result twice, even if it was squashed and later also merged.
 pub(super) fn open(steps: Vec<Step>, openings: Vec<Vec<Step>>) -> Vec<Step> {
-    if openings.iter().all(Vec::is_empty) {
-        return steps;
-    }
     let merged: FxHashSet<Id> = steps.iter().map(|step| step.commit.id).collect();
     let mut seen: FxHashSet<Id> = FxHashSet::default();
     let mut opened = Vec::with_capacity(steps.len());

@@ -16,6 +16,10 @@ pub struct Step {
     pub facts: CommitFacts,
     /// When the first-parent commit that brought it in was committed.
     pub landed: i64,
+    /// That first-parent commit.
+    pub landing: Id,
+    /// Whether it is in a range that a gate was asked about, which lands as one.
+    pub is_requested: bool,
     /// Whether it is in the range asked for, and not just context.
     pub in_range: bool,
     /// The merge or squash commit of its topic branch.
@@ -39,6 +43,8 @@ pub enum Squash {
 impl Step {
     pub(super) fn new(commit: Commit, landed: i64, in_range: bool) -> Self {
         Self {
+            landing: commit.id,
+            is_requested: false,
             commit,
             facts: CommitFacts::default(),
             landed,
@@ -50,6 +56,15 @@ impl Step {
         }
     }
 
+    /// One of the commits behind this squash.
+    pub(super) fn part(&self, commit: Commit) -> Self {
+        Self {
+            landing: self.landing,
+            is_requested: self.is_requested,
+            ..Self::new(commit, self.landed, self.in_range)
+        }
+    }
+
     /// Whether the step `places` earlier is an ancestor of this one.
     pub fn descends_from(&self, places: usize) -> bool {
         (1..=REACH).contains(&places) && self.ancestors >> (places - 1) & 1 == 1
@@ -57,6 +72,11 @@ impl Step {
 
     pub fn shares_topic(&self, other: &Step) -> bool {
         self.topic.as_ref().zip(other.topic.as_ref()).is_some_and(|(one, other)| one.id == other.id)
+    }
+
+    /// Whether one merge, one squash or one request brings both.
+    pub fn lands_with(&self, other: &Step) -> bool {
+        self.landing == other.landing || (self.is_requested && other.is_requested)
     }
 
     pub fn is_in_pull_request(&self) -> bool {

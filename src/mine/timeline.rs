@@ -80,6 +80,13 @@ pub(super) fn load(
     Ok(steps)
 }
 
+/// The margin that ends with `tip`, as context for work that builds on it.
+pub(super) fn margin(repo: &Repo, tip: Id) -> Result<Vec<Step>> {
+    let mut steps = landings(repo, mainline(repo, tip, |_| false)?, |_| false)?;
+    steps.drain(..steps.len().saturating_sub(MARGIN));
+    Ok(steps)
+}
+
 /// The first-parent line, newest first, until `MARGIN` commits in a row are not wanted.
 fn mainline(repo: &Repo, tip: Id, is_wanted: impl Fn(&Commit) -> bool) -> Result<Vec<Commit>> {
     let (mut line, mut next, mut unwanted_run) = (Vec::new(), Some(tip), 0);
@@ -98,10 +105,12 @@ fn landings(repo: &Repo, mainline: Vec<Commit>, in_range: impl Fn(&Id) -> bool) 
     let on_mainline: FxHashSet<Id> = mainline.iter().map(|commit| commit.id).collect();
     let commits = repo.range_knowing(base, tip, mainline)?;
     let mut steps: Vec<Step> = commits.into_iter().map(|commit| Step::new(commit, 0, false)).collect();
-    let mut landed = 0;
+    let mut latest = (tip, 0);
     for step in steps.iter_mut().rev() {
-        landed = if on_mainline.contains(&step.commit.id) { step.commit.committed } else { landed };
-        (step.landed, step.in_range) = (landed, in_range(&step.commit.id));
+        if on_mainline.contains(&step.commit.id) {
+            latest = (step.commit.id, step.commit.committed);
+        }
+        ((step.landing, step.landed), step.in_range) = (latest, in_range(&step.commit.id));
     }
     Ok(steps)
 }

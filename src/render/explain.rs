@@ -51,6 +51,9 @@ fn heading(story: &Explanation, zone: Tz) -> Vec<String> {
         format!("  Lines    {}", split.join(", ")),
         format!("  Work     {grouping}, landed {}", feature.landed.with_timezone(&zone).format("%F")),
     ];
+    if let Some((reason, ours)) = feature.correction_reason.as_ref().zip(feature.original_verdict) {
+        lines.push(format!("  Corrected from {}: {reason}", ours.name()));
+    }
     lines.extend(feature.bypass_reason.iter().map(|reason| format!("  Bypass   {reason}")));
     lines.extend(feature.evidence.map(|report| format!("  Evidence {} (self-reported)", report.name())));
     lines.extend(

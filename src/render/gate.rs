@@ -7,20 +7,23 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::sheet::{Cell, Sheet};
 use super::text::{count, markdown, plain, shortened};
+use crate::audit::BYPASS_TRAILER;
 use crate::config::FILE_NAME;
 use crate::gate::{Finding, Level, Outcome};
 
 /// With these limits a job summary stays under the 1 MiB past which GitHub drops it.
 const MARKDOWN_ROWS: usize = 200;
-const MESSAGE_CHARS: usize = 600;
-
-const BYPASS_HINT: &str =
-    "A `TDD-Bypass: REASON` line in a commit message lets its feature pass, and stays listed.";
+const MESSAGE_CHARS: usize = 400;
 
 fn conclusion(outcome: &Outcome) -> String {
     let errors = outcome.findings.iter().filter(|finding| finding.level == Level::Error).count();
-    let verdict =
-        if outcome.passed { "Passed".into() } else { format!("Failed with {}", count(errors, "error")) };
+    let verdict = match outcome.would_fail {
+        _ if !outcome.passed => format!("Failed with {}", count(errors, "error")),
+        0 => "Passed".into(),
+        warned => {
+            format!("Passed, but {} would fail a gate that did more than warn", count(warned, "finding"))
+        }
+    };
     let scope = match (outcome.window.start.or(outcome.window.end), outcome.revision.contains("..")) {
         (None, true) => outcome.revision.clone(),
         _ => format!("{}, {}", outcome.revision, outcome.window.label),
@@ -42,12 +45,21 @@ fn place(finding: &Finding) -> Option<String> {
 }
 
 fn advice(finding: &Finding) -> String {
-    let remedy = finding.remedy.as_ref().map(|remedy| format!(" {remedy}")).unwrap_or_default();
-    shortened(&format!("{}{remedy}", finding.message), MESSAGE_CHARS)
+    // Shortened apart, so that a long message does not cut off its remedy.
+    let parts = [&finding.message].into_iter().chain(&finding.remedy);
+    parts.map(|part| shortened(part, MESSAGE_CHARS)).collect::<Vec<_>>().join(" ")
 }
 
-fn hint(outcome: &Outcome) -> Option<&'static str> {
-    (!outcome.passed && outcome.summary.compliant < outcome.summary.judged).then_some(BYPASS_HINT)
+fn hint(outcome: &Outcome) -> Option<String> {
+    let fails_work = |finding: &Finding| finding.level == Level::Error && finding.feature.is_some();
+    let bypass = format!("`git commit --allow-empty -m \"{BYPASS_TRAILER}: REASON\"`");
+    outcome.findings.iter().any(fails_work).then(|| match outcome.revision.contains("..") {
+        true => format!("To let this work pass as it is, say why: {bypass}. It stays listed."),
+        false => format!(
+            "To let the latest work pass as it is, say why: {bypass}. If a verdict is wrong, run \
+             `testfirst correct COMMIT --verdict VERDICT --reason TEXT`. Both stay listed."
+        ),
+    })
 }
 
 pub fn write_text(outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {

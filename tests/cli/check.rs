@@ -18,7 +18,9 @@ fn a_feature_without_a_test_fails_the_branch_and_names_the_expected_test() {
     project.run(&["check", "main..HEAD"]).shows(1, &["src/refund.py:1", "tests/test_refund.py", "Failed"]);
     project.run(&["check", "main..HEAD~"]).shows(0, &["Passed", "1 of 1"]);
     project.add_test("refund");
-    project.run(&["check", "main..HEAD"]).shows(1, &["test-after", "tests/test_refund.py"]);
+    project
+        .run(&["check", "main..HEAD", "--policy", "same-commit"])
+        .shows(1, &["test-after", "tests/test_refund.py"]);
 }
 
 #[test]

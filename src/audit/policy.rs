@@ -1,0 +1,42 @@
+//! Whether a feature complies.
+
+use super::{Change, Feature, Verdict};
+use crate::config::Policy;
+use crate::mine::{REACH, Step};
+
+impl Feature {
+    /// Sets `judged` and `compliant` as `policy` has them.
+    pub fn apply(&mut self, policy: Policy) {
+        let (judged, accepted) = match policy {
+            Policy::WithTests => (true, self.lands_with_tests()),
+            Policy::SameCommit => (true, self.verdict <= Verdict::Squashed),
+            Policy::TestFirst => (
+                self.verdict != Verdict::Squashed,
+                self.verdict == Verdict::TestFirst
+                    || (self.verdict == Verdict::SameCommit && self.evidence.is_some()),
+            ),
+        };
+        self.policy = policy;
+        self.judged = judged && self.verdict < Verdict::Unknown;
+        self.compliant = self.judged && (accepted || self.bypassed);
+    }
+
+    pub fn lands_with_tests(&self) -> bool {
+        self.verdict <= Verdict::Squashed
+            || (self.verdict == Verdict::TestAfter && self.late_tests_land_with_it)
+    }
+}
+
+/// Whether most of the lines whose test came later have it in their own merge, squash or request.
+pub(super) fn late_tests_land_with(feature: &Feature, steps: &[Step]) -> bool {
+    let lands_with_test = |change: &&Change| {
+        let Some(&at) = feature.steps.iter().find(|&&at| steps[at].commit.id == change.commit) else {
+            return false;
+        };
+        let mut later = steps[at..].iter().take(REACH + 1);
+        later.any(|test| Some(test.commit.id) == change.test_commit && test.lands_with(&steps[at]))
+    };
+    let late = || feature.changes.iter().filter(|change| change.verdict == Verdict::TestAfter);
+    let lines = |change: &Change| change.lines;
+    2 * late().filter(lands_with_test).map(lines).sum::<u32>() > late().map(lines).sum()
+}

@@ -1,0 +1,40 @@
+//! Whether the findings let the work pass.
+
+use serde::Serialize;
+
+use super::{Finding, Level};
+use crate::audit::{Audit, SCHEMA, Summary, Window};
+use crate::config::{Globs, Policy};
+
+#[derive(Debug, Serialize)]
+pub struct Outcome {
+    pub schema: u32,
+    pub passed: bool,
+    /// How many findings are warnings only because the gate was told to warn.
+    pub would_fail: usize,
+    pub revision: String,
+    pub window: Window,
+    pub policy: Policy,
+    pub paths_only: bool,
+    pub summary: Summary,
+    /// Errors first.
+    pub findings: Vec<Finding>,
+}
+
+impl Outcome {
+    /// Unless `paths` is empty, a finding in another file is another job's, and only a notice here.
+    pub fn new(audit: Audit, mut findings: Vec<Finding>, paths: &Globs, only_warns: bool) -> Self {
+        for finding in findings.iter_mut().filter(|_| !paths.patterns.is_empty()) {
+            if finding.path.as_ref().is_some_and(|path| !paths.matches(path)) {
+                finding.level = Level::Notice;
+            }
+        }
+        findings.sort_by_key(|finding| finding.level);
+        let errors = findings.partition_point(|finding| finding.level == Level::Error);
+        let would_fail = if only_warns { errors } else { 0 };
+        findings[..would_fail].iter_mut().for_each(|finding| finding.level = Level::Warning);
+        let Audit { revision, window, policy, paths_only, summary, .. } = audit;
+        let passed = errors == would_fail;
+        Self { schema: SCHEMA, passed, would_fail, revision, window, policy, paths_only, summary, findings }
+    }
+}
