@@ -1,6 +1,6 @@
 //! Puts people's verdicts in place of ours, and finds the corrections that are about no work.
 
-use super::{CommitRow, Feature, Findings, Verdict};
+use super::{Change, CommitRow, Feature, Findings, Verdict};
 use crate::config::Correction;
 use crate::history::{Id, Repo, Revisions};
 use crate::mine::{Span, Step};
@@ -45,6 +45,12 @@ impl Feature {
 }
 
 impl Findings {
+    /// All changes but those of work that a person has called exempt.
+    pub fn changes_to_prove(&self) -> impl Iterator<Item = &Change> {
+        let is_excused = |feature: &Feature| feature.corrected && feature.verdict == Verdict::Exempt;
+        self.features.iter().filter(move |feature| !is_excused(feature)).flat_map(|feature| &feature.changes)
+    }
+
     /// The feature that a correction of `commit` would be about, with that commit's row in it.
     pub fn holding(&self, commit: Id) -> Option<(&Feature, &CommitRow)> {
         let row = self.commits.iter().find(|row| row.is_or_landed_with(commit) && row.feature.is_some())?;

@@ -146,7 +146,7 @@ impl Run<'_> {
         findings.extend(gate::of_claims(&audit));
         findings.extend(target.request.iter().flat_map(|request| gate::of_marks(&request.marks)));
         findings.extend(about_suite);
-        Ok(Outcome::new(audit, findings, &target.paths, demands.warn))
+        Ok(Outcome::new(audit, findings, |path| judge.expected.is_within(&target.paths, path), demands.warn))
     }
 
     /// The features that the gate is about, under its policy.

@@ -59,7 +59,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
     );
     let method = MethodArgs { no_pr_refs: true, no_cache: args.no_cache, ..MethodArgs::default() };
     let audit = target.audit(Window::all(settings.timezone.0), &method)?;
-    let works = Work::cut(repo.range(range.base, range.tip)?, audit.findings.changes());
+    let works = Work::cut(repo.range(range.base, range.tip)?, audit.findings.changes_to_prove());
 
     let announce = |position: usize, command: &str| {
         let commit = works[position].commits[0].id.short();

@@ -1,4 +1,4 @@
-//! The test file that a change without a test should have touched.
+//! Which test goes with which source, by their paths: the one that a change lacks, or that a folder owns.
 
 use std::cell::OnceCell;
 use std::cmp::Reverse;
@@ -6,8 +6,8 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashSet;
 
 use crate::code::{Classifier, FileName, Role};
-use crate::config::Settings;
-use crate::history::{Id, Repo};
+use crate::config::{Globs, Settings};
+use crate::history::{Id, Linguist, Repo};
 use crate::link;
 
 /// How many tested sources are tried as the example to follow.
@@ -64,6 +64,26 @@ impl<'a> ExpectedTests<'a> {
         let found = existing.or_else(|| namesake(files, source, &name));
         // Where tests lie inside their source, the usual path is the source's own, and exists.
         found.cloned().or_else(|| self.by_example(files, source, &name)).or_else(|| usual.first().cloned())
+    }
+
+    /// Whether a job for `paths` answers for this file: it lies there, or is a test of what does.
+    /// A test that is named after no source belongs to every source of its package.
+    pub fn is_within(&self, paths: &Globs, path: &str) -> bool {
+        if paths.patterns.is_empty() || paths.matches(path) {
+            return true;
+        }
+        let place = self.classifier.place(path, Linguist::default());
+        if !place.likely.is_test_side() {
+            return false;
+        }
+        let name = FileName::new(path, place.language, true);
+        let sources = self.files.get_or_init(|| self.list()).iter().filter(|file| !file.is_test);
+        let namesakes = sources.clone().filter(|source| source.name.subject == name.subject);
+        let nearest = namesakes.max_by_key(|it| (shared_folders(path, &it.path), paths.matches(&it.path)));
+        match nearest {
+            Some(source) => paths.matches(&source.path),
+            None => sources.into_iter().any(|it| it.name.project == name.project && paths.matches(&it.path)),
+        }
     }
 
     fn by_example(&self, files: &[File], source: &str, name: &FileName) -> Option<String> {

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::{Finding, Level};
 use crate::audit::{Audit, SCHEMA, Summary, Window};
-use crate::config::{Globs, Policy};
+use crate::config::Policy;
 
 #[derive(Debug, Serialize)]
 pub struct Outcome {
@@ -22,12 +22,16 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    /// Unless `paths` is empty, a finding in another file is another job's, and only a notice here.
-    pub fn new(audit: Audit, mut findings: Vec<Finding>, paths: &Globs, only_warns: bool) -> Self {
-        for finding in findings.iter_mut().filter(|_| !paths.patterns.is_empty()) {
-            if finding.path.as_ref().is_some_and(|path| !paths.matches(path)) {
-                finding.level = Level::Notice;
-            }
+    /// A finding in a file that is not `ours` is another job's, and only a notice here.
+    pub fn new(
+        audit: Audit,
+        mut findings: Vec<Finding>,
+        is_ours: impl Fn(&str) -> bool,
+        only_warns: bool,
+    ) -> Self {
+        for finding in findings.iter_mut().filter(|it| it.path.as_deref().is_some_and(|path| !is_ours(path)))
+        {
+            finding.level = Level::Notice;
         }
         findings.sort_by_key(|finding| finding.level);
         let errors = findings.partition_point(|finding| finding.level == Level::Error);

@@ -142,7 +142,7 @@ fn gitlab_gets_a_code_quality_report() {
     let issues = report.as_array().unwrap();
     let fingerprints: std::collections::BTreeSet<_> =
         issues.iter().map(|issue| issue["fingerprint"].as_str().unwrap()).collect();
-    assert_eq!((issues.len(), fingerprints.len()), (7, 7));
+    assert_eq!((issues.len(), fingerprints.len()), (5, 5));
     for issue in issues {
         assert!(issue["description"].is_string() && issue["check_name"].is_string());
         assert!(

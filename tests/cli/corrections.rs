@@ -28,6 +28,16 @@ fn a_correction_is_honoured_counted_and_explained() {
 }
 
 #[test]
+fn verify_does_not_fail_work_that_was_corrected_to_exempt() {
+    let mut project = Project::new();
+    let commit = project.add_both("refund");
+    let verify = || project.run(&["verify", "HEAD", "--command", "git --version"]);
+    verify().shows(1, &["never-red"]);
+    correct(&project, &commit, "exempt", "it only moves code").shows(0, &[]);
+    verify().shows(0, &[]);
+}
+
+#[test]
 fn a_correction_can_accuse_too() {
     let mut project = Project::new();
     let commit = project.add_both("refund");

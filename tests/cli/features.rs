@@ -9,7 +9,7 @@ const STRICT: [&str; 3] = ["--all", "--policy", "test-first"];
 fn the_shop_goes_from_four_of_ten_to_nine() {
     let shop = Project::sample("shop");
     let march = [("features", 10), ("test_first", 4), ("test_after", 5), ("untested", 1), ("compliant", 4)];
-    shop.assert_summary(&["--month", "2026-03"], &march);
+    shop.assert_summary(&["--month", "2026-03", "--policy", "same-commit"], &march);
     let april = [("features", 10), ("test_first", 9), ("same_commit", 1), ("bypassed", 1), ("compliant", 10)];
     shop.assert_summary(&["--month", "2026-04", "--policy", "test-first"], &april);
 }

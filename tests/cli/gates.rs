@@ -35,7 +35,7 @@ fn no_filter_hides_tampering_from_check() {
     let (project, _) = tampered("Tidy");
     let author = project.git(&["log", "-1", "--format=%ae"]);
     for filter in [["--path", "src"], ["--author", author.trim()]] {
-        project.run(&[&["check", "HEAD~3..HEAD"], &filter[..]].concat()).shows(1, &["error: weakened"]);
+        project.run(&[&["check", "HEAD~2..HEAD"], &filter[..]].concat()).shows(1, &["error: weakened"]);
     }
 }
 

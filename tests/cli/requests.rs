@@ -233,11 +233,11 @@ fn a_folders_job_answers_only_for_that_folder() {
             ("gate/door.py", DOOR.1),
         ];
         project.commit("Add refund", &files);
-        project.commit("Tidy", &[("tests/test_tax.py", "")]);
+        project.commit("Tidy", &[("tests/test_tax.py", &test("tax").replace("== 100", "> 0"))]);
         let job = |folder| findings(&project, &["--path", folder, "--policy", policy]);
-        assert_eq!(job("till"), ["notice deleted tests/test_tax.py"]);
+        assert_eq!(job("till"), ["notice weakened tests/test_tax.py"]);
         assert_eq!(job("gate")[0], "error untested gate/door.py");
-        assert_eq!(job("tests")[0], "error deleted tests/test_tax.py");
+        assert_eq!([job("tests"), job("src")], [["error weakened tests/test_tax.py"]; 2]);
     }
 }
 
