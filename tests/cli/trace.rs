@@ -144,3 +144,17 @@ fn it_needs_no_configuration_but_never_passes_on_nothing() {
     project.run(&["trace", "--pattern", "("]).refuses(&["not a regular expression"]);
     project.run(&["trace", "HEAD^..HEAD"]).refuses(&["not a range"]);
 }
+
+#[test]
+fn no_way_of_saving_or_typing_a_requirement_drops_it() {
+    let mut project = Project::new();
+    let utf16: Vec<u8> = "\u{feff}REQ-3 Keys.\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    std::fs::write(project.path.join("shell.md"), utf16).unwrap();
+    let typed = "REQ\u{2011}1 a\nREQ\\-4\\.1 b\nREQ\u{2013}5 c\nREQ&#8209;6 d\nREQ-\u{200b}7 e\n";
+    let test = "# REQ\u{2011}1\ndef test_a(): assert a()\n";
+    project.commit("Specify", &[("word.md", typed), ("OLD.MD", "REQ-2\n"), ("tests/test_a.py", test)]);
+    let wanted = ["1 tested: test_a", "2", "3", "4.1", "5", "6", "7"]
+        .map(|row| format!("REQ-{row}{}", if row.contains(':') { "" } else { " untested: " }));
+    assert_eq!(rows(&project), wanted);
+    project.run(&["trace", "HEAD", "--requirements", "*.md"]).shows(1, &["No test names REQ-2", "REQ-3"]);
+}

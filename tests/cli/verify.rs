@@ -382,3 +382,42 @@ fn a_command_with_shell_syntax_runs_without_sh_on_the_path() {
     let mut verify = project.testfirst(&args);
     crate::support::Ran::of(verify.env("PATH", project.outside())).shows(1, &["never-red"]);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_file_name_never_runs_in_any_placeholder_or_quoting() {
+    let mut project = fix_with_test(GOOD_TEST);
+    let (name, mark) =
+        ("tests/$(touch $MARK)/test_';touch $MARK;'\";`touch $MARK`;\".py", project.outside().join("mark"));
+    project.commit("More", &[("src/shop/cart.py", "def total():\n    return 3\n"), (name, GOOD_TEST)]);
+    let outcome = |command: &str| {
+        let mut verify = project.testfirst(&["verify", "HEAD", "--format", "json", "--command", command]);
+        outcomes(&Ran::of(verify.env("MARK", &mark)).json()).concat()
+    };
+    for placeholder in ["{files}", "{folders}", "{class}", "{classes}", "{modules}"] {
+        for form in
+            ["echo X && true", "echo \"X\" && true", "echo 'X' && true", "sh -c 'echo X'", "echo `echo X`"]
+        {
+            assert_eq!(outcome(&form.replace('X', placeholder)), "never-red", "{form}");
+        }
+    }
+    for command in ["sh -c \"echo {files}\" && true", "eval echo {class};", "env sh -c 'echo {files}'"] {
+        assert_eq!(outcome(command), "inconclusive", "{command}");
+    }
+    assert_eq!(outcome("test -f \"{files}\" && test -f {files} && test -f './{files}'"), "never-red");
+    assert!(!mark.exists());
+}
+
+#[test]
+fn a_secret_in_the_command_is_neither_stored_nor_shown() {
+    let project = fix_with_test(GOOD_TEST);
+    let command = "export API_TOKEN=hunter2x; X=opaque9 true {files}; echo $API_TOKEN; grep -q 'return 2' src/shop/cart.py";
+    let verify = || project.run(&["verify", "HEAD", "--format", "json", "--command", command]);
+    let first = verify();
+    assert_eq!(outcomes(&first.json()), ["red-green"]);
+    assert!(!format!("{first:?}").contains("hunter2x"), "{first:?}");
+    assert_eq!(verify().stdout, first.stdout);
+    let files: Vec<_> = std::fs::read_dir(project.path.join(".git/testfirst/replays")).unwrap().collect();
+    let stored = std::fs::read_to_string(files[0].as_ref().unwrap().path()).unwrap();
+    assert!(!stored.contains("hunter2x") && !stored.contains("opaque9"), "{stored}");
+}

@@ -143,3 +143,14 @@ fn a_floor_is_a_percentage() {
         assert!(parsed(min).unwrap_err().to_string().contains("percentage"), "{min}");
     }
 }
+
+#[test]
+fn a_report_that_powershell_saved_as_utf_16_is_read() {
+    let project = Project::new();
+    project.write("testfirst.toml", "[[coverage]]\npaths = 'src'\nmin = 75\n");
+    project.write("src/cart.py", "code\n");
+    let text = format!("\u{feff}{}", lcov(&["src/cart.py"]));
+    let bytes: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    std::fs::write(project.path.join("lcov.info"), bytes).unwrap();
+    project.run(&["check", "--coverage", "lcov.info"]).shows(0, &["100.0%"]);
+}
