@@ -13,6 +13,7 @@ use rustc_hash::FxHashMap;
 
 use crate::code::{Classifier, Role};
 use crate::config::{FILE_NAME, Floor, Settings};
+use crate::file;
 use crate::history::FileChange;
 
 const MAX_REPORT_BYTES: u64 = 1 << 30;
@@ -119,9 +120,8 @@ fn read(report: &Path) -> Result<Vec<Entry>> {
         fs::metadata(report)?.len() <= MAX_REPORT_BYTES,
         "it is over 1 GiB; make a report for each package, and repeat --coverage"
     );
-    let bytes = fs::read(report)?;
-    let text = String::from_utf8_lossy(&bytes);
-    let text = text.trim_start_matches('\u{feff}').trim_start();
+    let text = file::read_text(report)?;
+    let text = text.trim_start();
     let entries = if text.starts_with('<') { cobertura::read(text)? } else { lcov::read(text)? };
     ensure!(
         entries.iter().any(|entry| !entry.lines.is_empty()),

@@ -10,6 +10,7 @@ mod store;
 mod trial;
 mod work;
 
+use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
@@ -23,7 +24,7 @@ pub use work::Work;
 use crate::code::Classifier;
 use crate::config::Settings;
 use crate::history::Repo;
-use crate::runner::{self, Runner};
+use crate::runner::{self, Invocation, Runner, UnsafeName};
 use checkout::Checkout;
 use plan::Plan;
 use trial::Trial;
@@ -71,16 +72,31 @@ impl Replayer<'_> {
             let key = self.key(work);
             let stored = work.commits.iter().map(|commit| store.get(commit.id, key).filter(|_| self.reuse));
             if let Some(stored) = stored.collect::<Option<Vec<_>>>() {
-                done.extend(stored.into_iter().map(|replay| (position, replay)));
+                for replay in stored {
+                    done.push((position, self.with_own_command(replay, checkout.root())?));
+                }
             } else if let Some(plan) = Plan::of(repo, &classifier, work)? {
                 let (judgement, command) = self.replay(repo, &mut checkout, work, &plan, position)?;
-                for replay in work.replays(&judgement, &command, plan.selection.brings_tests()) {
+                for replay in
+                    work.replays(&judgement, &command, &plan.test_files, plan.selection.brings_tests())
+                {
                     // A read-only repository still gets its answer.
-                    let _ = store.put(&replay, key);
+                    let command = if self.command.is_some() { String::new() } else { command.clone() };
+                    let _ = store.put(&Replay { command, ..replay.clone() }, key);
                     done.push((position, replay));
                 }
             }
         }
+    }
+
+    /// The store leaves out the user's own command, so it is spelled out again.
+    fn with_own_command(&self, mut replay: Replay, root: &Path) -> Result<Replay> {
+        if self.command.is_some() {
+            let runner =
+                Runner { root, work_tree: None, command: self.command, sources: &[], timeout: self.timeout };
+            replay.command = display(&runner.plan(&replay.test_files), root)?;
+        }
+        Ok(replay)
     }
 
     fn key(&self, work: &Work) -> u64 {
@@ -114,10 +130,19 @@ impl Replayer<'_> {
             let cause = format!("no runner is known for {}; give one with --command", plan.test_files[0]);
             return Ok((Judgement::inconclusive(cause), String::new()));
         }
-        let commands: Result<Vec<_>> = invocations.iter().map(|it| it.display(&root)).collect();
-        let command = commands?.join("; ");
+        let command = match display(&invocations, &root) {
+            Err(error) if error.is::<UnsafeName>() => {
+                return Ok((Judgement::inconclusive(error.to_string()), String::new()));
+            }
+            command => command?,
+        };
         (self.announce)(position, &command);
         let mut trial = Trial { repo, checkout, plan, runner, invocations, before, after };
         Ok((trial.judge(work.changes_behaviour)?, command))
     }
+}
+
+fn display(invocations: &[Invocation], root: &Path) -> Result<String> {
+    let commands: Result<Vec<_>> = invocations.iter().map(|it| it.display(root)).collect();
+    Ok(commands?.join("; "))
 }

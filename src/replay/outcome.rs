@@ -38,7 +38,10 @@ pub struct Replay {
     pub test_commits: Vec<Id>,
     /// It changes behaviour and brings tests for it, so those tests are expected to have been red.
     pub changes_behaviour: bool,
+    /// Empty in the store if it was the user's own, which may hold a secret.
     pub command: String,
+    #[serde(default)]
+    pub test_files: Vec<String>,
 }
 
 impl Replay {

@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Outcome, Replay};
 use crate::audit::CommitRow;
-use crate::history::{Id, Repo, write_whole};
+use crate::file;
+use crate::history::{Id, Repo};
 
 const VERSION: u32 = 1;
 
@@ -35,7 +36,7 @@ impl Store {
     pub fn put(&self, replay: &Replay, key: u64) -> Result<()> {
         if replay.judgement.outcome != Outcome::Inconclusive {
             let stored = Stored { version: VERSION, replay: replay.clone() };
-            write_whole(&self.file(replay.commit, key), &serde_json::to_vec(&stored)?)?;
+            file::write(self.file(replay.commit, key), serde_json::to_vec(&stored)?)?;
         }
         Ok(())
     }

@@ -58,7 +58,13 @@ impl Work {
         next.before == Some(self.after) && !self.earlier_tests.is_disjoint(&next.earlier_tests)
     }
 
-    pub(super) fn replays(&self, judgement: &Judgement, command: &str, brings_tests: bool) -> Vec<Replay> {
+    pub(super) fn replays(
+        &self,
+        judgement: &Judgement,
+        command: &str,
+        test_files: &[String],
+        brings_tests: bool,
+    ) -> Vec<Replay> {
         let test_commits: BTreeSet<Id> = self.earlier_tests.iter().map(|(commit, _)| *commit).collect();
         let replay = |commit: &Commit| Replay {
             commit: commit.id,
@@ -66,6 +72,7 @@ impl Work {
             judgement: judgement.clone(),
             test_commits: test_commits.iter().copied().collect(),
             changes_behaviour: self.changes_behaviour && brings_tests,
+            test_files: test_files.to_vec(),
             command: command.into(),
         };
         self.commits.iter().map(replay).collect()

@@ -1,13 +1,14 @@
 //! Turns a command template into a program, its arguments and its variables.
 
-use std::collections::BTreeSet;
-use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
+use super::placeholder::{Filler, quote};
+
 /// In `make pytest`, the second word names a task and not a program.
 const TASK_RUNNERS: [&str; 7] = ["make", "just", "task", "tox", "nox", "npm", "rake"];
+const SHELLS: [&str; 6] = ["sh", "bash", "dash", "ash", "ksh", "zsh"];
 
 #[derive(Debug, PartialEq)]
 pub struct CommandLine {
@@ -25,19 +26,28 @@ impl CommandLine {
     pub fn expand(template: &str, folder: &Path, files: &[String]) -> Result<Self> {
         let mut words = split(template)?;
         let assignments = words.iter().map_while(|word| assignment(word));
-        let variables: Vec<_> = assignments.collect();
+        let mut variables: Vec<_> = assignments.collect();
         words.drain(..variables.len());
         ensure!(!words.is_empty(), "the test command `{template}` names no program");
 
-        let ends_options = |word: &String| word == "--" || word == "{files}" || word == "{folders}";
+        let ends_options =
+            |word: &String| ["--", "{files}", "{folders}", "{modules}"].contains(&word.as_str());
         let cut = words.iter().position(ends_options).unwrap_or(words.len());
-        let is_shell = words.get(1).is_some_and(|flag| flag == "-c") && words[0].ends_with("sh");
+        let is_flag = |flag: &String| flag.starts_with('-') && !flag.starts_with("--") && flag.ends_with('c');
+        let is_shell =
+            words.get(1).is_some_and(is_flag) && SHELLS.iter().any(|it| Path::new(&words[0]).ends_with(it));
         let is_script = is_shell || TASK_RUNNERS.contains(&words[0].as_str());
-        let fill = |words: &[String]| -> Vec<String> {
-            words.iter().flat_map(|word| fill_word(word, folder, files)).collect()
-        };
-        let (head, tail) = (fill(&words[..cut]), fill(&words[cut..]));
-        Ok(Self { variables, options_at: head.len(), words: [head, tail].concat(), is_script })
+        let mut filler = Filler::new(template, folder, files);
+        let mut filled = Vec::new();
+        for (place, word) in words.iter().enumerate() {
+            filled.push(if is_shell && place == 2 {
+                vec![filler.script(word)?]
+            } else {
+                filler.word(word)?
+            });
+        }
+        variables.extend(filler.variables);
+        Ok(Self { variables, options_at: filled[..cut].concat().len(), words: filled.concat(), is_script })
     }
 
     /// The command as a user would type it.
@@ -79,61 +89,6 @@ fn assignment(word: &str) -> Option<(String, String)> {
     is_name.then(|| (name.to_owned(), value.to_owned()))
 }
 
-fn fill_word(word: &str, folder: &Path, files: &[String]) -> Vec<String> {
-    // A file whose name starts with a dash must not be read as an option.
-    let as_path = |file: &String| if file.starts_with('-') { format!("./{file}") } else { file.clone() };
-    let paths: Vec<String> = files.iter().map(as_path).collect();
-    let classes: Vec<&str> = files.iter().filter_map(|file| Path::new(file).file_stem()?.to_str()).collect();
-    match word {
-        "{files}" => paths,
-        "{folders}" => folders(files),
-        "{cargo_targets}" => cargo_targets(folder, files),
-        _ if word.contains("{class}") => classes.iter().map(|class| word.replace("{class}", class)).collect(),
-        _ => {
-            let quoted =
-                |words: &[String]| words.iter().map(|word| quote(word)).collect::<Vec<_>>().join(" ");
-            let filled = word.replace("{classes}", &quote_all_but_commas(&classes));
-            vec![filled.replace("{folders}", &quoted(&folders(files))).replace("{files}", &quoted(&paths))]
-        }
-    }
-}
-
-fn quote_all_but_commas(names: &[&str]) -> String {
-    names.iter().map(|name| quote(name)).collect::<Vec<_>>().join(",")
-}
-
-fn quote(word: &str) -> String {
-    let is_plain = |c: char| c.is_alphanumeric() || "-_./=,:+@".contains(c);
-    if !word.is_empty() && word.chars().all(is_plain) {
-        return word.to_owned();
-    }
-    shlex::try_quote(word).map(String::from).unwrap_or_default()
-}
-
-fn folders(files: &[String]) -> Vec<String> {
-    let folder = |file: &String| file.rsplit_once('/').map_or(".".into(), |(dir, _)| format!("./{dir}"));
-    files.iter().map(folder).collect::<BTreeSet<_>>().into_iter().collect()
-}
-
-/// The Cargo targets that hold `files`, so that other targets are neither built nor run.
-fn cargo_targets(package: &Path, files: &[String]) -> Vec<String> {
-    let manifest = fs::read_to_string(package.join("Cargo.toml")).unwrap_or_default();
-    let has_own_layout = ["[[test]]", "autotests"].iter().any(|key| manifest.contains(key));
-    let target = |file: &String| match file.split('/').collect::<Vec<_>>()[..] {
-        ["tests", ..] if has_own_layout => "--tests".to_owned(),
-        ["tests", name] => format!("--test={}", name.trim_end_matches(".rs")),
-        ["tests", name, ..] if package.join("tests").join(name).join("main.rs").exists() => {
-            format!("--test={name}")
-        }
-        ["src", "main.rs"] | ["src", "bin", ..] => "--bins".to_owned(),
-        ["src", ..] if package.join("src/lib.rs").exists() => "--lib --bins".to_owned(),
-        _ => "--tests".to_owned(),
-    };
-    let targets: Vec<String> = files.iter().map(target).collect();
-    let flags: BTreeSet<&str> = targets.iter().flat_map(|target| target.split(' ')).collect();
-    flags.into_iter().map(String::from).collect()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -152,10 +107,31 @@ mod tests {
     }
 
     #[test]
-    fn shell_syntax_gets_a_shell_and_quoted_files() {
-        let line = expand("make && pytest {files}", &["a;b.py"]);
-        assert_eq!(line.words, ["sh", "-c", "make && pytest 'a;b.py'"]);
+    fn shell_syntax_gets_a_shell_and_odd_names_reach_it_as_variables() {
+        let line = expand("make && pytest {files}", &["a;b.py", "c.py"]);
+        assert_eq!(line.words, ["sh", "-c", "make && pytest \"${TESTFIRST_NAME_1}\" c.py"]);
+        assert_eq!(line.variables, [("TESTFIRST_NAME_1".into(), "a;b.py".into())]);
         assert!(line.is_script);
+    }
+
+    #[test]
+    fn a_script_repeats_only_the_word_that_holds_a_class() {
+        let line = expand("cd a&&gradle -t='{class}' \"{files}\";", &["A.kt", "B.kt"]);
+        assert_eq!(line.words[2], "cd a&&gradle -t='A' -t='B' \"A.kt\" \"B.kt\";");
+    }
+
+    #[test]
+    fn text_that_another_program_reads_as_code_takes_only_harmless_names() {
+        assert_eq!(expand("docker run x sh -c 'jest {files}'", &["[id] a.js"]).words[5], "jest '[id] a.js'");
+        for template in ["docker run x sh -c 'jest {files}'", "make test FILES={files}", "ssh x jest {files}"]
+        {
+            assert!(CommandLine::expand(template, Path::new("."), &["$(id).js".into()]).is_err());
+        }
+    }
+
+    #[test]
+    fn a_name_that_looks_like_a_placeholder_is_not_filled_in() {
+        assert_eq!(expand("go -x={classes}", &["{files}.go"]).words[1], "-x={files}");
     }
 
     #[test]

@@ -12,7 +12,7 @@ use anyhow::{Context, Result, bail};
 use regex::Regex;
 
 use super::command::CommandLine;
-use super::{Case, Preset, Run, Runner, Status, Vocabulary, environment, process};
+use super::{Case, Preset, Run, Runner, Secrets, Status, Vocabulary, environment, process};
 
 pub struct Invocation {
     pub preset: Option<&'static Preset>,
@@ -28,7 +28,7 @@ pub struct Invocation {
 impl Invocation {
     /// The command as a user would type it in `root`.
     pub fn display(&self, root: &Path) -> Result<String> {
-        let line = self.line(root)?.display();
+        let line = Secrets::of(&self.template).hide(&self.line(root)?.display());
         let is_root = self.folder.as_os_str().is_empty();
         Ok(if is_root { line } else { format!("cd {} && {line}", self.folder.display()) })
     }
@@ -40,7 +40,7 @@ impl Invocation {
 
     pub(super) fn run(&self, runner: &Runner) -> Result<Run> {
         let cannot_start = || {
-            let template = &self.template;
+            let template = Secrets::of(&self.template).hide(&self.template);
             format!("cannot start `{template}`; install it, or set `command` under [run] in testfirst.toml")
         };
         process::check_interrupt()?;
@@ -51,9 +51,10 @@ impl Invocation {
         let finished = process::run(command, runner.timeout).with_context(cannot_start);
         process::check_interrupt()?;
         let finished = finished?;
+        let secrets = Secrets::of(&self.template);
         let mut output = without_colours(&finished.output).replace("\r\n", "\n");
         let Some(exit) = finished.status else {
-            return Ok(Run { cases: Vec::new(), timed_out: true, output });
+            return Ok(Run { cases: Vec::new(), timed_out: true, output: secrets.hide(&output) });
         };
 
         let files = self.report_files(runner.root, reports.path(), started);
@@ -68,7 +69,8 @@ impl Invocation {
             // A crash, or a module that did not build after another had passed.
             cases.push(Case::new("", "", Status::NotLoaded, &output));
         }
-        Ok(Run { cases, timed_out: false, output })
+        cases.iter_mut().for_each(|case| case.message = secrets.hide(&case.message));
+        Ok(Run { cases, timed_out: false, output: secrets.hide(&output) })
     }
 
     fn line(&self, root: &Path) -> Result<CommandLine> {
@@ -116,8 +118,7 @@ impl Invocation {
             entry.metadata().and_then(|it| it.modified()).is_ok_and(|written| written >= started)
         };
         let entries = folders.iter().flat_map(fs::read_dir).flatten().flatten().filter(is_fresh);
-        let contents = entries.flat_map(|entry| fs::read(entry.path()));
-        contents.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()).collect()
+        entries.flat_map(|entry| crate::file::read_text(entry.path())).collect()
     }
 
     /// Some reports list a file that did not load as if it were a failed test.

@@ -5,10 +5,12 @@ mod detect;
 mod environment;
 mod invocation;
 mod messages;
+mod placeholder;
 mod preset;
 mod process;
 mod report;
 mod result;
+mod secrets;
 
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
@@ -18,9 +20,11 @@ use anyhow::Result;
 
 pub use invocation::Invocation;
 pub use messages::{Missing, Vocabulary};
+pub use placeholder::UnsafeName;
 pub use preset::{Preset, is_manifest, presets_for};
 pub use process::check_interrupt;
 pub use result::{Case, Run, Status};
+pub use secrets::Secrets;
 
 use detect::Detector;
 use preset::PRESETS;

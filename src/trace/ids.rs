@@ -1,14 +1,32 @@
 //! Finds requirement ids, as whole ids, in text and in names such as `test_req_12_refund`.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
+use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 use rustc_hash::FxHashMap;
 
 use crate::code::syntax::name_parts;
 
 /// An id takes up at most this many words of a name.
 const MAX_PARTS: usize = 4;
+
+/// Undoes what editors and Markdown do to an id: other hyphens, unseen characters, escapes.
+pub fn as_typed(text: &str) -> Cow<'_, str> {
+    static DISGUISE: LazyLock<Regex> = LazyLock::new(|| {
+        let hyphen = r"[\u{2010}-\u{2013}\u{2212}\u{fe63}\u{ff0d}]|&(?:#(?:45|820[89]|821[01]|x2d|x201[0-3])|hyphen|ndash);";
+        let unseen = r"[\u{ad}\u{200b}-\u{200d}\u{2060}\u{feff}]";
+        Regex::new(&format!(
+            r"(?i)(?<hyphen>{hyphen})|(?<space>\u{{a0}}|&nbsp;)|{unseen}|\\(?<escaped>[-._#\[\]])"
+        ))
+        .expect("the pattern is valid")
+    });
+    DISGUISE.replace_all(text, |found: &Captures| {
+        let plain = found.name("hyphen").map(|_| "-").or(found.name("space").map(|_| " "));
+        plain.or(found.name("escaped").map(|it| it.as_str())).unwrap_or_default().to_owned()
+    })
+}
 
 /// Each id in a text, with its offset. `R1` is not in `PR1`, `R12` or `R1.2`.
 pub fn in_text<'t>(pattern: &Regex, text: &'t str) -> impl Iterator<Item = (usize, &'t str)> {

@@ -6,7 +6,6 @@ mod naming;
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail};
-use bstr::ByteSlice;
 use rayon::prelude::*;
 use regex::Regex;
 use serde::Serialize;
@@ -15,7 +14,7 @@ use crate::code::{Classifier, Role};
 use crate::config::{FILE_NAME, Globs, Settings, Trace};
 use crate::history::{Content, FileChange, Repo};
 
-const DOCUMENTS: [&str; 4] = ["*.md", "*.rst", "*.adoc", "*.txt"];
+const DOCUMENTS: [&str; 7] = ["*.md", "*.markdown", "*.mdx", "*.rst", "*.adoc", "*.asciidoc", "*.txt"];
 const ID: &str = r"(?:REQ|NFR|FR)-[0-9]+(?:\.[0-9]+)*";
 
 #[derive(Debug, Serialize)]
@@ -113,9 +112,13 @@ pub fn matrix(repo: &Repo, settings: &Settings, trace: &Trace, files: &[FileChan
         file.path.starts_with('.')
             || matches!(classifier.place(&file.path, file.linguist).likely, Role::Vendored | Role::Generated)
     };
+    let is_document = |path: &str| {
+        let lowered = path.rsplit_once('.').map(|(name, ending)| format!("{name}.{}", ending.to_lowercase()));
+        documents.matches(path) || lowered.is_some_and(|path| documents.matches(&path))
+    };
     let stating: Vec<&FileChange> = files
         .iter()
-        .filter(|file| documents.matches(&file.path) && (trace.requirements.is_some() || !is_foreign(file)))
+        .filter(|file| is_document(&file.path) && (trace.requirements.is_some() || !is_foreign(file)))
         .collect();
     fetch(repo, stating.iter().copied())?;
     let mut found = stated(repo, &stating, &pattern)?;
@@ -164,14 +167,14 @@ fn fetch<'f>(repo: &Repo, files: impl Iterator<Item = &'f FileChange>) -> Result
 fn text_of(repo: &Repo, file: &FileChange) -> Result<String> {
     let bytes =
         file.new.as_ref().map(|content| repo.content(content)).transpose()?.flatten().unwrap_or_default();
-    Ok(bytes.to_str_lossy().trim_start_matches('\u{feff}').to_owned())
+    Ok(crate::file::decode(&bytes).into_owned())
 }
 
 /// A line that opens with an id states it. Failing one, its first mention does.
 fn stated(repo: &Repo, documents: &[&FileChange], pattern: &Regex) -> Result<BTreeMap<String, Requirement>> {
     let mut mentions = Vec::new();
     for document in documents {
-        for (line, text) in (1..).zip(text_of(repo, document)?.lines()) {
+        for (line, text) in (1..).zip(ids::as_typed(&text_of(repo, document)?).lines()) {
             for (at, id) in ids::in_text(pattern, text) {
                 let opens = !text[..at].contains(char::is_alphabetic);
                 let text = wording(if opens { &text[at + id.len()..] } else { text });

@@ -3,23 +3,22 @@
 use regex::Regex;
 
 use super::Test;
-use super::ids::{NameReader, in_text};
+use super::ids::{NameReader, as_typed, in_text};
 use crate::code::syntax::{self, TestCase, TestFile};
 
 /// Each id with a test that names it.
 pub fn find(path: &str, text: &str, pattern: &Regex, names: &NameReader) -> Vec<(String, Test)> {
-    if in_text(pattern, text).next().is_none() && !names.may_be_in(text) {
+    if in_text(pattern, &as_typed(text)).next().is_none() && !names.may_be_in(text) {
         return Vec::new();
     }
-    let Some(file) = syntax::parse(path, text) else { return in_whole_file(path, text, pattern) };
+    let Some(file) = syntax::parse(path, text) else { return in_whole_file(path, &as_typed(text), pattern) };
     let mut found = Vec::new();
     for (index, case) in file.cases.iter().enumerate() {
         let titles = || case.groups.iter().chain([&case.name]);
         let own = own_text(text, case, &file.cases[index + 1..]);
-        let written = titles()
-            .chain([&case.comment, &own])
-            .flat_map(|text| in_text(pattern, text))
-            .map(|(_, id)| id.to_owned());
+        let written = titles().chain([&case.comment, &own]).flat_map(|text| {
+            in_text(pattern, &as_typed(text)).map(|(_, id)| id.to_owned()).collect::<Vec<_>>()
+        });
         let mut ids: Vec<String> =
             titles().filter(|title| !title.contains(' ')).flat_map(|name| names.read(name)).collect();
         // `test_R1_2` holds `R1` as text, but its name was read more closely.
