@@ -30,6 +30,8 @@ fn the_commands_run_on_the_shop() {
         include_str!("../../docs/method.md"),
         include_str!("../../docs/configuration.md"),
         include_str!("../../docs/reports.md"),
+        include_str!("../../docs/gate.md"),
+        include_str!("../../docs/rollout.md"),
         include_str!("../../docs/queries.md"),
     ] {
         let lines = blocks(page, "sh").into_iter().flat_map(str::lines);
