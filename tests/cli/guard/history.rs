@@ -153,6 +153,26 @@ fn remembered_findings_are_the_same_and_a_damaged_cache_is_ignored() {
 }
 
 #[test]
+fn no_changed_byte_in_the_cache_turns_a_failure_into_a_pass() {
+    let mut project = shop();
+    project.commit("Drop a test", &[(TESTS, FULL)]);
+    (0..20).for_each(|_| drop(project.commit("Wait", &[])));
+    let fresh = project.json(&["guard", "HEAD~21..HEAD"]);
+    let cache = project.path.join(".git/testfirst/findings.cache");
+    let whole = std::fs::read(&cache).unwrap();
+    // The standing follows the remedy.
+    let remedy = fresh["findings"][0]["remedy"].as_str().unwrap().as_bytes();
+    let standing = whole.windows(remedy.len()).position(|bytes| bytes == remedy).unwrap() + remedy.len();
+    let mut random = fastrand::Rng::with_seed(14);
+    for at in [0, standing, whole.len() - 1].into_iter().chain((0..5).map(|_| random.usize(..whole.len()))) {
+        let mut damaged = whole.clone();
+        damaged[at] ^= 1;
+        std::fs::write(&cache, damaged).unwrap();
+        assert_eq!(project.json(&["guard", "HEAD~21..HEAD"]), fresh, "byte {at}");
+    }
+}
+
+#[test]
 fn the_edge_of_a_shallow_clone_is_not_called_intact() {
     let project = shop();
     let clone = project.outside().join("shallow");
