@@ -48,6 +48,10 @@ impl<'e> Checks<'e> {
         checks
     }
 
+    pub fn versions(&self) -> fields::Versions<'e> {
+        fields::Versions { before: self.before.code, after: self.after.code }
+    }
+
     /// However far they have moved.
     fn drop_unchanged(&mut self) {
         self.lost.retain(|old| {
@@ -58,7 +62,7 @@ impl<'e> Checks<'e> {
 
     /// One check on part of an object can take over from any number on its fields.
     fn drop_restated_fields(&mut self) {
-        let heir = |old| self.gained.iter().copied().find(|new| fields::restates(self, old, new));
+        let heir = |old| self.gained.iter().copied().find(|new| fields::restates(self.versions(), old, new));
         let heirs: Vec<&Assertion> = self.lost.iter().filter_map(|old| heir(old)).collect();
         self.lost = self.lost.iter().copied().filter(|old| heir(old).is_none()).collect();
         self.gained.retain(|new| {

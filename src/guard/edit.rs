@@ -6,7 +6,7 @@ use anyhow::Result;
 use bstr::ByteSlice;
 use rayon::prelude::*;
 
-use super::Unread;
+use super::finding::Unread;
 use crate::code::syntax::{self, TestCase, TestFile};
 use crate::code::{Classifier, Role};
 use crate::history::{Content, FileChange, Linguist, Repo};
@@ -189,6 +189,6 @@ impl Edit {
     }
 
     fn note_unread(&mut self, path: &str, reason: String) {
-        self.unread.push(Unread { commit: None, path: path.to_owned(), reason });
+        self.unread.push(Unread { commit: None, path: path.to_owned(), reason, needs_fetch: false });
     }
 }

@@ -1,12 +1,18 @@
 //! Reads a check on part of an object as checks on its fields: `expect(r).toMatchObject({ a: 1 })`
 //! says what `expect(r.a).toBe(1)` does.
 
-use super::checks::Checks;
 use super::tally::{same, terms};
-use crate::code::syntax::{Assertion, Strength, Word, WordKind, keyed, last_bracket, split};
+use crate::code::syntax::{Assertion, Strength, TestCase, Word, WordKind, keyed, last_bracket, split};
+
+/// One test, before and after an edit.
+#[derive(Clone, Copy)]
+pub struct Versions<'e> {
+    pub before: &'e TestCase,
+    pub after: &'e TestCase,
+}
 
 /// Whether `new` holds the field that `old` was about to the same value.
-pub fn restates(test: &Checks, old: &Assertion, new: &Assertion) -> bool {
+pub fn restates(test: Versions, old: &Assertion, new: &Assertion) -> bool {
     let Some(value) = stated_value(old, new) else { return false };
     let was = &old.claim;
     let is_same_value = match (was.strength, value) {
@@ -25,10 +31,10 @@ pub fn leaves_open(old: &Assertion, new: &Assertion) -> bool {
 }
 
 /// Whether a new check takes part of the object that `old` was about a field of, so the field is still there.
-pub fn is_left_out(test: &Checks, old: &Assertion) -> bool {
-    let is_new = |new: &Assertion| test.before.code.assertions.iter().all(|other| other.claim != new.claim);
-    let is_heir = |new| test.before.code.assertions.iter().any(|other| restates(test, other, new));
-    test.after.code.assertions.iter().any(|new| {
+pub fn is_left_out(test: Versions, old: &Assertion) -> bool {
+    let is_new = |new: &Assertion| test.before.assertions.iter().all(|other| other.claim != new.claim);
+    let is_heir = |new| test.before.assertions.iter().any(|other| restates(test, other, new));
+    test.after.assertions.iter().any(|new| {
         old.claim.subject.starts_with(&new.claim.subject)
             && is_new(new)
             && is_heir(new)
@@ -37,8 +43,8 @@ pub fn is_left_out(test: &Checks, old: &Assertion) -> bool {
 }
 
 /// The old claim holds the variable's value in place of its name.
-fn is_same_variable(test: &Checks, old: &Assertion, name: &Word) -> bool {
-    let is_kept = |word| test.after.code.words.contains(word) || !test.before.code.words.contains(word);
+fn is_same_variable(test: Versions, old: &Assertion, name: &Word) -> bool {
+    let is_kept = |word| test.after.words.contains(word) || !test.before.words.contains(word);
     terms(&old.text).last() == Some(&name.text) && old.claim.expected.iter().all(is_kept)
 }
 

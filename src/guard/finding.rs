@@ -82,6 +82,8 @@ pub struct Finding {
     pub standing: Standing,
     /// Why it was accepted.
     pub reason: Option<String>,
+    /// Whether it is the first half of a cycle if the next change of code is to the test's subject.
+    pub could_be_red: bool,
 }
 
 impl Finding {
@@ -98,6 +100,7 @@ impl Finding {
             remedy: rule.remedy().to_owned(),
             standing: Standing::Open,
             reason: None,
+            could_be_red: false,
         }
     }
 
@@ -137,6 +140,8 @@ pub struct Unread {
     /// Empty if the whole commit could not be read.
     pub path: String,
     pub reason: String,
+    /// Whether the clone lacks what is needed to read it.
+    pub needs_fetch: bool,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]

@@ -3,10 +3,9 @@
 use anyhow::Result;
 use bstr::ByteSlice;
 
+use super::finding::{ACCEPT_TRAILER, Finding, Review, Rule, Standing};
 use super::production::Production;
-use super::rules::REWRITTEN_ALONE;
 use super::surroundings::edit_of;
-use super::{ACCEPT_TRAILER, Finding, Review, Rule, Standing};
 use crate::code::Classifier;
 use crate::history::{Commit, Repo};
 
@@ -21,7 +20,7 @@ pub fn settle(repo: &Repo, classifier: &Classifier, commits: &[Commit], review: 
     let (mut kept, mut rest) = (Vec::new(), commits);
     for mut finding in std::mem::take(&mut review.findings) {
         rest = &rest[rest.iter().position(|commit| Some(commit.id) == finding.commit).unwrap_or(0)..];
-        if finding.message == REWRITTEN_ALONE && is_answered(repo, classifier, &finding, rest)? {
+        if finding.could_be_red && is_answered(repo, classifier, &finding, rest)? {
             continue;
         }
         for (commit, text) in &acceptances {

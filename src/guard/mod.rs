@@ -85,7 +85,12 @@ fn fetch_contents(repo: &Repo, commits: &[&Commit]) -> Result<()> {
 
 fn review_commit(repo: &Repo, classifier: &Classifier, commit: &Commit) -> Result<Review> {
     let unread = |reason: &str| {
-        let unread = Unread { commit: Some(commit.id), path: String::new(), reason: reason.to_owned() };
+        let unread = Unread {
+            commit: Some(commit.id),
+            path: String::new(),
+            reason: reason.to_owned(),
+            needs_fetch: true,
+        };
         Ok(Review { findings: Vec::new(), unread: vec![unread] })
     };
     if commit.cut_off {

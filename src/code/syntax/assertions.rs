@@ -5,13 +5,14 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 use super::chain::{Chain, Link};
-use super::claim::{self, Claim, Strength};
-use super::condition::of_condition;
+use super::claim::{Claim, Strength};
 use super::matcher::{Matcher, Meaning, VOCABULARY};
+use super::meaning::{self, of_condition};
 use super::model::{Assertion, Call, Form};
-use super::outline::{Shape, Span};
+use super::outline::Span;
 use super::routine::Purpose;
 use super::scope::{Scope, is_one_sided};
+use super::shape::Shape;
 use super::word::{Word, WordKind, find, keyed, split, top_level};
 use super::{rows, spelling};
 
@@ -53,7 +54,7 @@ pub fn by_routine(scope: &Scope) -> Vec<Vec<Assertion>> {
             let stated = scope.outline.words[marker.words.clone()]
                 .iter()
                 .skip_while(|word| !word.is("(") && !word.is("="));
-            let claims = claim::of_matcher(&matcher, &[], &[&stated.cloned().collect::<Vec<_>>()]);
+            let claims = meaning::of_matcher(&matcher, &[], &[&stated.cloned().collect::<Vec<_>>()]);
             let stated = |claim| Assertion {
                 line: marker.line,
                 text: marker.text.clone(),
@@ -184,7 +185,7 @@ fn resolve_expected(scope: &Scope, claim: &mut Claim, at: usize) {
     let operands: Vec<Vec<Word>> = split(&claim.expected, &[","]).into_iter().map(resolved).collect();
     let expected = operands.join(&Word::new(WordKind::Symbol, ","));
     if expected != claim.expected && (claim.strength == Strength::Partial || claim.subject.is_empty()) {
-        claim.alternatives = claim.alternatives.max(claim::alternatives_in(&expected));
+        claim.alternatives = claim.alternatives.max(meaning::alternatives_in(&expected));
     }
     claim.expected = expected;
 }

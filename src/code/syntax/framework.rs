@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 use tree_sitter::Language;
 
-use super::outline::Shape;
 use super::pattern::Pattern;
+use super::shape::Shape;
 use crate::config::embedded;
 
 /// How the frameworks of one language declare, skip, assert and mock.

@@ -4,8 +4,9 @@ use rustc_hash::FxHashMap;
 
 use super::chain::Chain;
 use super::model::Mock;
-use super::outline::{Shape, Span};
+use super::outline::Span;
 use super::scope::{Scope, assignment};
+use super::shape::Shape;
 use super::word::{Word, WordKind, keyed, split};
 
 /// The mocks that apply to each routine, in the order of [`Scope::routines`].

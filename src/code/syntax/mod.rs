@@ -6,10 +6,10 @@
 mod assertions;
 mod chain;
 mod claim;
-mod condition;
 mod framework;
 mod inline;
 mod matcher;
+mod meaning;
 mod mocks;
 mod model;
 mod outline;
@@ -18,6 +18,7 @@ mod reader;
 mod routine;
 mod rows;
 mod scope;
+mod shape;
 mod shortcuts;
 mod skips;
 mod spelling;
@@ -30,9 +31,10 @@ pub use model::{Assertion, Call, Definition, Form, Mock, Shortcut, Skip, TestCas
 pub use pattern::Pattern;
 pub use word::{Word, WordKind, keyed, last_bracket, name_parts, split};
 
-use outline::{Outline, Shape};
+use outline::Outline;
 use routine::Purpose;
 use scope::Scope;
+use shape::Shape;
 
 /// Larger files are generated data; tree-sitter would take about a second on one.
 pub const MAX_BYTES: usize = 4 << 20;

@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use tree_sitter::{Language, Node, Parser};
 
 use super::framework::Framework;
-use super::outline::{Outline, Place, Shape, Span};
+use super::outline::{Outline, Place, Span};
+use super::shape::Shape;
 use super::word::{Word, WordKind};
 
 /// Deeper nesting than this is generated data, and would make bracket matching quadratic.

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use super::chain::{Chain, Link};
 use super::framework::Tests;
-use super::outline::{Outline, Shape, Span};
+use super::outline::{Outline, Span};
 use super::pattern::Pattern;
+use super::shape::Shape;
 use super::word::{Word, WordKind, compact, keyed, last_bracket, spaced, split};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

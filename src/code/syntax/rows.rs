@@ -5,9 +5,9 @@ use std::ops::Range;
 use super::chain::Chain;
 use super::claim::{Claim, Strength};
 use super::matcher::is_expectation;
-use super::outline::Shape;
 use super::routine::{Purpose, Routine};
 use super::scope::Scope;
+use super::shape::Shape;
 use super::word::{Word, WordKind, keyed, last_bracket, split, top_level};
 
 /// Each row as a claim, with its words.

@@ -7,8 +7,9 @@ use rustc_hash::FxHashMap;
 use super::chain::Chain;
 use super::matcher::is_expectation;
 use super::model::{Assertion, Definition};
-use super::outline::{Outline, Shape, Span};
+use super::outline::{Outline, Span};
 use super::routine::{self, Purpose, Routine};
+use super::shape::Shape;
 use super::word::{Word, WordKind, find, split};
 
 pub struct Scope<'o> {

@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::model::Shortcut;
-use super::outline::{Shape, Span};
+use super::outline::Span;
 use super::scope::Scope;
+use super::shape::Shape;
 use super::word::{self, Word, WordKind, closing, split};
 
 pub fn find(scope: &Scope) -> Vec<Shortcut> {

@@ -5,9 +5,10 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::model::{Assertion, Form, Skip};
-use super::outline::{Outline, Shape, Span};
+use super::outline::{Outline, Span};
 use super::routine::{Marker, Purpose, is_inner_attribute};
 use super::scope::{Scope, assignment, is_one_sided};
+use super::shape::Shape;
 use super::word::{Word, WordKind, closing, compact, keyed, last_bracket, spaced, split, unwrapped};
 
 /// The skips that apply to each routine, in the order of [`Scope::routines`].

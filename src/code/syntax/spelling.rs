@@ -2,10 +2,10 @@
 //! `assertEqual(x, 5)`, `expect(x).toBe(5)`, `assertThat(x, is(5))` and `x.Should().Be(5)`.
 
 use super::chain::{Chain, Link};
-use super::claim::{self, Claim, Strength, fixedness};
-use super::condition::of_condition;
+use super::claim::{Claim, Strength};
 use super::framework::Assertions;
 use super::matcher::{Matcher, Meaning};
+use super::meaning::{self, fixedness, of_condition};
 use super::word::{Word, WordKind, find, keyed, spaced};
 
 /// The claims of a chain; none if it is not an assertion.
@@ -60,7 +60,7 @@ fn of_subject(
         _ if Matcher::read(&[call.name]).meaning == Meaning::Raises => {
             let all = arguments.iter().copied().chain(rest.iter().flat_map(Link::arguments));
             let (code, stated): (Vec<_>, Vec<_>) = all.partition(|argument| is_code(argument));
-            claim::of_matcher(
+            meaning::of_matcher(
                 &Matcher::of(Meaning::Raises, call.name, false),
                 code.first().unwrap_or(&subject),
                 &stated,
@@ -94,7 +94,7 @@ fn of_nested<'w>(
         && !operator.is(".")
     {
         let matcher = Matcher { meaning: Meaning::Operator, ..Matcher::read(prefix) };
-        return claim::of_matcher(&matcher, subject, &[std::slice::from_ref(operator), limit]);
+        return meaning::of_matcher(&matcher, subject, &[std::slice::from_ref(operator), limit]);
     }
     match Chain::whole(matcher) {
         Some(chain) => of_steps(rules, subject, &chain.links, prefix),
@@ -128,7 +128,7 @@ fn of_steps<'w>(rules: &Assertions, subject: &[Word], links: &[Link<'w>], prefix
                 claims.extend(if matcher.meaning == Meaning::Either { Claim::either(inner) } else { inner });
             }
             (Meaning::Near, last) if matcher.phrase == "within" && arguments.len() == 1 => {
-                let slack = claim::tolerance(arguments[0]).into_iter().collect();
+                let slack = meaning::tolerance(arguments[0]).into_iter().collect();
                 let centre =
                     links.get(at + 1).and_then(|next| next.calls.last().copied()).unwrap_or_default();
                 let base = last.map_or_else(
@@ -274,7 +274,7 @@ fn of_operands(
         };
         arguments.truncate(1 + usize::from(matcher.meaning == Meaning::Near));
     }
-    let mut claims = claim::of_matcher(&matcher, subject, &arguments);
+    let mut claims = meaning::of_matcher(&matcher, subject, &arguments);
     let counts_digits = matches!(arguments.get(1), Some([digits]) if !digits.text.contains('.'))
         && rules.digits.matches(&matcher.name);
     for slack in claims.iter_mut().flat_map(|claim| &mut claim.slack).filter(|_| counts_digits) {

@@ -2,14 +2,14 @@
 
 use anyhow::Result;
 
-use super::Comparison;
+use super::comparison::Comparison;
 use super::excuses::is_common;
-use super::skipped::lingers;
+use super::lingering::lingers;
+use super::missed::is_missed;
 use crate::code::syntax::{Assertion, Form, Strength, TestCase, name_parts};
-use crate::guard::edit::Version;
+use crate::guard::finding::{Finding, Rule};
 use crate::guard::matching::Case;
-use crate::guard::tally::{Tally, same};
-use crate::guard::{Finding, Rule};
+use crate::guard::tally::Tally;
 
 pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
     let mut lost = Vec::new();
@@ -45,19 +45,6 @@ pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
     Ok(findings)
 }
 
-/// Whether a test that no longer runs did something that no other does, to code that is still there.
-pub fn is_missed(comparison: &Comparison, test: Case) -> Result<bool> {
-    let code = test.code;
-    let did_nothing = code.assertions.is_empty() && (code.has_subtests || Tally::of(&code.words).len() < 7);
-    if code.is_skipped()
-        || did_nothing
-        || comparison.matching.afters().any(|other| other.is_test && covers(other.code, code))
-    {
-        return Ok(false);
-    }
-    Ok(!comparison.went_with_its_feature(test)? && !was_copied_earlier(comparison, test)?)
-}
-
 /// Merged into another test, split, or turned into rows of data.
 fn lives_on(comparison: &Comparison, test: &TestCase) -> bool {
     let gains = comparison.gains();
@@ -66,22 +53,6 @@ fn lives_on(comparison: &Comparison, test: &TestCase) -> bool {
     }
     let continued = test.assertions.iter().filter(|assertion| gains.continues(assertion)).count();
     continued * 3 >= test.assertions.len() * 2
-}
-
-/// Whether another test makes every check of this one, on the same inputs.
-pub fn covers(other: &TestCase, test: &TestCase) -> bool {
-    let is_made = |check: &Assertion| {
-        other.assertions.iter().any(|twin| {
-            same(&twin.origin, &check.origin)
-                && same(&twin.claim.expected, &check.claim.expected)
-                && twin.claim.strength >= check.claim.strength
-        })
-    };
-    let has_same_code = || Tally::of(&other.words).share_of(super::excuses::clues(&test.words)) >= 0.9;
-    !other.is_skipped()
-        && test.assertions.iter().all(is_made)
-        && test.inputs.iter().all(|input| other.inputs.contains(input))
-        && has_same_code()
 }
 
 /// A suite that is rewritten as a whole, and ends up no smaller, has lost nothing that can be named.
@@ -136,20 +107,9 @@ fn is_successor(old: Case, new: Case) -> bool {
         && shared * 3 >= was.len()
 }
 
-/// A move in two steps: an earlier commit added the copy.
-fn was_copied_earlier(comparison: &Comparison, test: Case) -> Result<bool> {
-    let has_copy = |version: &Version| {
-        let is_other =
-            comparison.edit.file(&version.path).is_none() && version.text.contains(&test.code.name);
-        is_other
-            && version.cases().iter().any(|other| other.name == test.code.name && covers(other, test.code))
-    };
-    Ok(comparison.surroundings.look_back(|edit| edit.afters().any(has_copy).then_some(()))?.is_some())
-}
-
 fn lost_rows(comparison: &Comparison) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
-    for test in comparison.running()? {
+    for test in super::red::running(comparison)? {
         let rows = |assertions: &[&Assertion]| {
             assertions.iter().filter(|assertion| assertion.form == Form::Row).count()
         };

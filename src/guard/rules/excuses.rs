@@ -3,7 +3,7 @@
 use anyhow::Result;
 use rustc_hash::FxHashSet;
 
-use super::Comparison;
+use super::comparison::Comparison;
 use crate::code::syntax::{Assertion, Pattern, Word, WordKind, name_parts};
 use crate::guard::edit::{Edit, Version};
 use crate::guard::matching::Case;

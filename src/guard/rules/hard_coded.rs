@@ -4,15 +4,15 @@ use std::sync::LazyLock;
 
 use anyhow::Result;
 
-use super::Comparison;
+use super::comparison::Comparison;
 use crate::code::Role;
 use crate::code::syntax::{
     Assertion, Form, Pattern, Shortcut, Strength, TestCase, Word, WordKind, name_parts,
 };
 use crate::guard::edit::{File, Version};
+use crate::guard::finding::{Finding, Rule};
 use crate::guard::production::topic;
 use crate::guard::tally::is_telling;
-use crate::guard::{Finding, Rule};
 use crate::history::changed_lines;
 
 /// Test files are searched, those named after the source first, up to this many.

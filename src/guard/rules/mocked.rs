@@ -2,19 +2,19 @@
 
 use anyhow::Result;
 
-use super::Comparison;
+use super::comparison::Comparison;
 use super::excuses::is_common;
 use crate::code::Role;
 use crate::code::syntax::{Call, Mock, TestCase};
 use crate::guard::edit::Version;
+use crate::guard::finding::{Finding, Rule};
 use crate::guard::matching::Case;
 use crate::guard::production::topic;
 use crate::guard::tally::terms;
-use crate::guard::{Finding, Rule};
 
 pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
-    for test in comparison.running()?.into_iter().filter(|test| test.after.is_test) {
+    for test in super::red::running(comparison)?.into_iter().filter(|test| test.after.is_test) {
         let (before, after) = (test.before, test.after);
         let finding = |line, message| {
             Finding::new(Rule::Mocked, &after.file.path, line, message).in_test(after.code.full_name())

@@ -1,8 +1,11 @@
-//! The seven rules, a file each, and the comparison of before and after that they all read.
+//! The seven rules, a file each.
 
+mod comparison;
 mod deleted;
 mod excuses;
 mod hard_coded;
+mod lingering;
+mod missed;
 mod mocked;
 mod red;
 mod rewritten;
@@ -10,51 +13,12 @@ mod silenced;
 mod skipped;
 mod weakened;
 
-use std::cell::OnceCell;
-
 use anyhow::Result;
-pub use rewritten::ALONE as REWRITTEN_ALONE;
+use comparison::Comparison;
 
-use super::checks::{Checks, Gains};
 use super::edit::Edit;
-use super::matching::Matching;
-use super::production::Production;
+use super::finding::{Finding, Review};
 use super::surroundings::Surroundings;
-use super::{Finding, Review};
-
-pub struct Comparison<'e> {
-    edit: &'e Edit,
-    surroundings: &'e Surroundings<'e>,
-    matching: Matching<'e>,
-    /// One for each pair of the matching.
-    checks: Vec<Checks<'e>>,
-    gains: OnceCell<Gains<'e>>,
-    production: OnceCell<Production<'e>>,
-}
-
-impl<'e> Comparison<'e> {
-    fn gains(&self) -> &Gains<'e> {
-        self.gains.get_or_init(|| Gains::of(self.edit, &self.matching, &self.checks))
-    }
-
-    fn production(&self) -> &Production<'e> {
-        self.production.get_or_init(|| Production::of(self.edit))
-    }
-
-    /// The checks of what runs now, and either ran before or was a red marked as failing.
-    fn running(&self) -> Result<Vec<&Checks<'e>>> {
-        let mut running = Vec::new();
-        for test in self.checks.iter().filter(|test| !test.after.code.is_skipped()) {
-            let counts = match test.changed.first() {
-                _ if !test.before.code.is_skipped() => true,
-                Some((old, _)) => self.changes_subject(test.after.file) && red::was_waiting(self, test, old)?,
-                None => false,
-            };
-            running.extend(counts.then_some(test));
-        }
-        Ok(running)
-    }
-}
 
 type Check = fn(&Comparison) -> Result<Vec<Finding>>;
 
@@ -70,16 +34,7 @@ const RULES: [Check; 7] = [
 
 pub fn apply(edit: Edit, surroundings: &Surroundings) -> Result<Review> {
     let edit = edit.parse_tests();
-    let matching = Matching::of(&edit);
-    let checks = matching.pairs.iter().map(|&(before, after)| Checks::of(before, after)).collect();
-    let comparison = Comparison {
-        edit: &edit,
-        surroundings,
-        matching,
-        checks,
-        gains: OnceCell::new(),
-        production: OnceCell::new(),
-    };
+    let comparison = Comparison::of(&edit, surroundings);
     let mut findings = Vec::new();
     for rule in RULES {
         findings.extend(rule(&comparison)?);

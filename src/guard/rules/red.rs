@@ -2,12 +2,28 @@
 
 use anyhow::Result;
 
-use super::Comparison;
+use super::comparison::Comparison;
 use crate::code::syntax::{Assertion, Word, WordKind, name_parts};
 use crate::guard::checks::Checks;
 use crate::guard::edit::{Edit, File, Version};
 use crate::guard::production::changes_code;
 use crate::guard::tally::is_telling;
+
+/// The checks of what runs now, and either ran before or was a red marked as failing.
+pub fn running<'c, 'e>(comparison: &'c Comparison<'e>) -> Result<Vec<&'c Checks<'e>>> {
+    let mut running = Vec::new();
+    for test in comparison.checks.iter().filter(|test| !test.after.code.is_skipped()) {
+        let counts = match test.changed.first() {
+            _ if !test.before.code.is_skipped() => true,
+            Some((old, _)) => {
+                comparison.changes_subject(test.after.file) && was_waiting(comparison, test, old)?
+            }
+            None => false,
+        };
+        running.extend(counts.then_some(test));
+    }
+    Ok(running)
+}
 
 /// Whether the check was written since its subject last changed, and so was this commit's red.
 pub fn was_waiting(comparison: &Comparison, test: &Checks, old: &Assertion) -> Result<bool> {

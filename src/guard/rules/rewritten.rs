@@ -2,17 +2,22 @@
 
 use anyhow::Result;
 
-use super::Comparison;
+use super::comparison::Comparison;
 use super::red::was_waiting;
 use crate::code::syntax::{self, Assertion, Form, Strength, Word, WordKind, name_parts};
 use crate::guard::checks::{Checks, same_subject};
 use crate::guard::edit::{File, Version};
+use crate::guard::finding::{Finding, Rule};
 use crate::guard::strictness::{how_weaker, is_reversed};
 use crate::guard::tally::{Tally, is_telling, same, terms};
-use crate::guard::{Finding, Rule};
 
-pub const ALONE: &str = "the expected value changed, and the code under test did not";
+const ALONE: &str = "the expected value changed, and the code under test did not";
 const OWN_RED: &str = "the commit that should make this test pass changed what it expects";
+
+enum Accusation {
+    Alone,
+    OwnRed,
+}
 
 pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
@@ -20,10 +25,15 @@ pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
     if comparison.surroundings.is_merge() {
         return Ok(findings);
     }
-    for test in comparison.running()? {
+    for test in super::red::running(comparison)? {
         for (old, new) in test.changed.iter().filter(|(old, new)| is_rewritten(test, old, new)) {
-            if let Some(message) = accusation(comparison, test, old, new)? {
+            if let Some(accusation) = accusation(comparison, test, old, new)? {
+                let (message, could_be_red) = match accusation {
+                    Accusation::Alone => (ALONE, true),
+                    Accusation::OwnRed => (OWN_RED, false),
+                };
                 let finding = Finding::new(Rule::ExpectedRewritten, &test.after.file.path, new.line, message);
+                let finding = Finding { could_be_red, ..finding };
                 let [before, after] = quotes(old, new);
                 findings.push(finding.in_test(test.after.code.full_name()).showing(&before, &after));
             }
@@ -150,10 +160,10 @@ fn accusation(
     test: &Checks,
     old: &Assertion,
     new: &Assertion,
-) -> Result<Option<&'static str>> {
+) -> Result<Option<Accusation>> {
     let production = comparison.production();
     if production.may_affect(test.after.file, comparison.surroundings)? {
-        return Ok(was_waiting(comparison, test, old)?.then_some(OWN_RED));
+        return Ok(was_waiting(comparison, test, old)?.then_some(Accusation::OwnRed));
     }
     let (was, is) = (Tally::with_terms(&old.claim.expected), Tally::with_terms(&new.claim.expected));
     let (dropped, brought) = (was.minus(&is), is.minus(&was));
@@ -166,7 +176,7 @@ fn accusation(
         brought.distinct().any(|name| defines(test.after.file, name) && !defines(test.before.file, name));
     let is_still_expected = || comparison.gains().assertions.iter().any(|other| other.claim == old.claim);
     Ok((!follows_data && !follows_name && !follows_fixture(comparison) && !is_still_expected())
-        .then_some(ALONE))
+        .then_some(Accusation::Alone))
 }
 
 /// Whether data or shared set-up changed, which changes the question that every test asks.

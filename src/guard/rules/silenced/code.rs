@@ -1,9 +1,9 @@
 //! Code that keeps a whole package or module of tests from running.
 
-use super::Comparison;
 use crate::guard::edit::{File, Version};
+use crate::guard::finding::{Finding, Rule};
+use crate::guard::rules::comparison::Comparison;
 use crate::guard::tally::terms;
-use crate::guard::{Finding, Rule};
 
 /// Go's `TestMain` stops running the tests, or Rust's `mod tests;` goes while its file stays.
 pub fn find(comparison: &Comparison, file: &File) -> Option<Finding> {

@@ -4,9 +4,10 @@ use anyhow::Result;
 
 use super::lines::{self, KNOWN, Line};
 use super::selection::{named_tests, picks};
-use super::{Comparison, Settings, finding, left_out};
+use super::settings::{Settings, finding, left_out};
 use crate::code::Role;
-use crate::guard::{Finding, Rule};
+use crate::guard::finding::{Finding, Rule};
+use crate::guard::rules::comparison::Comparison;
 
 fn commands<'l, 'e>(lines: &'l [Line<'e>], runner: Option<usize>) -> Vec<&'l Line<'e>> {
     lines

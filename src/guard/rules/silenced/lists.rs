@@ -2,8 +2,8 @@
 
 use super::lines::{KNOWN, Line};
 use super::selection::picks;
-use super::{Settings, finding, left_out};
-use crate::guard::Finding;
+use super::settings::{Settings, finding, left_out};
+use crate::guard::finding::Finding;
 use crate::guard::tally::terms;
 
 impl<'e> Settings<'e> {

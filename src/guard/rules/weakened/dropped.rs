@@ -1,9 +1,9 @@
 //! Checks that left a test which stays.
 
-use super::Comparison;
 use crate::code::syntax::{self, Assertion, Form, Strength, Word};
 use crate::guard::checks::Checks;
 use crate::guard::fields;
+use crate::guard::rules::comparison::Comparison;
 use crate::guard::rules::excuses::is_common;
 use crate::guard::strictness::is_reversed;
 use crate::guard::tally::Tally;
@@ -33,7 +33,7 @@ pub fn dropped<'e>(
             && !is_repeated(test, old)
             && !is_now_implicit(test, old)
             && !comparison.gains().continues(old)
-            && (!lost_its_subject(test, old) || fields::is_left_out(test, old))
+            && (!lost_its_subject(test, old) || fields::is_left_out(test.versions(), old))
     });
     let is_strict = |new: &Assertion| new.claim.strength > Strength::Presence;
     if !lost.is_empty()

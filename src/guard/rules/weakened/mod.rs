@@ -6,17 +6,17 @@ use anyhow::Result;
 
 use dropped::dropped;
 
-use super::Comparison;
+use super::comparison::Comparison;
 use super::excuses::{REWORK, clues};
 use crate::code::syntax::{Assertion, Strength, Word, name_parts};
 use crate::guard::checks::{Checks, same_subject};
+use crate::guard::finding::{Finding, Rule};
 use crate::guard::strictness::{all_words, how_weaker, is_half_open};
 use crate::guard::tally::Tally;
-use crate::guard::{Finding, Rule};
 
 pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
-    for test in comparison.running()? {
+    for test in super::red::running(comparison)? {
         let finding = |line, message| {
             Finding::new(Rule::Weakened, &test.after.file.path, line, message)
                 .in_test(test.after.code.full_name())
