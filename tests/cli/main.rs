@@ -29,6 +29,7 @@ mod requests;
 mod roles;
 mod shapes;
 mod sql;
+mod stored;
 mod support;
 mod syntax;
 mod trace;
