@@ -62,7 +62,7 @@ fn installing_merges_is_repeatable_and_can_be_undone() {
 #[test]
 fn a_file_that_cannot_be_understood_stops_everything() {
     let unreadable = [
-        (".cursor/hooks.json", "{ // mine\n}"),
+        (".cursor/hooks.json", "{\"mine\": "),
         (".codex/hooks.json", r#"{"hooks": []}"#),
         (".git/hooks/commit-msg", "#!/usr/bin/env python3\n"),
     ];
@@ -149,4 +149,55 @@ fn the_git_hook_outlives_a_new_install_of_husky() {
     assert_guards_commits(&project);
     project.run(&["init", "--undo"]).shows(0, &[]);
     assert_eq!(project.read(".husky/commit-msg"), "true\n");
+}
+
+#[test]
+fn doctor_warns_where_an_agent_will_not_load_the_hooks() {
+    let project = shop();
+    project.write("testfirst.toml", "[run]\ncommand = 'git --version'\n");
+    project.write(".claude/settings.json", "{\n  // Ours.\n}\n");
+    project.run(&["init", "--claude", "--codex"]).shows(0, &["holds comments"]);
+    assert!(project.read(".claude/settings.json").contains("// Ours."));
+    project.write(".claude/settings.json", project.read(".claude/settings.json").replace("// Ours.", ""));
+    let warned = |folder: &str| -> Vec<Value> {
+        let mut doctor = project.testfirst(&["doctor", "--format", "json"]);
+        let ran = Ran::of(doctor.current_dir(project.path.join(folder)).env("CODEX_HOME", project.outside()));
+        let checks = ran.shows(0, &[]).json()["checks"].as_array().unwrap().clone();
+        checks.iter().filter(|it| it["warning"].is_string()).map(|it| it["subject"].clone()).collect()
+    };
+    assert_eq!(warned("src"), ["claude", "codex"]);
+
+    let file = project.path.join(".codex/hooks.json");
+    let approve =
+        |event| format!("[hooks.state.'{}:{event}:0:0']\ntrusted_hash = 'sha256:0'\n", file.display());
+    let approvals = ["pre_tool_use", "user_prompt_submit", "stop", "subagent_stop"].map(approve).concat();
+    std::fs::write(project.outside().join("config.toml"), approvals).unwrap();
+    assert!(warned("").is_empty());
+}
+
+#[test]
+#[ignore = "needs lefthook and pre-commit"]
+fn the_git_hook_outlives_a_new_install_of_lefthook_or_pre_commit() {
+    for (file, settings, install) in [
+        (
+            "lefthook.yml",
+            "commit-msg:\n  commands:\n    own:\n      run: git --version\n",
+            &["lefthook", "install"][..],
+        ),
+        (".pre-commit-config.yaml", "repos: []\n", &["pre-commit", "install", "--hook-type", "commit-msg"]),
+    ] {
+        let mut project = shop();
+        project.commit(
+            "Manage the hooks",
+            &[(file, settings), ("testfirst.toml", "[run]\ncommand = 'git --version'\n")],
+        );
+        let install = || _ = Ran::of(project.command(install[0]).args(&install[1..])).shows(0, &[]);
+        install();
+        project.run(&["init", "--git"]).shows(0, &[]);
+        install();
+        project.run(&["doctor"]).shows(0, &["git"]);
+        assert_guards_commits(&project);
+        project.run(&["init", "--undo"]).shows(0, &[]);
+        assert_eq!(status(&project), "");
+    }
 }

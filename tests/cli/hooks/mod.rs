@@ -1,5 +1,12 @@
 //! `hook` and `bypasses`, with the payloads that agents really send.
 
+mod agents;
+mod inn;
+mod red;
+mod refactor;
+mod runners;
+mod stop;
+
 use serde_json::{Value, json};
 
 use crate::support::{Project, Ran};
@@ -140,7 +147,7 @@ fn a_red_counts_when_it_is_committed_and_in_a_linked_worktree_only_there() {
 }
 
 #[test]
-fn a_doubtful_edit_needs_a_test_and_a_clean_up_does_not() {
+fn a_small_change_of_behaviour_needs_a_test_and_a_clean_up_does_not() {
     let project = shop();
     let guard = "    if cents < 0:\n        raise ValueError('negative')\n";
     let unused = "\ndef unused():\n    return 7\n";
@@ -263,18 +270,34 @@ fn a_red_suite_holds_the_agent_but_not_for_ever() {
     let project = shop();
     project.write("tests/test_cart.py", RED_TEST);
     let statuses: Vec<i32> = (0..5).map(|_| project.stop("Done.").status).collect();
-    assert_eq!(statuses, [2, 2, 2, 0, 2]);
+    assert_eq!(statuses, [2, 2, 2, 0, 0]);
 }
 
 #[test]
-fn an_agent_can_stop_at_red_by_giving_a_reason() {
+fn a_pause_covers_one_stop() {
     let project = shop();
     project.write("tests/test_cart.py", RED_TEST);
-    project.stop("Over to you.\n\ntdd-pause: asked for the test only").shows(0, &["asked for the test only"]);
-    project.run(&["hook", "pause", "the test is wrong"]).shows(0, &[]);
-    project.stop("").shows(0, &["the test is wrong"]);
-    project.stop("").refuses(&["testfirst hook pause"]);
-    project.run(&["bypasses"]).shows(0, &["asked for the test only", "the test is wrong"]);
+    project.run(&["hook", "pause", "the test only"]).shows(0, &[]);
+    project.stop("").shows(0, &["the test only"]);
+    project.write("tests/test_cart.py", format!("{RED_TEST}    assert total() > 1\n"));
+    project.stop("").refuses(&["tdd-pause"]);
+}
+
+#[test]
+fn every_bypass_and_every_acceptance_is_counted_once() {
+    let mut project = shop();
+    let till =
+        |name: &str| format!("# tdd-bypass: needs the till\ndef {name}(cents):\n    return cents + 1\n");
+    project.ask("shop/till.py", &till("open")).passes();
+    project.edit("shop/till.py", &till("open"));
+    project.edit("shop/till.py", &(till("open") + &till("close")));
+    project.edit("shop/drawer.py", &till("count"));
+    assert_eq!(project.json(&["bypasses"])["weeks"][0]["count"], 3);
+    project.now = chrono::Utc::now().timestamp();
+    project.commit("Add the till\n\nTDD-Accept: the old test is gone", &[]);
+    let answer = project.json(&["bypasses"]);
+    let kinds: Vec<&Value> = answer["bypasses"].as_array().unwrap().iter().map(|it| &it["kind"]).collect();
+    assert_eq!((kinds.len(), kinds.iter().filter(|it| **it == "accept").count()), (4, 1));
 }
 
 #[test]
@@ -282,10 +305,10 @@ fn a_bent_test_holds_a_subagent_and_a_commit() {
     let mut project = shop();
     project.commit("Add the total", &[("shop/cart.py", NEW), ("tests/test_cart.py", RED_TEST)]);
     project.run(&["init", "--git"]).shows(0, &[]);
-    project.write(
-        "tests/test_cart.py",
-        RED_TEST.replace("def test", "import pytest\n@pytest.mark.skip\ndef test"),
-    );
+    let skipped = RED_TEST.replace("def test", "import pytest\n@pytest.mark.skip\ndef test");
+    let input = json!({"file_path": "tests/test_cart.py", "content": skipped});
+    project.fire("claude", json!({"hook_event_name": "PreToolUse", "agent_id": "a1", "tool_name": "Write", "tool_input": input})).passes();
+    project.write("tests/test_cart.py", skipped);
     project
         .fire("claude", json!({"hook_event_name": "SubagentStop", "agent_id": "a1"}))
         .refuses(&["skipped", "test_total"]);
@@ -296,22 +319,14 @@ fn a_bent_test_holds_a_subagent_and_a_commit() {
 }
 
 #[test]
-fn file_times_show_that_a_test_was_saved_first() {
-    for (older, evidence) in [("tests/test_cart.py", "saved-first"), ("shop/cart.py", "")] {
-        let mut project = shop();
-        project.run(&["init", "--git"]).shows(0, &[]);
-        project.write("tests/test_cart.py", RED_TEST);
-        project.write("shop/cart.py", NEW);
-        let earlier = std::time::SystemTime::now() - std::time::Duration::from_secs(60);
-        std::fs::File::options()
-            .write(true)
-            .open(project.path.join(older))
-            .unwrap()
-            .set_modified(earlier)
-            .unwrap();
-        project.commit("Fix the total", &[]);
-        assert_eq!(project.last_evidence(), evidence);
-    }
+fn file_times_are_no_evidence() {
+    let mut project = shop();
+    project.run(&["init", "--git"]).shows(0, &[]);
+    project.write("tests/test_cart.py", RED_TEST);
+    let test = std::fs::File::options().write(true).open(project.path.join("tests/test_cart.py")).unwrap();
+    test.set_modified(std::time::SystemTime::now() - std::time::Duration::from_secs(60)).unwrap();
+    project.commit("Fix the total", &[("shop/cart.py", NEW)]);
+    assert_eq!(project.last_evidence(), "");
 }
 
 #[test]
