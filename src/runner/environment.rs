@@ -54,7 +54,8 @@ fn search_path(runner: &Runner, invocation: &Invocation, inherited: Option<OsStr
 }
 
 fn program(runner: &Runner, invocation: &Invocation, word: &str, path: &OsString) -> Result<PathBuf> {
-    let preset = invocation.preset.filter(|_| !invocation.is_own);
+    let preset =
+        invocation.preset.filter(|it| !invocation.is_own && it.command.split(' ').next() == Some(word));
     let spellings = preset.iter().flat_map(|preset| &preset.programs).map(String::as_str);
     // A relative program may be untracked, and so be in the working tree alone.
     let roots = [runner.root].into_iter().chain(runner.work_tree);

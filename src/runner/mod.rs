@@ -10,6 +10,7 @@ mod preset;
 mod process;
 mod report;
 mod result;
+mod script;
 mod secrets;
 
 use std::num::NonZeroU32;
@@ -27,7 +28,7 @@ pub use result::{Case, Run, Status};
 pub use secrets::Secrets;
 
 use detect::Detector;
-use preset::PRESETS;
+use preset::{PRESETS, Weight};
 
 /// The time limit of one test run. The default is shorter than agents wait for a hook, so that
 /// it is we who end the tests, and none is left running.
@@ -92,13 +93,15 @@ impl Runner<'_> {
         let mut detector = Detector::new(self.root);
         let mut plan: Vec<Invocation> = Vec::new();
         for file in files {
-            let Some((preset, folder)) = detector.runner_of(file) else { continue };
-            let is_same = |it: &&mut Invocation| it.folder == folder && &it.template == template(preset);
+            let Some(found) = detector.runner_of(file) else { continue };
+            let command = detector.command(&found, template(found.preset), self.work_tree == Some(self.root));
+            let (preset, folder) = (found.preset, found.folder);
+            let is_same = |it: &&mut Invocation| it.folder == folder && it.template == command;
             match plan.iter_mut().find(is_same) {
                 Some(invocation) => invocation.files.push(file.clone()),
                 None => plan.push(Invocation {
                     preset: Some(preset),
-                    template: template(preset).clone(),
+                    template: command,
                     is_own: false,
                     folder,
                     files: vec![file.clone()],
@@ -118,8 +121,11 @@ impl Runner<'_> {
         }
         let detected = || {
             let mut detector = Detector::new(self.root);
-            let marked = own.iter().find_map(|file| detector.runner_of(file)).map(|(preset, _)| preset);
-            marked.or_else(|| presets_for(own.first()?).next())
+            let marked = own.iter().find_map(|file| detector.runner_of(file)).map(|found| found.preset);
+            marked.or_else(|| {
+                presets_for(own.first()?)
+                    .find(|it| it.markers.iter().all(|it| it.weight != Weight::Convention))
+            })
         };
         let preset = named.or_else(detected);
         Some(Invocation {

@@ -67,6 +67,19 @@ pub struct Preset {
 pub struct Marker {
     pub file: NamePattern,
     pub contains: Option<Pattern>,
+    #[serde(default)]
+    pub weight: Weight,
+}
+
+/// How much a marker says, least first.
+#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, Ord, PartialEq, PartialOrd)]
+#[serde(rename_all = "lowercase")]
+pub enum Weight {
+    Mention,
+    /// A framework's own runner, which holds unless another one is set up in this folder or above.
+    Convention,
+    #[default]
+    Settings,
 }
 
 /// How to put a checkout ahead of an installed copy of the same package.
