@@ -37,7 +37,12 @@ pub struct Args {
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
     let repo = args.repo.open()?;
     let found = if args.revision.is_none() && repo.head()?.is_none() {
-        Bypasses::gather(&repo, &[], &Window::all(Default::default()))?
+        Bypasses::gather(
+            &repo,
+            &super::common::settings(&repo, None)?,
+            &[],
+            &Window::all(Default::default()),
+        )?
     } else {
         let target = Target::new(repo, args.revision.as_deref())?;
         let window = match args.window.is_given() || target.revisions.base.is_some() {
@@ -50,7 +55,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
             ),
         };
         let steps = target.steps(&Focus::Landed(window.span()), &MethodArgs::default())?;
-        Bypasses::gather(&target.repo, &steps, &window)?
+        Bypasses::gather(&target.repo, &target.settings, &steps, &window)?
     };
     let format = args.output.format;
     if matches!(format, Format::Table | Format::Markdown) {

@@ -11,9 +11,9 @@ use super::hook::within;
 use crate::install::doctor;
 use crate::render::sheet::{Cell, Sheet, Tone};
 
-/// Fire sample events at the installed hooks, to prove that the gate blocks
+/// Check that the installed hooks load and block, and that the tests run
 ///
-/// No file is changed and no test is run. The status is 1 if any check fails.
+/// It fires sample events at the hooks, and runs the project's tests once. The status is 1 if any check fails.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   testfirst doctor
@@ -26,11 +26,15 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
-    let checks = within(&args.repo.open()?, "", doctor::examine)?;
+    let here = std::env::current_dir()?.join(args.repo.repo.clone().unwrap_or_default());
+    let checks = within(&args.repo.open()?, |workspace| doctor::examine(workspace, &here))?;
     let mut sheet = Sheet::new(["for", "check", "result"]);
     for check in &checks {
-        let failed = |cause| Cell::toned(format!("failed: {cause}"), Tone::Bad);
-        let result = check.failure.as_ref().map_or(Cell::toned("ok", Tone::Good), failed);
+        let result = match (&check.failure, &check.warning) {
+            (Some(cause), _) => Cell::toned(format!("failed: {cause}"), Tone::Bad),
+            (_, Some(cause)) => format!("warning: {cause}").into(),
+            _ => Cell::toned("ok", Tone::Good),
+        };
         sheet.row([check.subject.into(), check.claim.as_str().into(), result]);
     }
     args.output.format.write(out, &json!({"checks": checks}), || sheet)?;

@@ -9,7 +9,7 @@ use clap::Subcommand;
 
 use super::common::{self, RepoArg};
 use crate::history::Repo;
-use crate::hook::{self, Agent, Decision, Payload, Reply, Workspace, commit};
+use crate::hook::{self, Agent, Decision, Payload, Reply, Speaker, Step, Workspace, commit};
 use crate::render::text;
 
 /// Every agent shows this status as a fault of the hook, and lets the action through.
@@ -49,8 +49,14 @@ enum Caller {
         #[command(subcommand)]
         event: Option<GitEvent>,
     },
-    /// Let the agent's next stop through although tests are red or changed; this is recorded
-    #[command(after_help = "Examples:\n  testfirst hook pause \"the test itself is wrong\"")]
+    /// Let edits through without a failing test, for as long as the tests stay untouched; they must pass
+    #[command(after_help = "Examples:\n  testfirst hook refactor \"split the cart into two modules\"")]
+    Refactor { reason: String },
+    /// Allow a change to a failing test that code was already written for; the user is told
+    #[command(after_help = "Examples:\n  testfirst hook mend \"the cap is 25, not 20\"")]
+    Mend { reason: String },
+    /// Let the agent's next stop through although tests are red or changed; the user is told
+    #[command(after_help = "Examples:\n  testfirst hook pause \"the user asked for the test only\"")]
     Pause { reason: String },
 }
 
@@ -74,17 +80,21 @@ pub fn exit_for(error: &clap::Error) -> ! {
 }
 
 pub fn run(args: &Args) -> ! {
-    let reply = match panic::catch_unwind(|| reply(args)) {
-        Ok(Ok(reply)) => reply,
-        Ok(Err(error)) => Reply { status: FAILED, stdout: None, stderr: format!("testfirst: {error:#}") },
-        Err(_) => Reply { status: FAILED, ..Reply::default() },
-    };
+    let reply = guarded(|| reply(args));
     // A caller that has stopped listening still gets the status.
     let _ = reply.stdout.map(|json| writeln!(io::stdout(), "{json}"));
     if !reply.stderr.is_empty() {
         let _ = writeln!(io::stderr(), "{}", text::plain_lines(&reply.stderr));
     }
     process::exit(reply.status.into())
+}
+
+fn guarded(reply: impl FnOnce() -> Result<Reply> + panic::UnwindSafe) -> Reply {
+    match panic::catch_unwind(reply) {
+        Ok(Ok(reply)) => reply,
+        Ok(Err(error)) => Reply { status: FAILED, stdout: None, stderr: format!("testfirst: {error:#}") },
+        Err(_) => Reply { status: FAILED, ..Reply::default() },
+    }
 }
 
 fn reply(args: &Args) -> Result<Reply> {
@@ -94,27 +104,43 @@ fn reply(args: &Args) -> Result<Reply> {
         Caller::Codex => answer(Agent::Codex, args),
         Caller::Cursor => answer(Agent::Cursor, args),
         Caller::Git { event: Some(GitEvent::CommitMsg { file }) } => {
-            within(&here()?, "", |it| commit_msg(it, file))
+            within(&here()?, |it| commit_msg(it, file))
         }
-        Caller::Git { .. } => within(&here()?, "", |it| commit::objection(it, "").map(refusal)),
-        Caller::Pause { reason } => within(&here()?, "", |workspace| {
-            hook::pause(workspace, reason)?;
-            Ok(Reply { stderr: "Recorded. The next stop goes through.".into(), ..Reply::default() })
-        }),
+        Caller::Git { .. } => within(&here()?, |it| commit::objection(it, "").map(refusal)),
+        Caller::Refactor { reason } => declare(&here()?, Step::Refactor, reason),
+        Caller::Mend { reason } => declare(&here()?, Step::Mend, reason),
+        Caller::Pause { reason } => declare(&here()?, Step::Pause, reason),
     }
+}
+
+fn declare(repo: &Repo, step: Step, reason: &str) -> Result<Reply> {
+    let elsewhere = || format!("not recorded (in a sandbox, run `echo \"{} REASON\"` instead)", step.mark());
+    Ok(match within(repo, |workspace| workspace.declare(step, reason).with_context(elsewhere))? {
+        None => Reply { stderr: "Recorded.".into(), ..Reply::default() },
+        objection => refusal(objection),
+    })
 }
 
 fn answer(agent: Agent, args: &Args) -> Result<Reply> {
     let input = io::read_to_string(io::stdin()).context("cannot read the event from standard input")?;
-    let cwd = std::env::current_dir()?.join(args.repo.clone().unwrap_or_default());
-    let payload = Payload::read(agent, &input, &cwd)?;
-    for repo in payload.repositories() {
-        match within(&repo, &payload.session, |workspace| workspace.answer(&payload))? {
-            Decision::NoObjection => {}
-            decision => return Ok(Reply::new(&payload, decision)),
+    let reply = guarded(|| {
+        let cwd = std::env::current_dir()?.join(args.repo.clone().unwrap_or_default());
+        let payload = Payload::read(agent, &input, &cwd)?;
+        for repo in payload.repositories() {
+            let settings = common::settings(&repo, repo.head()?)?;
+            match Workspace::new(&repo, &settings, payload.speaker.clone())?.answer(&payload)? {
+                Decision::NoObjection => {}
+                decision => return Ok(Reply::new(&payload, decision)),
+            }
         }
-    }
-    Ok(Reply::new(&payload, Decision::NoObjection))
+        Ok(Reply::new(&payload, Decision::NoObjection))
+    });
+    // Copilot CLI takes any other status for a refusal.
+    Ok(if reply.status == FAILED && hook::is_from_copilot(&input) {
+        Reply { status: 0, ..reply }
+    } else {
+        reply
+    })
 }
 
 fn commit_msg(workspace: &Workspace, file: &Path) -> Result<Reply> {
@@ -136,7 +162,7 @@ fn refusal(objection: Option<String>) -> Reply {
     })
 }
 
-pub fn within<T>(repo: &Repo, session: &str, act: impl FnOnce(&Workspace) -> Result<T>) -> Result<T> {
+pub fn within<T>(repo: &Repo, act: impl FnOnce(&Workspace) -> Result<T>) -> Result<T> {
     let settings = common::settings(repo, repo.head()?)?;
-    act(&Workspace::new(repo, &settings, session)?)
+    act(&Workspace::new(repo, &settings, Speaker::default())?)
 }

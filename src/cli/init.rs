@@ -49,7 +49,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
-    within(&args.repo.open()?, "", |workspace| set_up(args, workspace, out))?;
+    within(&args.repo.open()?, |workspace| set_up(args, workspace, out))?;
     Ok(Status::Answered)
 }
 
@@ -145,6 +145,15 @@ fn next_steps(setup: &Setup) -> Vec<&'static str> {
             setup.agents.contains(&Agent::Codex),
             "Codex runs a hook only once you approve it: type /hooks there.",
         ),
+        (
+            setup.agents.contains(&Agent::Claude),
+            "Start Claude Code in the repository's top folder, or it will not load the hooks.",
+        ),
+        (
+            setup.agents.contains(&Agent::Claude) && install::doctor::has_comments(setup.root),
+            install::doctor::COMMENTS,
+        ),
+        (setup.git && setup.uses_lefthook(), "Run `lefthook install`, so that git starts the new command."),
         (has_hooks, "Run `testfirst doctor` to see the gate block."),
     ];
     steps.into_iter().filter(|(applies, _)| *applies).map(|(_, step)| step).collect()

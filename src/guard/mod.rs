@@ -30,9 +30,13 @@ use surroundings::{Surroundings, contents};
 
 /// The findings in work that is not committed yet.
 pub fn review_work(repo: &Repo, settings: &Settings, work: Work) -> Result<Review> {
-    let head = repo.head()?;
-    let parents: Vec<Id> = head.into_iter().chain(repo.merging()).collect();
-    review_change(repo, &Classifier::new(settings), &parents, "", repo.work(head, work)?)
+    review_changes(repo, settings, repo.work(repo.head()?, work)?)
+}
+
+/// The findings in any changes, as if they were made on top of `HEAD`.
+pub fn review_changes(repo: &Repo, settings: &Settings, changes: Vec<FileChange>) -> Result<Review> {
+    let parents: Vec<Id> = repo.head()?.into_iter().chain(repo.merging()).collect();
+    review_change(repo, &Classifier::new(settings), &parents, "", changes)
 }
 
 /// The findings in these commits, parents first, with those that a later one of them settles marked.

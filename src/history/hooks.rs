@@ -5,7 +5,15 @@ use std::path::PathBuf;
 use anyhow::Result;
 use gix::worktree::stack::state::ignore::Source;
 
-use super::Repo;
+use super::{Id, Repo};
+
+/// One line of the log of `HEAD`.
+pub struct Move {
+    pub from: Option<Id>,
+    pub to: Id,
+    /// Made by `git commit`, and so not brought in by a checkout, a pull, a merge or a rebase.
+    pub is_commit: bool,
+}
 
 impl Repo {
     /// Where git looks for this repository's hooks.
@@ -14,6 +22,33 @@ impl Repo {
             .ask_git(&["rev-parse", "--path-format=absolute", "--git-path", "hooks"], "")?
             .trim_end()
             .into())
+    }
+
+    /// How far the log of `HEAD` goes, for [`Self::moves_since`].
+    pub fn log_end(&self) -> u64 {
+        self.git_dir().join("logs/HEAD").metadata().map_or(0, |log| log.len())
+    }
+
+    pub fn moves_since(&self, end: u64) -> Vec<Move> {
+        if self.log_end() <= end {
+            return Vec::new();
+        }
+        let log = std::fs::read(self.git_dir().join("logs/HEAD")).unwrap_or_default();
+        let lines =
+            gix::refs::file::log::iter::forward(log.get(end as usize..).unwrap_or_default()).flatten();
+        let is_commit = |action: &[u8]| {
+            ["commit:", "commit (initial):", "commit (amend):"]
+                .iter()
+                .any(|it| action.starts_with(it.as_bytes()))
+        };
+        lines
+            .filter(|line| !line.new_oid().is_null())
+            .map(|line| Move {
+                from: Some(line.previous_oid()).filter(|id| !id.is_null()).map(Id),
+                to: Id(line.new_oid()),
+                is_commit: is_commit(line.message),
+            })
+            .collect()
     }
 
     /// Puts `trailer` where git would, above any comments and diff.

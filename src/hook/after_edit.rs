@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::journal::{Entry, Kind};
-use super::{Decision, Workspace};
+use super::reply::Decision;
+use super::workspace::Workspace;
 use crate::code::{Role, syntax};
 use crate::runner::{Case, Run, Status};
 
@@ -32,12 +33,13 @@ pub fn decide(workspace: &Workspace, paths: &[PathBuf]) -> Result<Decision> {
     if tests.is_empty() {
         return Ok(Decision::NoObjection);
     }
-    let run = workspace.run_tests(&tests, &sources)?;
+    let run = workspace.run_tests(&tests, &sources)?.run;
     let mut never_red = Vec::new();
     for path in tests.iter().filter(|path| edited.contains(path)) {
         never_red.extend(passing_at_once(workspace, path, &run)?);
     }
     record(workspace, &tests, &run, &never_red)?;
+    workspace.watch(&[])?;
 
     let mut report = vec![format!("testfirst ran {}: {}", tests.join(", "), standing(&run))];
     report.extend(
@@ -70,7 +72,7 @@ fn unseen_tests(workspace: &Workspace, path: &str) -> Result<Vec<String>> {
     let names =
         |text: &str| syntax::parse(path, text).into_iter().flat_map(|file| file.cases).map(|case| case.name);
     let mut known: Vec<String> = names(&workspace.committed_text(path)?).collect();
-    known.extend(workspace.journal.recent()?.into_iter().flat_map(|entry| entry.tests));
+    known.extend(workspace.journal.recent()?.iter().flat_map(|entry| entry.tests.clone()));
     let is_known =
         |name: &String| known.iter().any(|known| Case::new("", known, Status::Passed, "").is_named(name));
     Ok(names(&workspace.text(path)).filter(|name| !is_known(name)).collect())

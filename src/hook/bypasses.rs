@@ -6,9 +6,12 @@ use anyhow::Result;
 use chrono::{DateTime, TimeDelta, Utc};
 use serde::Serialize;
 
-use super::journal::{Entry, Journal, Kind};
+use super::journal::{Entry, Journal, Kind, Speaker};
 use crate::audit::{Window, instant};
-use crate::history::{Id, Repo};
+use crate::code::{Classifier, Draft, Elsewhere, Role};
+use crate::config::Settings;
+use crate::guard::ACCEPT_TRAILER;
+use crate::history::{Commit, Id, Repo};
 use crate::mine::Step;
 
 /// A bypass in the journal is the same one as a commit's with that reason within this time.
@@ -32,7 +35,7 @@ pub struct Week {
 pub struct Bypass {
     pub week: String,
     pub time: DateTime<Utc>,
-    /// `commit`, or from the journal `edit` or `stop`.
+    /// From history `commit` or `accept`, and from the journal `edit` or `stop`.
     pub kind: &'static str,
     pub commit: Option<Id>,
     pub path: Option<String>,
@@ -40,29 +43,37 @@ pub struct Bypass {
 }
 
 impl Bypasses {
-    pub fn gather(repo: &Repo, steps: &[Step], window: &Window) -> Result<Self> {
-        let bypass = |time: DateTime<Utc>, kind, reason: String| {
+    pub fn gather(repo: &Repo, settings: &Settings, steps: &[Step], window: &Window) -> Result<Self> {
+        let bypass = |time: DateTime<Utc>, kind, path, reason: &str| {
             let week = time.with_timezone(&window.timezone).format("%G-W%V").to_string();
-            Bypass { week, time, kind, commit: None, path: None, reason }
+            Bypass { week, time, kind, commit: None, path, reason: reason.into() }
         };
-        let mut all = Vec::new();
+        let (classifier, mut all) = (Classifier::new(settings), Vec::new());
         for step in steps.iter().filter(|step| step.in_range) {
-            let trailers = step.commit.trailers("TDD-Bypass").filter(|reason| !reason.is_empty());
-            let mut reasons: Vec<&str> = step.facts.bypass.as_deref().into_iter().chain(trailers).collect();
-            reasons.dedup();
-            let of_commit = |reason: &str| Bypass {
+            let of_commit = |kind, path, reason: &str| Bypass {
                 commit: Some(step.commit.id),
-                ..bypass(instant(step.landed), "commit", reason.into())
+                ..bypass(instant(step.landed), kind, path, reason)
             };
-            all.extend(reasons.into_iter().map(of_commit));
+            let comments = if step.facts.bypass.is_some() {
+                comments(repo, &classifier, &step.commit)?
+            } else {
+                Vec::new()
+            };
+            let trailers = |key| step.commit.trailers(key).filter(|reason| !reason.is_empty());
+            // A trailer that repeats a comment is about the same code.
+            let own = trailers("TDD-Bypass").filter(|reason| comments.iter().all(|(_, it)| it != reason));
+            all.extend(own.map(|reason| of_commit("commit", None, reason)));
+            all.extend(comments.iter().map(|(path, reason)| of_commit("commit", Some(path.clone()), reason)));
+            all.extend(trailers(ACCEPT_TRAILER).map(|reason| of_commit("accept", None, reason)));
         }
-        for entry in Journal::new(repo.git_dir(), "").all()? {
-            match entry.kind {
-                Kind::StopBypass => all.push(bypass(entry.time, "stop", entry.reason)),
-                Kind::Bypass if !all.iter().any(|known| known.is_the_same_as(&entry)) => {
-                    all.push(Bypass { path: Some(entry.path), ..bypass(entry.time, "edit", entry.reason) });
-                }
-                _ => {}
+        let mut unclaimed: Vec<usize> = (0..all.len()).filter(|&at| all[at].kind == "commit").collect();
+        for entry in without_retries(Journal::new(repo.git_dir(), Speaker::default()).all()?) {
+            if entry.kind == Kind::StopBypass {
+                all.push(bypass(entry.time, "stop", None, &entry.reason));
+            } else if let Some(at) = unclaimed.iter().position(|&at| all[at].is_commit_of(&entry)) {
+                unclaimed.remove(at);
+            } else {
+                all.push(bypass(entry.time, "edit", Some(entry.path), &entry.reason));
             }
         }
         all.retain(|bypass| window.span().holds(bypass.time.timestamp()));
@@ -77,9 +88,39 @@ impl Bypasses {
 }
 
 impl Bypass {
-    /// An edit is in the journal twice if it was retried, and in history too once it is committed.
-    fn is_the_same_as(&self, edit: &Entry) -> bool {
-        let same_place = self.commit.is_some() || self.path.as_ref() == Some(&edit.path);
-        same_place && self.reason == edit.reason && (self.time - edit.time).abs() < UNTIL_COMMITTED
+    fn is_commit_of(&self, edit: &Entry) -> bool {
+        self.path.as_ref().is_none_or(|path| *path == edit.path)
+            && self.reason == edit.reason
+            && (self.time - edit.time).abs() < UNTIL_COMMITTED
     }
+}
+
+/// Each `tdd-bypass:` comment that a commit adds to production code: its path and its reason.
+fn comments(repo: &Repo, classifier: &Classifier, commit: &Commit) -> Result<Vec<(String, String)>> {
+    let text = |id: Option<Id>| {
+        anyhow::Ok(id.map(|id| repo.blob(id)).transpose()?.and_then(|it| it.bytes()).unwrap_or_default())
+    };
+    let (mut drafts, mut elsewhere) = (Vec::new(), Elsewhere::default());
+    for file in repo.diff(repo.parent_tree(commit)?, commit.tree)? {
+        if classifier.place(&file.path, file.linguist).likely == Role::Source {
+            let draft = Draft::new(classifier.dialect(&file.path), text(file.old)?, text(file.new)?, false);
+            elsewhere.note(&draft);
+            drafts.push((file.path, draft));
+        }
+    }
+    let found =
+        drafts.iter().flat_map(|(path, draft)| draft.bypass(&elsewhere).map(|it| (path.clone(), it.clone())));
+    Ok(found.collect())
+}
+
+/// The journal's bypasses. An edit is there twice if it was tried again, or if two agents' hooks both saw it.
+fn without_retries(mut entries: Vec<Entry>) -> Vec<Entry> {
+    let mut seen = rustc_hash::FxHashSet::default();
+    entries.retain(|it| match it.kind {
+        Kind::Bypass => {
+            seen.insert((it.path.clone(), it.reason.clone(), it.before.clone(), it.time.date_naive()))
+        }
+        kind => kind == Kind::StopBypass,
+    });
+    entries
 }

@@ -1,76 +1,137 @@
 //! Before a commit: the guard, and the `TDD-Evidence:` trailer.
 
-use std::time::{Duration, SystemTime};
-
 use anyhow::Result;
 
-use super::witness::is_witnessed;
-use super::{Workspace, stop};
+use super::assess::Assessment;
+use super::journal::{Entry, Kind, Test};
+use super::kept::{State, state};
+use super::outside::Author;
+use super::snapshot::Changed;
+use super::workspace::Workspace;
+use crate::code::Role;
 use crate::guard::{self, ACCEPT_TRAILER};
-use crate::history::{FileChange, Work, trailers};
+use crate::history::{Work, trailers};
 
 const EVIDENCE_TRAILER: &str = "TDD-Evidence";
-/// A checkout, a stash or a formatter writes many files within this time, in no meaningful order.
-const LEAST_GAP: Duration = Duration::from_millis(200);
+/// Only the first is still given.
+const EVIDENCE: [&str; 2] = ["witnessed", "saved-first"];
 
 /// Why the staged work should not be committed with this message, if there is a reason.
 pub fn objection(workspace: &Workspace, message: &str) -> Result<Option<String>> {
-    let mut review = guard::review_work(workspace.repo, workspace.classifier.settings, Work::Staged)?;
-    for reason in trailers(message, ACCEPT_TRAILER) {
-        review.findings.iter_mut().for_each(|finding| finding.accept(reason));
+    let entries = workspace.journal.recent()?;
+    // Between an agent's turns there is nothing to catch up with, and the user's commits stay quick.
+    if entries.iter().rfind(|entry| entry.snapshot.is_some()).is_some_and(|entry| !entry.kind.is_stop()) {
+        workspace.catch_up(Author::Agent)?;
     }
+    let unfinished = workspace.end_refactoring()?;
+    if trailers(message, ACCEPT_TRAILER).any(|reason| !reason.is_empty()) {
+        return Ok(None);
+    }
+    let review = guard::review_work(workspace.repo, workspace.classifier.settings, Work::Staged)?;
+    let staged = staged(workspace)?;
+    let text = |path: &str| staged.iter().find(|file| file.path == path).map(|file| file.after.clone());
+    let mut problems = workspace.bent_tests(review.open().cloned().collect(), text)?;
+    problems.extend(unfinished);
     let remedy = format!("If that is deliberate, end the commit message with `{ACCEPT_TRAILER}: REASON`.");
-    Ok(stop::describe(review.open()).map(|findings| format!("{findings}\n{remedy}")))
+    Ok((!problems.is_empty()).then(|| format!("{}\n{remedy}", problems.join("\n"))))
 }
 
 /// The message with the evidence that holds for every staged change of behaviour.
 pub fn with_evidence(workspace: &Workspace, message: &str) -> Result<String> {
-    let staged = workspace.repo.work(workspace.head, Work::Staged)?;
-    let sources = workspace.behaviour_changes(&staged)?;
+    let staged = staged(workspace)?;
+    let sources: Vec<_> =
+        staged.iter().filter(|file| file.role == Role::Source).map(Changed::version).collect();
+    let assessments = workspace.assess(&sources)?;
+    let is_harmless = assessments.iter().all(|it| *it == Assessment::Harmless);
     // A trailer would turn the empty message that aborts a commit into a real one.
-    if sources.is_empty() || workspace.repo.merging().is_some() || workspace.repo.is_empty_message(message)? {
+    if is_harmless || workspace.repo.merging().is_some() || workspace.repo.is_empty_message(message)? {
         return Ok(message.into());
     }
-    let journal = workspace.journal.recent()?;
-    let (mut witnessed, mut saved_first) = (true, true);
-    for source in staged.iter().filter(|change| sources.contains(&change.path)) {
-        let text = workspace.text_of(&source.new)?;
-        if !is_witnessed(&journal, &source.path, &text) {
-            witnessed = false;
-            saved_first = saved_first && was_saved_after_a_test(workspace, &source.path, &text, &staged)?;
+    // An amended or reused message may carry evidence that was about other code.
+    let message: String = message.split_inclusive('\n').filter(|line| !is_evidence(line)).collect();
+    let mut edits = Vec::new();
+    for (source, assessment) in sources.iter().zip(assessments) {
+        // The tests run on the working tree, so they say nothing of a file that is staged otherwise.
+        match workspace.trail(source)?.filter(|_| workspace.text(source.path) == source.after) {
+            Some(trail) => edits.extend(trail),
+            None if matches!(assessment, Assessment::Harmless | Assessment::Doubtful) => {}
+            None => return Ok(message),
         }
     }
-    // An amended or reused message may carry evidence that was about other code.
-    let is_old_evidence = |line: &str| {
-        let is_evidence =
-            |value: &str| ["witnessed", "saved-first"].iter().any(|it| value.eq_ignore_ascii_case(it));
-        line.split_once(':').is_some_and(|(key, value)| {
-            key.eq_ignore_ascii_case(EVIDENCE_TRAILER) && is_evidence(value.trim())
-        })
-    };
-    let message: String = message.split_inclusive('\n').filter(|line| !is_old_evidence(line)).collect();
-    match [(witnessed, "witnessed"), (saved_first, "saved-first")].into_iter().find(|(holds, _)| *holds) {
-        Some((_, evidence)) => {
-            workspace.repo.add_trailer(&message, &format!("{EVIDENCE_TRAILER}: {evidence}"))
-        }
-        None => Ok(message),
+    match is_witnessed(workspace, &edits, &staged)? {
+        true => workspace.repo.add_trailer(&message, &format!("{EVIDENCE_TRAILER}: {}", EVIDENCE[0])),
+        false => Ok(message),
     }
 }
 
-/// Whether every staged test of the source was last saved clearly before it.
-fn was_saved_after_a_test(
-    workspace: &Workspace,
-    source: &str,
-    text: &str,
-    staged: &[FileChange],
-) -> Result<bool> {
-    let saved =
-        |path: &str| -> Option<SystemTime> { workspace.root.join(path).metadata().ok()?.modified().ok() };
-    let is_earlier = |test: &String| {
-        let gap = saved(source).zip(saved(test)).and_then(|(source, test)| source.duration_since(test).ok());
-        gap.is_some_and(|gap| gap >= LEAST_GAP)
+fn is_evidence(line: &str) -> bool {
+    line.split_once(':').is_some_and(|(key, value)| {
+        key.eq_ignore_ascii_case(EVIDENCE_TRAILER)
+            && EVIDENCE.iter().any(|it| value.trim().eq_ignore_ascii_case(it))
+    })
+}
+
+/// Whether a test failed before each of these edits that needed one, passed unchanged, and is in the commit.
+fn is_witnessed(workspace: &Workspace, edits: &[usize], staged: &[Changed]) -> Result<bool> {
+    let entries = workspace.journal.recent()?;
+    let reds: Vec<(usize, &Entry)> =
+        edits.iter().map(|&at| (at, &entries[at])).filter(|it| it.1.kind != Kind::Tidy).collect();
+    if reds.is_empty() || reds.iter().any(|(_, entry)| entry.kind != Kind::Red) {
+        return Ok(false);
+    }
+    let mut files: Vec<String> =
+        reds.iter().flat_map(|(_, it)| &it.cases).map(|test| test.file.clone()).collect();
+    files.sort();
+    files.dedup();
+    let to_commit = |path: &str| match staged.iter().find(|file| file.path == path) {
+        Some(file) => Ok(file.after.clone()),
+        None => workspace.committed_text(path),
     };
-    let mut tests = workspace.related_tests(source, text)?.changed;
-    tests.retain(|test| staged.iter().any(|change| &change.path == test));
-    Ok(!tests.is_empty() && tests.iter().all(is_earlier))
+    let sources: Vec<String> = reds.iter().map(|(_, entry)| entry.path.clone()).collect();
+    files.retain(|file| workspace.root.join(file).is_file());
+    if files.is_empty() {
+        return Ok(false);
+    }
+    let outcome = workspace.run_tests(&files, &sources)?;
+    workspace.note_passes(&outcome)?;
+    if !workspace.bent_tests(Vec::new(), |path| to_commit(path).ok())?.is_empty() {
+        return Ok(false);
+    }
+
+    let (entries, kept) = (workspace.journal.recent()?, workspace.kept_tests()?);
+    let is_committed = |test: &Test| {
+        to_commit(&test.file).is_ok_and(|text| {
+            let holds_it = kept.iter().any(|it| it.test == *test && workspace.still_holds(it, &text));
+            holds_it || (!text.is_empty() && text == workspace.text(&test.file))
+        })
+    };
+    let proves = |at: usize, test: &Test| {
+        state(&entries, at, test) == State::Passed && is_committed(test) && !outcome.fails(test)
+    };
+    // A mended test proves the earlier edits too, if it failed again before it passed.
+    let proves_again = |at: usize, test: &Test| {
+        let mut later =
+            reds.iter().filter(|it| it.0 > at).flat_map(|&(at, it)| it.cases.iter().map(move |it| (at, it)));
+        state(&entries, at, test) == State::Mended
+            && later.any(|(at, it)| it.is_version_of(test) && proves(at, it))
+    };
+    Ok(reds
+        .iter()
+        .all(|&(at, entry)| entry.cases.iter().any(|test| proves(at, test) || proves_again(at, test))))
+}
+
+/// The staged files that hold code.
+fn staged(workspace: &Workspace) -> Result<Vec<Changed>> {
+    let mut files = Vec::new();
+    for change in workspace
+        .repo
+        .work(workspace.head, Work::Staged)?
+        .into_iter()
+        .filter(|it| workspace.is_code(&it.path))
+    {
+        let (before, after) = (workspace.text_of(&change.old)?, workspace.text_of(&change.new)?);
+        let role = workspace.role_of_edit(&change.path, &before, &after)?;
+        files.push(Changed { path: change.path, role, before, after });
+    }
+    Ok(files)
 }

@@ -10,6 +10,8 @@ pub struct Edit {
     pub before: String,
     /// `None` if the file is deleted.
     pub after: Option<String>,
+    /// False if both texts hold a part that was not found in the file.
+    pub is_exact: bool,
 }
 
 pub struct Replacement<'a> {
@@ -21,7 +23,7 @@ pub struct Replacement<'a> {
 impl Edit {
     pub fn write(path: PathBuf, content: Option<&str>) -> Self {
         let path = resolve(&path);
-        Self { before: read_text(&path), after: content.map(plain), path }
+        Self { before: read_text(&path), after: content.map(plain), path, is_exact: true }
     }
 
     pub fn replace(path: PathBuf, steps: &[Replacement]) -> Self {
@@ -41,6 +43,7 @@ impl Edit {
     /// Agents match text more loosely than we do, so a part that we cannot find in the file is
     /// still judged, as if it stood at the end.
     pub(super) fn assume(&mut self, part: &str, after: &mut String) {
+        self.is_exact = false;
         for text in [&mut self.before, after] {
             text.extend(["\n", part]);
         }

@@ -1,20 +1,35 @@
 //! Holds the red-green-refactor loop while work is done: hooks for coding agents and for git.
+//!
+//! Each event is a new process, so all that the hooks know is in the `journal`. It holds every
+//! change to a source from one text to the next (`trail`), and the tests that allowed it (`kept`).
 
 mod after_edit;
 mod assess;
+mod before_command;
 mod before_edit;
+mod bent;
 pub mod bypasses;
 pub mod commit;
+mod conversation;
+mod copies;
 mod edit;
 mod journal;
+mod kept;
+mod outcome;
+mod outside;
 mod patch;
 mod payload;
 mod protect;
+mod red;
 mod related;
 mod reply;
 mod runs;
+mod same_test;
+mod shell;
+mod snapshot;
+mod steps;
 mod stop;
-mod witness;
+mod trail;
 mod workspace;
 
 use std::path::Path;
@@ -22,11 +37,11 @@ use std::path::Path;
 use anyhow::Result;
 
 pub use edit::resolve;
-pub use journal::SAMPLE_SESSION;
-pub use payload::{Agent, Payload};
-pub use protect::{GUARDIAN_FILE, is_our_command};
+pub use journal::{SAMPLE_SESSION, Speaker};
+pub use payload::{Agent, Payload, is_from_copilot};
+pub use protect::{GUARDIAN_FILE, is_our_command, parse_settings};
 pub use reply::{BLOCKED, Decision, Reply};
-pub use stop::pause;
+pub use steps::Step;
 pub use workspace::Workspace;
 
 use crate::history::Repo;
@@ -38,7 +53,7 @@ impl Payload {
         let paths: Vec<&Path> = match &self.event {
             Event::BeforeEdit(edits) => edits.iter().map(|edit| edit.path.as_path()).collect(),
             Event::AfterEdit(paths) => paths.iter().map(|path| path.as_path()).collect(),
-            Event::Stop { .. } => vec![&self.cwd],
+            Event::SessionStart | Event::Prompt | Event::BeforeCommand(_) | Event::Stop(_) => vec![&self.cwd],
             Event::Other => Vec::new(),
         };
         let is_work_folder = |it: &&Path| it.is_dir() && !it.iter().any(|part| part == ".git");
@@ -56,9 +71,12 @@ impl Payload {
 impl Workspace<'_> {
     pub fn answer(&self, payload: &Payload) -> Result<Decision> {
         match &payload.event {
+            Event::SessionStart => self.begin().map(|()| Decision::NoObjection),
+            Event::Prompt => self.take_prompt().map(|()| Decision::NoObjection),
             Event::BeforeEdit(edits) => before_edit::decide(self, edits),
             Event::AfterEdit(paths) => after_edit::decide(self, paths),
-            Event::Stop { last_message, agent_type } => stop::decide(self, last_message, agent_type),
+            Event::BeforeCommand(command) => before_command::decide(self, command, &payload.cwd),
+            Event::Stop(stop) => stop::decide(self, stop),
             Event::Other => Ok(Decision::NoObjection),
         }
     }

@@ -33,8 +33,12 @@ fn section_edits(section: &[&str], cwd: &Path) -> Vec<Edit> {
     }
     match section.iter().find_map(|line| line.trim().strip_prefix("*** Move to: ")) {
         Some(target) => {
-            let moved =
-                Edit { path: resolve(&cwd.join(target)), before: edit.before.clone(), after: Some(after) };
+            let moved = Edit {
+                path: resolve(&cwd.join(target)),
+                before: edit.before.clone(),
+                after: Some(after),
+                is_exact: false,
+            };
             vec![edit, moved]
         }
         None => vec![Edit { after: Some(after), ..edit }],

@@ -1,9 +1,10 @@
 //! Keeps an agent from editing away the gate that holds it.
 
-use serde_json::Value;
+use anyhow::{Context, Result};
+use serde_json::{Map, Value};
 
-use super::Agent;
 use super::edit::Edit;
+use super::payload::Agent;
 use crate::config::FILE_NAME;
 
 pub const GUARDIAN_FILE: &str = ".claude/agents/test-guardian.md";
@@ -20,6 +21,19 @@ impl Agent {
     }
 }
 
+/// An agent's settings, which may hold comments.
+pub fn parse_settings(text: &str) -> Result<Value> {
+    let options = jsonc_parser::ParseOptions {
+        allow_loose_object_property_names: false,
+        allow_missing_commas: false,
+        allow_single_quoted_strings: false,
+        ..Default::default()
+    };
+    let read = jsonc_parser::parse_to_serde_value(text.trim_start_matches('\u{feff}'), &options);
+    let settings: Option<Map<String, Value>> = read.context("it is not a JSON object; mend it")?;
+    Ok(settings.unwrap_or_default().into())
+}
+
 pub fn is_our_command(command: &str) -> bool {
     command.contains("testfirst")
         && Agent::ALL.iter().any(|agent| command.contains(&format!(" hook {}", agent.name())))
@@ -34,8 +48,15 @@ pub(super) fn touches_the_gate(path: &str, edit: &Edit) -> bool {
     {
         return true;
     }
+    // A hook manager's file is the user's to edit, but for our call in it.
+    let calls_us = |text: &str| {
+        text.lines().any(|line| line.contains(" hook git commit-msg") && !line.trim_start().starts_with('#'))
+    };
+    if (path.starts_with(".husky/") || path.contains("lefthook")) && calls_us(&edit.before) {
+        return !edit.after.as_deref().is_some_and(calls_us);
+    }
     let is_settings = Agent::ALL.iter().any(|agent| agent.settings_file() == path.replace(".local", ""));
-    let parse = |text: &str| serde_json::from_str::<Value>(text).unwrap_or_default();
+    let parse = |text: &str| parse_settings(text).unwrap_or_default();
     is_settings && {
         let (before, after) = (parse(&edit.before), parse(edit.after.as_deref().unwrap_or_default()));
         let switches_off = after["disableAllHooks"] == true && before["disableAllHooks"] != true;

@@ -4,7 +4,9 @@ use std::cell::OnceCell;
 
 use anyhow::Result;
 
-use super::Workspace;
+use super::assess::Version;
+use super::journal::Test;
+use super::workspace::Workspace;
 use crate::code::{Bag, Elsewhere, FileName, IMPORT_BYTES, Intent, Role, imported_names};
 use crate::link::expected_tests;
 
@@ -70,7 +72,7 @@ impl Workspace<'_> {
             }
         }
         if self.has_inline_tests(path) {
-            let draft = self.draft(path, &committed, &self.text(path), false);
+            let draft = self.draft(&Version { path, before: &committed, after: &self.text(path) }, false);
             changed.extend(draft.test_edit(&Elsewhere::default()).map(|_| path.to_owned()));
             named.push(path.to_owned());
         }
@@ -83,6 +85,14 @@ impl Workspace<'_> {
             .take(OLDER_RUN)
             .collect();
         Ok(Related { changed, older, expected })
+    }
+
+    pub(super) fn reaches(&self, test: &Test, source: &Version) -> Result<bool> {
+        self.may_reach(std::slice::from_ref(&test.file), source)
+    }
+
+    pub(super) fn may_reach(&self, tests: &[String], source: &Version) -> Result<bool> {
+        Ok(self.related_tests(source.path, source.after)?.rounds().flatten().any(|it| tests.contains(it)))
     }
 
     pub(super) fn has_inline_tests(&self, path: &str) -> bool {
@@ -99,7 +109,7 @@ impl Workspace<'_> {
 
     /// The names that uncommitted work on a source defines or changes.
     fn topic(&self, path: &str, committed: &str, text: &str) -> Bag {
-        let edit = self.draft(path, committed, text, false).source_edit(
+        let edit = self.draft(&Version { path, before: committed, after: text }, false).source_edit(
             path,
             &Elsewhere::default(),
             Intent::default(),
@@ -153,7 +163,7 @@ impl Search<'_> {
         let uses_topic = || {
             let edit = self
                 .workspace
-                .draft(test, old, &self.workspace.text(test), true)
+                .draft(&Version { path: test, before: old, after: &self.workspace.text(test) }, true)
                 .test_edit(&Elsewhere::default());
             edit.is_some_and(|edit| edit.used.meets(topic))
         };

@@ -26,11 +26,17 @@ pub struct Reply {
 
 impl Reply {
     pub fn new(payload: &Payload, decision: Decision) -> Self {
-        let is_edit = matches!(payload.event, Event::BeforeEdit(_));
+        let is_edit = matches!(payload.event, Event::BeforeEdit(_) | Event::BeforeCommand(_));
         let stdout = match (payload.agent, decision) {
+            (_, Decision::Block(reason)) if payload.is_copilot => {
+                return Self::block_copilot(is_edit, shortened(reason));
+            }
+            (Agent::Cursor, _) if payload.event == Event::Prompt => Some(json!({"continue": true})),
             (agent, Decision::Block(reason)) => return Self::block(agent, is_edit, shortened(reason)),
             // Cursor has no silent answer to an edit. For the others "allow" would be an approval.
-            (Agent::Cursor, _) if is_edit => Some(json!({"permission": "allow"})),
+            (Agent::Cursor, _) if matches!(payload.event, Event::BeforeEdit(_)) => {
+                Some(json!({"permission": "allow"}))
+            }
             (Agent::Cursor, Decision::TellAgent(text)) => {
                 Some(json!({"additional_context": shortened(text)}))
             }
@@ -43,6 +49,17 @@ impl Reply {
             (_, Decision::NoObjection) => None,
         };
         Self { stdout, ..Self::default() }
+    }
+
+    /// It reads the reason from standard output alone, and at a stop only with status 0.
+    fn block_copilot(is_edit: bool, reason: String) -> Self {
+        match is_edit {
+            true => {
+                let stdout = json!({"permissionDecision": "deny", "permissionDecisionReason": reason});
+                Self { status: BLOCKED, stdout: Some(stdout), stderr: reason }
+            }
+            false => Self { stdout: Some(json!({"decision": "block", "reason": reason})), ..Self::default() },
+        }
     }
 
     fn block(agent: Agent, is_edit: bool, reason: String) -> Self {

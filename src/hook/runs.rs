@@ -7,22 +7,39 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use xxhash_rust::xxh3::Xxh3;
 
-use super::Workspace;
+use super::outcome::{Outcome, SHOWN_LINES};
+use super::workspace::Workspace;
 use crate::code::Role;
-use crate::history::{Content, write_whole};
+use crate::history::Content;
 use crate::runner::{self, Invocation, Missing, Run, Runner, Vocabulary};
 
 /// Things outside the repository change too, so a result is not trusted for long.
 const SHELF_LIFE: Duration = Duration::from_secs(600);
-pub const SHOWN_LINES: usize = 20;
+/// The longest that a shell command waits for our look at the tests.
+const GLANCE: Duration = Duration::from_secs(60);
 
 impl Workspace<'_> {
     /// Runs the test `files`, which are about `sources`.
-    pub(super) fn run_tests(&self, files: &[String], sources: &[String]) -> Result<Run> {
-        let runner = self.runner(
-            self.classifier.settings.run.command.as_deref().or(self.classifier.settings.run.suite.as_deref()),
-            sources,
-        );
+    pub(super) fn run_tests(&self, files: &[String], sources: &[String]) -> Result<Outcome> {
+        self.run_within(self.timeout(), files, sources)
+    }
+
+    pub(super) fn glance_at_tests(&self, files: &[String], sources: &[String]) -> Result<Outcome> {
+        if files.is_empty() {
+            Ok(Outcome::default())
+        } else {
+            self.run_within(self.timeout().min(GLANCE), files, sources)
+        }
+    }
+
+    fn run_within(&self, timeout: Duration, files: &[String], sources: &[String]) -> Result<Outcome> {
+        let settings = &self.classifier.settings.run;
+        let runner = Runner {
+            timeout,
+            ..self.runner(settings.command.as_deref().or(settings.suite.as_deref()), sources)
+        };
+        let copy = |path: &String| Ok((path.clone(), self.copies.keep(&self.text(path))?));
+        let copies = files.iter().map(copy).collect::<Result<_>>()?;
         let vocabulary = Vocabulary::for_files(files);
         // An install can mend this without changing any file that we see.
         let lacks_module =
@@ -36,25 +53,31 @@ impl Workspace<'_> {
             );
             runner.run(&plan)
         };
-        self.remembered(files, run, |run| !run.failing().any(|case| lacks_module(&case.message)))
+        let run =
+            self.remembered(files, run, |run| !run.failing().any(|case| lacks_module(&case.message)))?;
+        Ok(Outcome { files: copies, run })
     }
 
-    pub(super) fn run_suite(&self) -> Result<Run> {
-        let run = || self.suite_runner().run(&self.suite()?);
-        self.remembered(&[], run, |run| run.failing().next().is_none())
+    pub fn run_suite(&self) -> Result<Outcome> {
+        let tests = self.test_files()?;
+        let run = || self.suite_runner().run(&self.suite_runner().plan_suite(&tests));
+        let run = self.remembered(&[], run, |run| run.failing().next().is_none())?;
+        Ok(Outcome { files: tests.into_iter().map(|path| (path, String::new())).collect(), run })
     }
 
     /// The commands that run every test.
     pub fn suite(&self) -> Result<Vec<Invocation>> {
+        Ok(self.suite_runner().plan_suite(&self.test_files()?))
+    }
+
+    fn test_files(&self) -> Result<Vec<String>> {
         let holds_tests = |(path, role): &(String, Role)| {
             *role == Role::Test || (*role == Role::Source && self.has_inline_tests(path))
         };
-        let tests: Vec<String> =
-            self.files()?.into_iter().filter(holds_tests).map(|(path, _)| path).collect();
-        Ok(self.suite_runner().plan_suite(&tests))
+        Ok(self.files()?.into_iter().filter(holds_tests).map(|(path, _)| path).collect())
     }
 
-    pub fn suite_runner(&self) -> Runner<'_> {
+    fn suite_runner(&self) -> Runner<'_> {
         let run = &self.classifier.settings.run;
         self.runner(run.suite.as_deref().or(run.command.as_deref()), &[])
     }
@@ -118,7 +141,7 @@ fn is_fresh(file: &Path) -> bool {
 }
 
 fn store(folder: &Path, file: &Path, run: &Run) -> Result<()> {
-    write_whole(file, &postcard::to_stdvec(run)?)?;
+    crate::file::write(file, postcard::to_stdvec(run)?)?;
     for stale in fs::read_dir(folder)?.flatten().filter(|entry| !is_fresh(&entry.path())) {
         fs::remove_file(stale.path())?;
     }

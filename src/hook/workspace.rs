@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use super::copies::Copies;
 use super::edit::{plain, read_text, resolve};
-use super::journal::Journal;
+use super::journal::{Journal, Speaker};
 use crate::code::{Classifier, Role};
 use crate::config::Settings;
 use crate::history::{Content, FileChange, Id, Linguist, Repo, Work};
@@ -18,17 +19,19 @@ pub struct Workspace<'a> {
     pub root: PathBuf,
     pub classifier: Classifier<'a>,
     pub(super) journal: Journal,
+    pub(super) copies: Copies,
     pub(super) head: Option<Id>,
     committed: OnceCell<Vec<(String, Linguist)>>,
     changes: OnceCell<Vec<FileChange>>,
 }
 
 impl<'a> Workspace<'a> {
-    pub fn new(repo: &'a Repo, settings: &'a Settings, session: &str) -> Result<Self> {
+    pub fn new(repo: &'a Repo, settings: &'a Settings, speaker: Speaker) -> Result<Self> {
         Ok(Self {
             root: resolve(repo.workdir().context("this is a bare repository; hooks need a working tree")?),
             classifier: Classifier::new(settings),
-            journal: Journal::new(repo.git_dir(), session),
+            journal: Journal::new(repo.git_dir(), speaker),
+            copies: Copies::new(repo.git_dir()),
             head: repo.head()?,
             committed: OnceCell::new(),
             changes: OnceCell::new(),
@@ -51,6 +54,20 @@ impl<'a> Workspace<'a> {
             }
             other => other,
         })
+    }
+
+    /// Judged by what it was, so that adding a "generated" header is no way out.
+    pub(super) fn role_of_edit(&self, path: &str, before: &str, after: &str) -> Result<Role> {
+        match self.role(path, if before.is_empty() { after } else { before })? {
+            // A file in a test folder becomes a test with its first case.
+            Role::Support if !after.is_empty() => self.role(path, after),
+            role => Ok(role),
+        }
+    }
+
+    pub(super) fn is_code(&self, path: &str) -> bool {
+        self.classifier.language(path).is_some()
+            || matches!(self.classifier.place(path, Linguist::default()).likely, Role::Source | Role::Test)
     }
 
     /// Every file that is committed or new, and not deleted, with its likely role.

@@ -1,6 +1,7 @@
 //! Sets a repository up (`init`), undoes that, and checks that it works (`doctor`).
 
 mod change;
+mod codex;
 pub mod doctor;
 mod git_hook;
 mod lefthook;
@@ -15,7 +16,7 @@ use anyhow::{Result, ensure};
 pub use change::Change;
 pub use survey::Survey;
 
-use crate::config::FILE_NAME;
+use crate::config;
 use crate::history::Repo;
 use crate::hook::{self, Agent};
 use marked::MARKDOWN;
@@ -68,9 +69,14 @@ impl Setup<'_> {
         Ok(changes)
     }
 
+    pub fn uses_lefthook(&self) -> bool {
+        lefthook::settings_file(self.root).is_some()
+    }
+
     /// Settings that the user has written or edited are never replaced or removed.
     pub fn settings(&self, starter: &str) -> Result<Change> {
-        self.edit(FILE_NAME, |text| {
+        let file = config::path_in(self.root)?;
+        self.edit(&file.file_name().unwrap_or_default().to_string_lossy(), |text| {
             Ok(match self.undo {
                 false if text.is_empty() => starter.into(),
                 true if text.lines().eq(starter.lines()) => String::new(),

@@ -1,11 +1,10 @@
-//! Merges our hooks into an agent's JSON settings, and takes them out again.
+//! Merges our hooks into an agent's JSON settings, and takes them out again. Comments and layout stay.
 
 use anyhow::{Context, Result};
-use serde::Serialize;
-use serde_json::ser::{PrettyFormatter, Serializer};
-use serde_json::{Map, Value, json};
+use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstRootNode};
+use serde_json::{Value, json};
 
-use crate::hook::{Agent, is_our_command};
+use crate::hook::{Agent, is_our_command, parse_settings};
 
 /// Seconds that an agent waits for a hook. Longer than a hook waits for the tests.
 const TIMEOUT: u32 = 600;
@@ -14,7 +13,9 @@ const TIMEOUT: u32 = 600;
 pub struct Events {
     pub before: &'static str,
     pub after: &'static str,
-    pub stops: &'static [&'static str],
+    /// Where work begins and ends.
+    pub turns: &'static [&'static str],
+    pub tools: &'static str,
     pub edit_tools: &'static str,
 }
 
@@ -22,74 +23,88 @@ pub fn events(agent: Agent) -> Events {
     let claude = Events {
         before: "PreToolUse",
         after: "PostToolUse",
-        stops: &["Stop", "SubagentStop"],
+        turns: &["UserPromptSubmit", "Stop", "SubagentStop"],
+        tools: "Write|Edit|MultiEdit|NotebookEdit|Bash|PowerShell",
         edit_tools: "Write|Edit|MultiEdit|NotebookEdit",
     };
     match agent {
         Agent::Claude => claude,
         // A patch can also come inside a shell command.
-        Agent::Codex => Events { edit_tools: "apply_patch|Bash", ..claude },
+        Agent::Codex => Events { tools: "apply_patch|Bash", edit_tools: "apply_patch|Bash", ..claude },
+        // Its shell is left out, since the only answer that lets a command through may also approve it.
         Agent::Cursor => Events {
             before: "preToolUse",
             after: "postToolUse",
-            stops: &["stop"],
+            turns: &["beforeSubmitPrompt", "stop"],
+            tools: "Write|Delete",
             edit_tools: "Write|Delete",
         },
     }
 }
 
-pub fn parse(text: &str) -> Result<Map<String, Value>> {
-    match text.trim_start_matches('\u{feff}').trim() {
-        "" => Ok(Map::new()),
-        json => serde_json::from_str(json).context("it is not a JSON object; mend it"),
-    }
-}
-
 pub fn install(text: &str, agent: Agent, command: &str, after_edit: bool) -> Result<String> {
-    let mut settings = parse(text)?;
-    if agent == Agent::Cursor {
-        settings.entry("version").or_insert(json!(1));
-    }
-    let hooks =
-        settings.entry("hooks").or_insert(json!({})).as_object_mut().context("`hooks` is not an object")?;
-    let Events { before, after, stops, edit_tools } = events(agent);
-    let on_tools =
-        [before].into_iter().chain(after_edit.then_some(after)).map(|event| (event, Some(edit_tools)));
-    for (event, matcher) in on_tools.chain(stops.iter().map(|&event| (event, None))) {
-        let groups = hooks.entry(event).or_insert(json!([])).as_array_mut();
-        let groups = groups.with_context(|| format!("`hooks.{event}` is not a list"))?;
-        let ours = group(agent, command, matcher);
-        if !groups.contains(&ours) {
-            remove_ours(groups);
-            groups.push(ours);
+    edit(text, |root| {
+        let settings = root.object_value_or_set();
+        if agent == Agent::Cursor && settings.get("version").is_none() {
+            settings.append("version", input(&json!(1)));
         }
-    }
-    write_like(text, settings)
+        let hooks = settings.object_value_or_create("hooks").context("`hooks` is not an object")?;
+        let Events { before, after, turns, tools, edit_tools } = events(agent);
+        let on_tools =
+            [(before, Some(tools))].into_iter().chain(after_edit.then_some((after, Some(edit_tools))));
+        for (event, matcher) in on_tools.chain(turns.iter().map(|&event| (event, None))) {
+            let groups = hooks
+                .array_value_or_create(event)
+                .with_context(|| format!("`hooks.{event}` is not a list"))?;
+            let ours = group(agent, command, matcher);
+            if !groups.elements().iter().any(|group| group.to_serde_value().as_ref() == Some(&ours)) {
+                remove_ours(&groups);
+                groups.append(input(&ours));
+            }
+        }
+        Ok(())
+    })
 }
 
 /// Empty if nothing of the user's is left.
 pub fn uninstall(text: &str) -> Result<String> {
-    let mut settings = parse(text)?;
-    let Some(hooks) = settings.get_mut("hooks").and_then(Value::as_object_mut) else {
-        return Ok(text.into());
-    };
-    let events = hooks.len();
-    hooks.retain(|_, groups| {
-        groups.as_array_mut().is_none_or(|groups| !remove_ours(groups) || !groups.is_empty())
-    });
-    if hooks.is_empty() && events > 0 {
-        settings.shift_remove("hooks");
-    }
-    if settings.keys().all(|key| key == "version") { Ok(String::new()) } else { write_like(text, settings) }
+    let rest = edit(text, |root| {
+        let Some(hooks) = root.object_value().and_then(|settings| settings.get("hooks")) else {
+            return Ok(());
+        };
+        let events = || hooks.object_value().map(|events| events.properties()).unwrap_or_default();
+        let had_events = !events().is_empty();
+        for event in events() {
+            if event.array_value().is_some_and(|groups| remove_ours(&groups) && groups.elements().is_empty())
+            {
+                event.remove();
+            }
+        }
+        if had_events && events().is_empty() {
+            hooks.remove();
+        }
+        Ok(())
+    })?;
+    let bare: String = rest.split_whitespace().collect();
+    Ok(if rest != text && ["{}", r#"{"version":1}"#].contains(&bare.as_str()) { String::new() } else { rest })
 }
 
 /// The command and the matcher of our hook on `event`.
-pub fn installed<'a>(settings: &'a Map<String, Value>, event: &str) -> Option<(&'a str, &'a str)> {
-    settings.get("hooks")?[event].as_array()?.iter().find_map(|group| {
+pub fn installed<'a>(settings: &'a Value, event: &str) -> Option<(&'a str, &'a str)> {
+    settings["hooks"][event].as_array()?.iter().find_map(|group| {
         let mut handlers = group["hooks"].as_array().into_iter().flatten().chain([group]);
-        let command = handlers.find(|handler| is_ours(handler))?["command"].as_str()?;
+        let command =
+            handlers.find_map(|handler| handler["command"].as_str().filter(|it| is_our_command(it)))?;
         Some((command, group["matcher"].as_str().unwrap_or_default()))
     })
+}
+
+fn edit(text: &str, change: impl FnOnce(&CstRootNode) -> Result<()>) -> Result<String> {
+    parse_settings(text)?;
+    let json = text.trim_start_matches('\u{feff}');
+    let root = CstRootNode::parse(json, &Default::default())?;
+    change(&root)?;
+    Ok(format!("{}{root}", &text[..text.len() - json.len()]))
 }
 
 fn group(agent: Agent, command: &str, matcher: Option<&str>) -> Value {
@@ -103,35 +118,57 @@ fn group(agent: Agent, command: &str, matcher: Option<&str>) -> Value {
     group
 }
 
-fn is_ours(handler: &Value) -> bool {
-    handler["command"].as_str().is_some_and(is_our_command)
+fn input(value: &Value) -> CstInputValue {
+    match value {
+        Value::Null => CstInputValue::Null,
+        Value::Bool(truth) => CstInputValue::Bool(*truth),
+        Value::Number(number) => CstInputValue::Number(number.to_string()),
+        Value::String(text) => CstInputValue::String(text.clone()),
+        Value::Array(items) => CstInputValue::Array(items.iter().map(input).collect()),
+        Value::Object(fields) => {
+            CstInputValue::Object(fields.iter().map(|(key, it)| (key.clone(), input(it))).collect())
+        }
+    }
 }
 
 /// Tells whether there was anything to remove.
-fn remove_ours(groups: &mut Vec<Value>) -> bool {
-    let before = groups.clone();
-    groups.retain_mut(|group| match group.get_mut("hooks").and_then(Value::as_array_mut) {
-        Some(handlers) if handlers.iter().any(is_ours) => {
-            handlers.retain(|handler| !is_ours(handler));
-            !handlers.is_empty()
+fn remove_ours(groups: &CstArray) -> bool {
+    let is_ours = |node: &CstNode| {
+        node.to_serde_value().is_some_and(|it| it["command"].as_str().is_some_and(is_our_command))
+    };
+    let mut doomed = Vec::new();
+    for group in groups.elements() {
+        let handlers = group
+            .as_object()
+            .and_then(|it| it.array_value("hooks"))
+            .map(|it| it.elements())
+            .unwrap_or_default();
+        if is_ours(&group) || (!handlers.is_empty() && handlers.iter().all(is_ours)) {
+            doomed.push(group);
+        } else {
+            doomed.extend(handlers.into_iter().filter(is_ours));
         }
-        _ => !is_ours(group),
-    });
-    *groups != before
+    }
+    let found = !doomed.is_empty();
+    doomed.into_iter().for_each(CstNode::remove);
+    found
 }
 
-/// Keeps the indentation and line ends of `original`, and all of it if nothing changed.
-fn write_like(original: &str, settings: Map<String, Value>) -> Result<String> {
-    if parse(original)? == settings {
-        return Ok(original.into());
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn comments_and_line_ends_outlast_installing_and_undoing() {
+        for own in [
+            "{\n  // Ours.\n  \"model\": \"mine\" /* for now */\n}\n",
+            "\u{feff}{\r\n\t\"hooks\": {\r\n\t\t\"Stop\": [\r\n\t\t\t{ \"hooks\": [] },\r\n\t\t],\r\n\t},\r\n}\r\n",
+            "",
+        ] {
+            let add = |text: &str| install(text, Agent::Claude, "testfirst hook claude", false).unwrap();
+            let once = add(own);
+            assert!(installed(&parse_settings(&once).unwrap(), "Stop").is_some());
+            assert_eq!((add(&once), uninstall(&once).unwrap()), (once, own.into()));
+        }
     }
-    let indents = original.lines().map(|line| &line[..line.len() - line.trim_start().len()]);
-    let indent = indents.into_iter().find(|indent| !indent.is_empty()).unwrap_or("  ");
-    let mut bytes = Vec::new();
-    settings.serialize(&mut Serializer::with_formatter(
-        &mut bytes,
-        PrettyFormatter::with_indent(indent.as_bytes()),
-    ))?;
-    let text = String::from_utf8(bytes)? + "\n";
-    Ok(if original.contains("\r\n") { text.replace('\n', "\r\n") } else { text })
 }

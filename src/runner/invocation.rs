@@ -33,11 +33,6 @@ impl Invocation {
         Ok(if is_root { line } else { format!("cd {} && {line}", self.folder.display()) })
     }
 
-    /// Fails if the program cannot be found. Runs nothing.
-    pub fn find_program(&self, runner: &Runner) -> Result<()> {
-        environment::prepare(runner, self, &self.line(runner.root)?).map(drop)
-    }
-
     pub(super) fn run(&self, runner: &Runner) -> Result<Run> {
         let cannot_start = || {
             let template = Secrets::of(&self.template).hide(&self.template);

@@ -1,0 +1,94 @@
+//! The tests that opened the gate for work that is still there, each as it was then.
+
+use anyhow::Result;
+
+use super::assess::Version;
+use super::journal::{Entry, Kind, Test};
+use super::outcome::Outcome;
+use super::same_test::is_kept;
+use super::workspace::Workspace;
+use crate::code::Role;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum State {
+    /// It has not been seen to pass yet, and must stay as it is.
+    Open,
+    /// It passed unchanged.
+    Passed,
+    /// It was declared to be mistaken.
+    Mended,
+}
+
+pub struct Kept {
+    pub test: Test,
+    pub state: State,
+    /// Its file as it was.
+    pub text: String,
+}
+
+impl Kept {
+    pub fn is_open(&self) -> bool {
+        self.state == State::Open
+    }
+}
+
+/// What became of a test after the entry at `at`.
+pub fn state(entries: &[Entry], at: usize, test: &Test) -> State {
+    let settles = |entry: &Entry| match entry.kind {
+        Kind::Green if entry.cases.contains(test) => Some(State::Passed),
+        Kind::Mend => Some(State::Mended),
+        _ => None,
+    };
+    entries[at..].iter().find_map(settles).unwrap_or(State::Open)
+}
+
+impl Workspace<'_> {
+    /// Oldest first. A test whose edit was undone is free again.
+    pub(super) fn kept_tests(&self) -> Result<Vec<Kept>> {
+        let entries = self.journal.recent()?;
+        if entries.iter().all(|entry| entry.kind != Kind::Red) {
+            return Ok(Vec::new());
+        }
+        let mut places = Vec::new();
+        for then in self.beginning()?.into_iter().chain([self.last_commit()]) {
+            for source in self.since(&then)?.sources() {
+                if entries.iter().any(|entry| entry.kind == Kind::Red && entry.path == source.path) {
+                    places.extend(self.trail(&source.version())?.into_iter().flatten());
+                }
+            }
+        }
+        places.sort_unstable();
+        let mut kept: Vec<Kept> = Vec::new();
+        for (at, test) in places.into_iter().flat_map(|at| entries[at].cases.iter().map(move |it| (at, it))) {
+            kept.retain(|earlier| earlier.test != *test);
+            let (state, text) = (state(&entries, at, test), self.copies.get(&test.copy));
+            kept.extend(text.map(|text| Kept { test: test.clone(), state, text }));
+        }
+        Ok(kept)
+    }
+
+    /// Whether `file.after` still holds the test `name` of `file.before`.
+    pub(super) fn keeps(&self, name: &str, file: &Version) -> bool {
+        let is_inline = self.classifier.place(file.path, Default::default()).likely == Role::Source;
+        is_kept(file.path, name, [file.before, file.after], is_inline)
+    }
+
+    pub(super) fn still_holds(&self, kept: &Kept, text: &str) -> bool {
+        self.keeps(&kept.test.name, &Version { path: &kept.test.file, before: &kept.text, after: text })
+    }
+
+    /// Records the kept tests that passed unchanged in this run.
+    pub(super) fn note_passes(&self, outcome: &Outcome) -> Result<()> {
+        if outcome.files.is_empty() {
+            return Ok(());
+        }
+        let passed = self.kept_tests()?.into_iter().filter(|kept| {
+            kept.is_open()
+                && outcome.passes(&kept.test)
+                && self.still_holds(kept, &self.text(&kept.test.file))
+        });
+        let passed: Vec<Test> = passed.map(|kept| kept.test).collect();
+        let Some(file) = passed.first().map(|test| test.file.clone()) else { return Ok(()) };
+        self.journal.record(Entry::new(Kind::Green, &file).under(passed))
+    }
+}

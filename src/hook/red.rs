@@ -1,0 +1,94 @@
+//! Which failing tests open the gate for an edit: those that fail for a reason that the edit can mend.
+
+use anyhow::Result;
+
+use super::assess::Version;
+use super::journal::Test;
+use super::outcome::{Outcome, is_run_of};
+use super::workspace::Workspace;
+use crate::code::{mentions, syntax};
+use crate::runner::{Case, Missing, Status, Vocabulary};
+
+#[derive(Default)]
+pub struct Reds {
+    pub tests: Vec<Test>,
+    /// Failing tests that do not reach the edit.
+    pub unrelated: Vec<Test>,
+    /// Failures that are no red, such as a syntax error or a missing dependency.
+    pub stuck: Vec<Case>,
+}
+
+impl Workspace<'_> {
+    pub(super) fn reds(&self, outcome: &Outcome, source: &Version) -> Result<Reds> {
+        let (mut reds, vocabulary) = (Reds::default(), Vocabulary::for_files(&outcome.paths()));
+        let (red, stuck): (Vec<&Case>, Vec<&Case>) =
+            outcome.run.failing().partition(|case| is_red(case, source, &vocabulary));
+        reds.stuck = stuck.into_iter().cloned().collect();
+        if red.is_empty() {
+            return Ok(reds);
+        }
+        let kept = self.kept_tests()?;
+        for (file, copy) in &outcome.files {
+            let Some(text) = self.copies.get(copy) else { continue };
+            for name in self.failing_names(file, &text, &red)? {
+                let test = Test { file: file.clone(), name, copy: copy.clone() };
+                // A test that was changed while it waited for its code is not that red any more.
+                let is_bent = kept
+                    .iter()
+                    .any(|it| it.is_open() && it.test.is_version_of(&test) && !self.still_holds(it, &text));
+                if !self.reaches(&test, source)? {
+                    reds.unrelated.push(test);
+                } else if !is_bent {
+                    reds.tests.push(test);
+                }
+            }
+        }
+        Ok(reds)
+    }
+
+    /// The full names of the tests of a file that these failures are of. An empty name is the whole file.
+    fn failing_names(&self, file: &str, text: &str, failures: &[&Case]) -> Result<Vec<String>> {
+        let own: Vec<&&Case> = failures.iter().filter(|it| it.file.is_none() || it.is_in(file)).collect();
+        let all: Vec<String> =
+            syntax::parse(file, text).into_iter().flat_map(|it| it.cases).map(|it| it.full_name()).collect();
+        let mut names: Vec<String> =
+            all.iter().filter(|name| own.iter().any(|case| is_run_of(case, name))).cloned().collect();
+        // Some runners run a whole package, so a name that is not spelled here may be another file's.
+        let is_whole = |case: &&&Case| {
+            case.name.is_empty() || (case.is_in(file) && !all.iter().any(|name| is_run_of(case, name)))
+        };
+        if own.iter().any(is_whole) {
+            // Of a file that fails as a whole, the tests that are new or changed are the red.
+            let change = Version { path: file, before: text, after: &self.committed_text(file)? };
+            let new: Vec<String> = all.iter().filter(|name| !self.keeps(name, &change)).cloned().collect();
+            names.extend(
+                [new, all].into_iter().find(|names| !names.is_empty()).unwrap_or(vec![String::new()]),
+            );
+        }
+        names.sort();
+        names.dedup();
+        Ok(names)
+    }
+}
+
+/// A test that cannot start counts only if what it lacks is something that this file would supply.
+fn is_red(case: &Case, source: &Version, vocabulary: &Vocabulary) -> bool {
+    let stem = source.path.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or_default();
+    let missing = vocabulary.missing(&case.message);
+    let is_wanted_here = |missing: &Missing| match missing {
+        Missing::Module(_) => missing.is_supplied_by(source.path),
+        Missing::Name(name) => {
+            has_word(source.after, name)
+                || missing.is_supplied_by(source.path)
+                || has_word(&case.headline(), stem)
+        }
+        Missing::Signature => true,
+    };
+    let lacks_module = missing.iter().any(|missing| matches!(missing, Missing::Module(_)));
+    missing.iter().any(is_wanted_here)
+        || (case.status == Status::Failed && !lacks_module && vocabulary.broken(&case.message).is_none())
+}
+
+pub fn has_word(text: &str, word: &str) -> bool {
+    mentions(text.as_bytes(), word.as_bytes())
+}

@@ -1,0 +1,103 @@
+//! Whether a test is still the one that it was: the same code, or that code with lines added.
+
+use crate::code::syntax::{self, TestCase, TestFile, Word};
+
+/// `name` is a test's full name, or empty for the whole file. `is_inline` says that the file also holds
+/// production code, which may change.
+pub fn is_kept(path: &str, name: &str, [old, new]: [&str; 2], is_inline: bool) -> bool {
+    if old == new {
+        return true;
+    }
+    let (Some(before), Some(after)) = (syntax::parse(path, old), syntax::parse(path, new)) else {
+        return is_inline || only_gains(lines(old), lines(new));
+    };
+    let stays = |was: &TestCase, now: &[TestCase]| {
+        now.iter().filter(|it| it.full_name() == was.full_name()).any(|it| {
+            let is_same = code(&was.words).eq(code(&it.words))
+                || only_gains(lines(&old[was.bytes.clone()]), lines(&new[it.bytes.clone()]));
+            is_same && it.skips.len() <= was.skips.len() && it.mocks.len() <= was.mocks.len()
+        })
+    };
+    let mut tests = before.cases.iter().filter(|test| name.is_empty() || test.full_name() == name);
+    tests.all(|test| {
+        stays(test, &after.cases) && helpers(&before, test, is_inline).all(|it| stays(it, &after.helpers))
+    }) && (is_inline || only_gains(before.inputs.iter(), after.inputs.iter()))
+}
+
+/// The set-up of a test, and the functions of its file that it names.
+fn helpers<'a>(
+    file: &'a TestFile,
+    test: &'a TestCase,
+    is_inline: bool,
+) -> impl Iterator<Item = &'a TestCase> {
+    let is_test_code = move |it: &&TestCase| {
+        !is_inline || (!it.groups.is_empty() && it.groups.first() == test.groups.first())
+    };
+    let is_used = |it: &&TestCase| {
+        (it.is_setup && test.groups.starts_with(&it.groups))
+            || test.words.iter().any(|word| word.is(&it.name))
+    };
+    file.helpers.iter().filter(is_test_code).filter(is_used)
+}
+
+/// Without what a formatter adds and takes away.
+fn code(words: &[Word]) -> impl Iterator<Item = &Word> {
+    words.iter().filter(|word| ![",", ";", "(", ")"].iter().any(|mark| word.is(mark)))
+}
+
+fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().map(|line| line.trim_end().trim_end_matches(',')).filter(|line| !line.is_empty())
+}
+
+fn only_gains<T: PartialEq>(mut old: impl Iterator<Item = T>, mut new: impl Iterator<Item = T>) -> bool {
+    old.all(|item| new.any(|other| other == item))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const TEST: &str = "from inn import stay\n\nCAP = 20\n\ndef nights():\n    return 10\n\n\
+                        def test_cap():\n    assert stay(nights(), 'a') == CAP\n\ndef test_one():\n    assert stay(1) == 3\n";
+
+    fn keeps(old: &str, new: &str) -> bool {
+        assert!(TEST.contains(old));
+        is_kept("test_a.py", "test_cap", [TEST, &TEST.replace(old, new)], false)
+    }
+
+    #[test]
+    fn layout_more_checks_and_other_tests_leave_a_test_the_same() {
+        for (old, new) in [
+            ("nights(), 'a')", "\n        nights(),\n        \"a\",  # why\n    )"),
+            ("== CAP\n", "== CAP\n    assert stay(11) == CAP\n"),
+            ("== 3", "== 4"),
+            ("import stay", "import park, stay"),
+            ("CAP = 20\n", "CAP = 20\nFEE = 5\n"),
+        ] {
+            assert!(keeps(old, new), "{new}");
+        }
+    }
+
+    #[test]
+    fn another_input_expectation_or_helper_makes_another_test() {
+        for (old, new) in [
+            ("== CAP", "== CAP + 5"),
+            ("== CAP", ">= CAP"),
+            ("CAP = 20", "CAP = 25"),
+            ("return 10", "return 5"),
+            ("def test_cap", "@pytest.mark.skip\ndef test_cap"),
+            ("def test_cap", "def cap"),
+        ] {
+            assert!(!keeps(old, new), "{new}");
+        }
+    }
+
+    #[test]
+    fn the_code_beside_an_inline_test_may_change() {
+        let old = "const A: u8 = 1;\nfn a() -> u8 { A }\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn two() { assert_eq!(a(), 2); }\n}\n";
+        let keeps = |new: String| is_kept("a.rs", "tests > two", [old, &new], true);
+        assert!(
+            keeps(old.replace("= 1", "= 7").replace("{ A }", "{ 2 }")) && !keeps(old.replace(", 2)", ", 1)"))
+        );
+    }
+}
