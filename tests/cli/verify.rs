@@ -421,3 +421,21 @@ fn a_secret_in_the_command_is_neither_stored_nor_shown() {
     let stored = std::fs::read_to_string(files[0].as_ref().unwrap().path()).unwrap();
     assert!(!stored.contains("hunter2x") && !stored.contains("opaque9"), "{stored}");
 }
+
+#[cfg(unix)]
+#[test]
+fn the_tests_end_with_a_verify_that_is_killed() {
+    use std::io::Read;
+
+    let project = fix_with_test(GOOD_TEST);
+    let pipe = project.outside().join("pipe");
+    assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+    let command = format!("(sleep 20; echo survived) > {} & wait", pipe.display());
+    let mut verify = project.testfirst(&["verify", "HEAD", "--command", &command]);
+    let mut verify = verify.env("TMPDIR", project.outside()).spawn().unwrap();
+    let (mut held_by_grandchild, mut said) = (std::fs::File::open(&pipe).unwrap(), String::new());
+    verify.kill().unwrap();
+    verify.wait().unwrap();
+    held_by_grandchild.read_to_string(&mut said).unwrap();
+    assert_eq!(said, "");
+}

@@ -1,7 +1,7 @@
 //! Coverage floors. `reports/` holds what coverage.py 7.18 and Jest 30 wrote, with another root.
 
 use testfirst::config::Settings;
-use testfirst::coverage::{Area, measure};
+use testfirst::coverage::{Area, Coverage};
 use testfirst::history::Repo;
 
 use crate::support::Project;
@@ -16,7 +16,8 @@ fn areas(files: &[&str], floors: &[&str], reports: &[(&str, &str)]) -> Result<Ve
     let reports: Vec<_> = reports.iter().map(|(path, _)| project.path.join(path)).collect();
     let files = Repo::open(&project.path).unwrap().project_files(None).unwrap();
     let settings = Settings::parse(settings.as_bytes()).unwrap();
-    measure(&settings, &reports, &files, Some(&project.path)).map_err(|error| format!("{error:#}"))
+    let coverage = Coverage::read(&settings, &reports, &files, Some(&project.path));
+    coverage.and_then(|it| it.areas(&settings.coverage)).map_err(|error| format!("{error:#}"))
 }
 
 /// The lines run, and all lines, of each floor.
@@ -119,9 +120,11 @@ fn what_cannot_be_measured_is_an_error_with_its_cause() {
     let cases = [
         ("lib/**", &*good, "area lib/** matches no file"),
         ("src", "", "lists no lines"),
-        ("src", "{\"files\": {}}", "LCOV or Cobertura"),
-        ("src", "<report><sourcefile><line nr=\"1\"/></sourcefile></report>", "LCOV or Cobertura"),
+        ("src", "{\"files\": {}}", "LCOV, Cobertura"),
+        ("src", "<report><sourcefile><line nr=\"1\"/></sourcefile></report>", "LCOV, Cobertura"),
         ("src", "SF:src/cart.py\nDA:1,1\n", "cut off"),
+        ("src", "mode: set\nsrc/cart.py:1.1,2.1 1", "line 2"),
+        ("src", "mode: set\nsrc/cart.py:1.1,99999999999.1 1 1", "line 2"),
         ("src", "SF:src/cart.py\nDA:one\nend_of_record\n", "line 2"),
         ("src", "<coverage><class filename=\"src/cart.py\"><line number=\"1\" hits=\"1\"/>", "cut off"),
         ("src", &lcov(&["other/project.py"]), "is in this repository"),
@@ -153,4 +156,95 @@ fn a_report_that_powershell_saved_as_utf_16_is_read() {
     let bytes: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
     std::fs::write(project.path.join("lcov.info"), bytes).unwrap();
     project.run(&["check", "--coverage", "lcov.info"]).shows(0, &["100.0%"]);
+}
+
+#[test]
+fn jacoco_clover_and_go_profiles_are_read() {
+    let jacoco = r#"<?xml version="1.0"?><!DOCTYPE report PUBLIC "-//JACOCO//DTD Report 1.1//EN" "report.dtd">
+        <report name="shop"><package name="shop/core"><class name="shop/core/Cart" sourcefilename="Cart.java"/>
+        <sourcefile name="Cart.java"><line nr="3" mi="1" ci="2" mb="1" cb="1"/><line nr="4" mi="2" ci="0" mb="0" cb="0"/>
+        </sourcefile></package></report>"#;
+    let clover = r#"<coverage generated="1"><project><file name="/ci/src/Cart.php"><class name="Cart"/>
+        <line num="2" type="method" name="total" count="1"/><line num="3" type="stmt" count="0"/>
+        <line num="4" type="cond" count="5" truecount="3" falsecount="1"/></file></project></coverage>"#;
+    let go = "mode: atomic\r\nexample.com/shop/src/cart.go:3.20,4.11 1 7\r\nexample.com/shop/src/cart.go:4.11,5.3 1 0\r\n";
+    let figures = |file, report| {
+        let area = areas(&[file], &["src"], &[("report", report)]).unwrap().remove(0);
+        (area.covered, area.lines, area.branches_taken, area.branches)
+    };
+    assert_eq!(figures("src/main/java/shop/core/Cart.java", jacoco), (1, 2, 1, 2));
+    assert_eq!(figures("src/Cart.php", clover), (1, 2, 3, 4));
+    assert_eq!(figures("src/cart.go", go), (2, 3, 0, 0));
+}
+
+#[test]
+fn branches_have_a_floor_of_their_own_and_merge_across_reports() {
+    let mut project = Project::new();
+    let floor = "[[coverage]]\npaths = 'src'\nmin = 75\nmin_branches = 75\n";
+    project.commit("Hold", &[("testfirst.toml", floor)]);
+    project.write("src/cart.py", "code\n");
+    let report = |first, second| {
+        format!(
+            "SF:src/cart.py\nDA:1,1\nBRDA:1,0,0,{first}\nBRDA:1,0,jump to line 4,{second}\nend_of_record\n"
+        )
+    };
+    project.write("a", report("1", "-"));
+    project.write("b", report("0", "2"));
+    project.write("c", lcov(&["src/cart.py"]));
+    project.write("d", r#"<coverage><class filename="src/cart.py"><line number="1" hits="1" condition-coverage="75% (3/4)"/></class></coverage>"#);
+    project.run(&["check", "--coverage=a"]).shows(1, &["1 of 2 branches"]);
+    project.run(&["check", "--coverage=a", "--coverage=b"]).shows(0, &["2 of 2 branches"]);
+    project.run(&["check", "--coverage=c"]).refuses(&["no branches"]);
+    project.run(&["check", "--coverage=d"]).shows(0, &["3 of 4 branches"]);
+}
+
+/// A branch `topic` that adds `src/tax.py` with its test, beside a `src/cart.py` of 100 covered lines.
+fn with_new_file(settings: &str, tax_record: &str) -> Project {
+    let mut project = Project::new();
+    project.commit("Hold", &[("testfirst.toml", settings), ("src/cart.py", &"a = 1\n".repeat(100))]);
+    project.branch("topic");
+    project.add_both("tax");
+    let cart: String = (1..=100).map(|line| format!("DA:{line},1\n")).collect();
+    project.write("../lcov", format!("SF:src/cart.py\n{cart}end_of_record\n{tax_record}"));
+    project
+}
+
+const HALF_RUN: &str = "SF:src/tax.py\nDA:1,1\nDA:2,0\nDA:3,0\nDA:5,1\nend_of_record\n";
+const CHECK: [&str; 3] = ["check", "main..topic", "--coverage=../lcov"];
+
+#[test]
+fn changed_lines_that_no_test_ran_are_named_and_can_be_held_to_a_floor() {
+    let project = with_new_file("", HALF_RUN);
+    project.run(&CHECK).shows(0, &["src/tax.py:2", "No test ran the changed lines 2-3", "2 of 4"]);
+    project.run(&[&CHECK[..], &["--min-changed-coverage", "50"]].concat()).shows(0, &[]);
+    project
+        .run(&[&CHECK[..], &["--min-changed-coverage", "51"]].concat())
+        .shows(1, &["under its floor of 51%"]);
+    project.run(&["check", "main..topic", "--min-changed-coverage", "51"]).refuses(&["--coverage"]);
+}
+
+#[test]
+fn a_new_file_that_no_test_loaded_counts_as_not_run() {
+    let settings = "[check]\nmin_changed_coverage = 80\n[[coverage]]\npaths = 'src'\nmin = 90\n";
+    with_new_file(settings, "").run(&CHECK).shows(1, &["src/tax.py", "in no report", "0 of 4"]);
+}
+
+#[test]
+fn a_moved_file_or_new_line_endings_change_no_line() {
+    let mut project = with_new_file("[check]\nmin_changed_coverage = 100\n", "");
+    project.git(&["switch", "-C", "main"]);
+    project.git(&["switch", "topic"]);
+    project.git(&["rm", "src/tax.py"]);
+    project.commit("Move", &[("src/duty.py", &crate::support::python::code("tax").replace('\n', "\r\n"))]);
+    project.write("../lcov", HALF_RUN.replace("tax", "duty"));
+    assert!(!project.run(&CHECK).shows(0, &[]).stdout.contains("No test ran"));
+}
+
+#[test]
+fn the_request_that_brings_the_first_floor_is_not_told_to_add_one() {
+    let mut project = with_new_file("", HALF_RUN);
+    project.commit("Hold", &[("testfirst.toml", "[[coverage]]\npaths = 'src'\nmin = 100\n")]);
+    let ran = project.run(&CHECK);
+    ran.shows(0, &["under its floor of 100%", "once this request has landed"]);
+    assert!(!ran.stdout.contains("add a [[coverage]]"));
 }
