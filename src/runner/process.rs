@@ -1,8 +1,8 @@
 //! Runs a process to its end, its time limit or Ctrl-C, and leaves none of its children behind.
 
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
-use std::process::{Command, ExitStatus, Stdio};
+use std::io::{Read, Seek, SeekFrom, Write};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::Once;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::sleep;
@@ -74,23 +74,32 @@ pub fn run(mut command: Command, timeout: Duration) -> Result<Finished> {
 }
 
 /// A process with all that it starts; dropping it ends them.
-struct Group(Box<dyn ChildWrapper>);
+struct Group {
+    leader: Box<dyn ChildWrapper>,
+    _watcher: Option<Watcher>,
+}
 
 impl Group {
     fn spawn(command: Command) -> Result<Self> {
+        let mut watcher = Watcher::start();
         let mut command = CommandWrap::from(command);
         #[cfg(unix)]
         command.wrap(process_wrap::std::ProcessGroup::leader());
         #[cfg(windows)]
         command.wrap(process_wrap::std::JobObject);
-        Ok(Self(command.spawn()?))
+        let leader = command.spawn()?;
+        if let Some(input) = watcher.as_mut().and_then(|watcher| watcher.0.stdin.as_mut()) {
+            // A watcher that has gone only leaves us without this safeguard.
+            let _ = writeln!(input, "{}", leader.id());
+        }
+        Ok(Self { leader, _watcher: watcher })
     }
 
     fn wait(mut self, timeout: Duration, log: &File) -> Result<Option<ExitStatus>> {
         let start = Instant::now();
         while start.elapsed() < timeout && log.metadata()?.len() < OUTPUT_LIMIT {
             check_interrupt()?;
-            if let Some(status) = self.0.inner_mut().try_wait()? {
+            if let Some(status) = self.leader.inner_mut().try_wait()? {
                 return Ok(Some(status));
             }
             sleep(POLL);
@@ -102,6 +111,32 @@ impl Group {
 impl Drop for Group {
     fn drop(&mut self) {
         // An error means that every process has ended already.
-        let _ = self.0.kill();
+        let _ = self.leader.kill();
+    }
+}
+
+/// Ends a group if we are killed outright, which runs no code of ours but does close its input.
+struct Watcher(Child);
+
+impl Watcher {
+    #[cfg(unix)]
+    fn start() -> Option<Self> {
+        use std::os::unix::process::CommandExt;
+        let mut shell = Command::new("/bin/sh");
+        shell.args(["-c", r#"read -r group && { read -r _; kill -s KILL -- "-$group"; }"#]);
+        // In a group of its own, so that it outlives a signal to ours.
+        shell.process_group(0).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        shell.spawn().ok().map(Self)
+    }
+
+    #[cfg(not(unix))]
+    fn start() -> Option<Self> {
+        None
+    }
+}
+
+impl Drop for Watcher {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
     }
 }
