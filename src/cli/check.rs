@@ -51,6 +51,9 @@ pub struct Args {
     warn: bool,
     #[command(flatten)]
     coverage: CoverageArg,
+    /// On a range, require that tests ran this share of the changed lines
+    #[arg(long, value_name = "PERCENT", value_parser = Percent::minimum, requires = "coverage")]
+    min_changed_coverage: Option<Percent>,
     #[command(flatten)]
     repo: RepoArg,
     /// How to write the findings
@@ -98,6 +101,7 @@ impl Args {
             max_drop: self.max_drop.or(configured.max_drop),
             strict_fixes: self.strict_fixes || configured.strict_fixes,
             require_replay: self.require_replay || configured.require_replay,
+            min_changed_coverage: self.min_changed_coverage.or(configured.min_changed_coverage),
             warn: self.warn || configured.warn,
             also_fail: configured.also_fail.clone(),
         }
@@ -193,7 +197,7 @@ impl Run<'_> {
         // A rate over past work cannot undo that work's tampering, so there it only warns.
         let level =
             if demands.has_rate() && target.request.is_none() { Level::Warning } else { Level::Error };
-        let mut findings = gate::of_floors(&target.floors(&args.coverage)?, &target.settings.coverage);
+        let mut findings = target.coverage_findings(&args.coverage, demands.min_changed_coverage)?;
         findings.extend(gate::of_review(&review, level));
         findings.extend(target.matrix()?.iter().flat_map(gate::of_matrix));
         Ok(findings)

@@ -2,19 +2,22 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use rustc_hash::FxHashSet;
 
+use super::common;
 use super::scope::{MethodArgs, Target};
 use crate::audit::{Audit, CommitRow, Window};
-use crate::coverage::{self, Area};
+use crate::config::{FILE_NAME, Percent};
+use crate::coverage::{Area, Coverage};
+use crate::gate::{self, Finding};
 use crate::guard::{self, Review};
-use crate::history::{Commit, Id};
+use crate::history::{Commit, Id, Revisions};
 use crate::trace::{self, Matrix};
 
 #[derive(clap::Args)]
 pub struct CoverageArg {
-    /// An LCOV or Cobertura report, for the [[coverage]] floors (repeatable)
+    /// A coverage report: LCOV, Cobertura, JaCoCo, Clover or a Go profile (repeatable)
     #[arg(long, value_name = "FILE")]
     pub coverage: Vec<PathBuf>,
 }
@@ -78,13 +81,40 @@ impl Target {
         if reports.coverage.is_empty() {
             return Ok(Vec::new());
         }
+        ensure!(
+            !self.settings.coverage.is_empty(),
+            "--coverage needs a floor or a range; add a [[coverage]] table with `paths` and `min` to {FILE_NAME}, or give `check` a range such as main..HEAD"
+        );
+        self.coverage(reports)?.areas(&self.settings.coverage)
+    }
+
+    /// The floors of the areas, and on a range its changed lines.
+    pub fn coverage_findings(
+        &self,
+        reports: &CoverageArg,
+        min_changed: Option<Percent>,
+    ) -> Result<Vec<Finding>> {
+        let (floors, Revisions { base, tip }) = (&self.settings.coverage, self.revisions);
+        if reports.coverage.is_empty() {
+            return Ok(Vec::from_iter(
+                (!floors.is_empty() || base.and(min_changed).is_some()).then(gate::floors_unchecked),
+            ));
+        }
+        let Some(base) = base else { return Ok(self.floors(reports)?.iter().map(gate::of_floor).collect()) };
+        let coverage = self.coverage(reports)?;
+        let mut findings: Vec<Finding> = coverage.areas(floors)?.iter().map(gate::of_floor).collect();
+        // The request's own settings bind nothing yet, so faults in them are not this gate's to report.
+        let mut proposed = common::committed_settings(&self.repo, tip).unwrap_or_default().coverage;
+        proposed.retain(|new| floors.iter().all(|old| old.paths.patterns != new.paths.patterns));
+        findings.extend(coverage.areas(&proposed).iter().flatten().map(gate::of_proposed_floor));
+        findings.extend(gate::of_changed_lines(&coverage.of_change(&self.repo, base, tip)?, min_changed));
+        Ok(findings)
+    }
+
+    fn coverage(&self, reports: &CoverageArg) -> Result<Coverage<'_>> {
         // The tests ran on the working tree, which may have files that the tip lacks.
         let commit = Some(self.revisions.tip).filter(|tip| self.repo.head().ok().flatten() != Some(*tip));
-        coverage::measure(
-            &self.settings,
-            &reports.coverage,
-            &self.repo.project_files(commit)?,
-            self.repo.workdir(),
-        )
+        let files = self.repo.project_files(commit)?;
+        Coverage::read(&self.settings, &reports.coverage, &files, self.repo.workdir())
     }
 }

@@ -19,7 +19,8 @@ Examples:
   testfirst trace v2.0 --format csv     a release, for a spreadsheet
   testfirst trace --requirements 'spec/*.md' --pattern 'R[0-9]+'
 
-Status 1 means that a requirement has no running test, or that a test names an unknown one.")]
+Status 1 means that a requirement has no running test, that a test names an unknown one, or
+that a table lists a test that is gone.")]
 pub struct Args {
     /// The commit to read [default: the working tree]
     revision: Option<String>,
@@ -48,18 +49,22 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
     match args.output.format {
         Format::Table => {
             matrix_sheet(&matrix).write_table(out)?;
-            for requirement in matrix.gaps() {
-                writeln!(
-                    out,
-                    "{}",
-                    text::plain(&format!("{}:{}: {}", requirement.path, requirement.line, requirement.gap()))
-                )?;
+            for gap in matrix.gaps() {
+                writeln!(out, "{}", text::plain(&format!("{}:{}: {}", gap.path, gap.line, gap.message)))?;
             }
             writeln!(out, "{}", matrix_conclusion(&matrix))?;
         }
         Format::Markdown => {
             writeln!(out, "{}\n", matrix_conclusion(&matrix))?;
             matrix_sheet(&matrix).write_markdown(out)?;
+            for gap in matrix.gaps() {
+                write!(
+                    out,
+                    "\n- {}",
+                    text::markdown(&format!("{}:{}: {}", gap.path, gap.line, gap.message))
+                )?;
+            }
+            writeln!(out)?;
         }
         format => format.write(out, &matrix, || matrix_rows(&matrix))?,
     }

@@ -9,6 +9,7 @@ mod header;
 mod intent;
 mod lex;
 mod role;
+pub mod routines;
 mod summary;
 pub mod syntax;
 pub mod words;

@@ -13,6 +13,9 @@ pub struct Check {
     pub max_drop: Option<Percent>,
     pub strict_fixes: bool,
     pub require_replay: bool,
+    /// The share of a request's changed lines that the tests must run.
+    #[serde(deserialize_with = "optional_minimum")]
+    pub min_changed_coverage: Option<Percent>,
     /// Report everything, and fail on nothing.
     pub warn: bool,
     #[serde(deserialize_with = "lesser_findings")]
@@ -97,6 +100,6 @@ pub(super) fn minimum<'de, D: Deserializer<'de>>(input: D) -> Result<Percent, D:
     Percent::minimum(&as_typed(input)?).map_err(D::Error::custom)
 }
 
-fn optional_minimum<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Percent>, D::Error> {
+pub(super) fn optional_minimum<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Percent>, D::Error> {
     minimum(input).map(Some)
 }

@@ -21,4 +21,6 @@ pub struct Floor {
     pub paths: Globs,
     #[serde(deserialize_with = "super::check::minimum")]
     pub min: Percent,
+    #[serde(default, deserialize_with = "super::check::optional_minimum")]
+    pub min_branches: Option<Percent>,
 }

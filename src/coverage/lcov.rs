@@ -1,32 +1,44 @@
-//! Reads the `SF` and `DA` records of LCOV, and passes over the others, which differ between versions.
+//! Reads the `SF`, `DA` and `BRDA` records of LCOV, and passes over the others, which differ between versions.
+
+use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Entry, Lines, note};
+use super::entry::{Entry, Line};
 
 pub fn read(text: &str) -> Result<Vec<Entry>> {
     let (mut entries, mut is_open): (Vec<Entry>, bool) = (Vec::new(), false);
+    let mut branches: BTreeMap<u64, Line> = BTreeMap::new();
     for (number, record) in (1..).zip(text.lines()) {
         let (key, value) = record.split_once(':').unwrap_or((record, ""));
         let is = |wanted: &str| key.trim().eq_ignore_ascii_case(wanted);
+        let fields = || value.split(',').map(str::trim);
+        let line = || fields().next()?.parse::<u64>().ok();
+        let is_positive = |count: Option<&str>| Some(count?.parse::<f64>().ok()? > 0.0);
         if is("SF") {
-            entries.push(Entry { paths: vec![value.trim().to_owned()], lines: Lines::default() });
+            entries.push(Entry::new(value.trim()));
             is_open = true;
         } else if is("DA") {
-            let found = entries.last_mut().filter(|_| is_open).zip(line_and_count(value));
-            let (entry, (line, count)) = found.with_context(|| {
+            let found = entries.last_mut().filter(|_| is_open).zip(line().zip(is_positive(fields().nth(1))));
+            let (entry, (line, was_run)) = found.with_context(|| {
                 format!("line {number} is not `DA:line,count` after an `SF:` line; make the report again")
             })?;
-            note(&mut entry.lines, line, count > 0.0);
-        } else if is("end_of_record") {
+            entry.lines.note(line, Line::new(was_run));
+        } else if let Some(line) = is("BRDA").then(line).flatten() {
+            let known = branches.entry(line).or_default();
+            *known = known.with_branch(is_positive(fields().next_back()) == Some(true));
+        } else if let Some(entry) = entries.last_mut().filter(|_| is("end_of_record")) {
+            for (line, found) in std::mem::take(&mut branches) {
+                // A branch may begin in the middle of a statement, on a line that has no count of its own.
+                let counted = entry.lines.0.range(..=line).next_back().map(|(number, _)| *number);
+                if let Some(known) = counted.and_then(|number| entry.lines.0.get_mut(&number)) {
+                    *known = (0..found.branches)
+                        .fold(*known, |all, at| all.with_branch(found.taken >> at & 1 == 1));
+                }
+            }
             is_open = false;
         }
     }
     ensure!(!is_open, "it is cut off before its last `end_of_record`; make the report again");
     Ok(entries)
-}
-
-fn line_and_count(value: &str) -> Option<(u64, f64)> {
-    let mut fields = value.split(',').map(str::trim);
-    Some((fields.next()?.parse().ok()?, fields.next()?.parse().ok()?))
 }

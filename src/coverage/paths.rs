@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Entry;
+use super::entry::Entry;
 
 /// Folders whose files are other people's, however much their paths look like ours.
 const FOREIGN: [&str; 2] = ["node_modules", "vendor"];

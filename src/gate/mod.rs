@@ -1,6 +1,7 @@
 //! The CI gate: findings of any kind, and whether they let the work pass.
 
 mod claims;
+mod coverage;
 mod expected;
 mod features;
 mod finding;
@@ -11,6 +12,7 @@ mod replays;
 mod suite;
 
 pub use claims::{of_claims, of_marks};
+pub use coverage::{floors_unchecked, of_changed_lines, of_floor, of_proposed_floor};
 pub use expected::ExpectedTests;
 pub use features::{Judge, ensure_judged, hold_fixes_to_test_first};
 pub use finding::{Finding, Level};
@@ -18,4 +20,4 @@ pub use net::{is_one_piece, lay_to_commits};
 pub use outcome::Outcome;
 pub use rates::{below_minimum, dropped};
 pub use replays::unproven;
-pub use suite::{of_floors, of_matrix, of_review};
+pub use suite::{of_matrix, of_review};

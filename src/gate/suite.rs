@@ -1,10 +1,8 @@
-//! Findings about the tests themselves: tampering, requirements without a test, and coverage.
+//! Findings about the tests themselves: tampering, and requirements without a test.
 
 use super::{Finding, Level};
-use crate::config::Floor;
-use crate::coverage::Area;
 use crate::guard::{ACCEPT_TRAILER, Review, Standing};
-use crate::trace::{self, Matrix};
+use crate::trace::Matrix;
 
 /// Open findings are at `level`; settled ones stay listed, as notices.
 pub fn of_review(review: &Review, level: Level) -> Vec<Finding> {
@@ -49,27 +47,7 @@ pub fn of_review(review: &Review, level: Level) -> Vec<Finding> {
 }
 
 pub fn of_matrix(matrix: &Matrix) -> impl Iterator<Item = Finding> {
-    matrix.gaps().map(|requirement| {
-        let rule =
-            if requirement.status == trace::Standing::Unknown { "unknown-requirement" } else { "untraced" };
-        Finding { message: requirement.gap(), ..at(rule, &requirement.path, requirement.line) }
-    })
-}
-
-/// Every floor is listed, so that a log shows that it was checked.
-pub fn of_floors(areas: &[Area], configured: &[Floor]) -> Vec<Finding> {
-    let finding = |level, message| Finding { level, rule: "coverage", message, ..Finding::default() };
-    if areas.is_empty() && !configured.is_empty() {
-        return vec![finding(
-            Level::Warning,
-            "The coverage floors were not checked; give a report with --coverage FILE.".into(),
-        )];
-    }
-    let of_area = |area: &Area| Finding {
-        remedy: area.remedy(),
-        ..finding(if area.passed { Level::Notice } else { Level::Error }, area.summary())
-    };
-    areas.iter().map(of_area).collect()
+    matrix.gaps().map(|gap| Finding { message: gap.message, ..at(gap.rule, gap.path, gap.line) })
 }
 
 fn at(rule: &'static str, path: &str, line: usize) -> Finding {

@@ -17,7 +17,11 @@ pub fn matrix_sheet(matrix: &Matrix) -> Sheet {
     let mut sheet = Sheet::new(["requirement", "status", "test", "where"]);
     for (requirement, test) in pairs(matrix) {
         let is_first = test.is_none_or(|test| std::ptr::eq(test, &requirement.tests[0]));
-        let tone = if requirement.status == Standing::Tested { Tone::Good } else { Tone::Bad };
+        let tone = match requirement.status {
+            Standing::Tested => Tone::Good,
+            status if status.is_excused() => Tone::Quiet,
+            _ => Tone::Bad,
+        };
         let stated = [
             format!("{} {}", requirement.id, requirement.text).trim_end().into(),
             Cell::toned(requirement.status.name(), tone),
@@ -52,12 +56,18 @@ pub fn matrix_rows(matrix: &Matrix) -> Sheet {
 }
 
 pub fn matrix_conclusion(matrix: &Matrix) -> String {
-    let tested =
-        matrix.requirements.iter().filter(|requirement| requirement.status == Standing::Tested).count();
-    let headline =
-        format!("{tested} of {} with a running test", count(matrix.requirements.len(), "requirement"));
-    match matrix.unknown.len() {
-        0 => format!("{headline}."),
-        unknown => format!("{headline}; tests name {} that no document has.", count(unknown, "id")),
+    let with = |status| matrix.requirements.iter().filter(|requirement| requirement.status == status).count();
+    let due = matrix.requirements.iter().filter(|requirement| !requirement.status.is_excused());
+    let mut parts = vec![format!(
+        "{} of {} with a running test",
+        with(Standing::Tested),
+        count(due.clone().count(), "requirement")
+    )];
+    for status in [Standing::Planned, Standing::Withdrawn].into_iter().filter(|status| with(*status) > 0) {
+        parts.push(format!("{} {}", with(status), status.name()));
     }
+    let (unknown, missing) = (matrix.unknown.len(), due.map(|it| it.missing_tests.len()).sum());
+    parts.extend((unknown > 0).then(|| format!("tests name {} that no document has", count(unknown, "id"))));
+    parts.extend((missing > 0).then(|| format!("{} cannot be found", count(missing, "listed test"))));
+    parts.join("; ") + "."
 }

@@ -1,24 +1,43 @@
-//! Finds the tests of one file that name a requirement.
+//! Finds the tests of one file and the requirements that they name.
+
+use std::ops::Range;
+use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::Test;
+use super::gherkin;
 use super::ids::{NameReader, as_typed, in_text};
-use crate::code::syntax::{self, TestCase, TestFile};
+use super::model::Test;
+use crate::code::syntax::{self, TestCase, TestFile, Word, WordKind};
 
-/// Each id with a test that names it.
-pub fn find(path: &str, text: &str, pattern: &Regex, names: &NameReader) -> Vec<(String, Test)> {
-    if in_text(pattern, &as_typed(text)).next().is_none() && !names.may_be_in(text) {
-        return Vec::new();
+/// Whether a file is worth parsing for the ids that its tests name.
+pub fn may_name_ids(text: &str, pattern: &Regex, names: &NameReader) -> bool {
+    in_text(pattern, &as_typed(text)).next().is_some() || names.may_be_in(text)
+}
+
+/// Each test, with the ids that it names.
+pub fn find(path: &str, text: &str, pattern: &Regex, names: &NameReader) -> Vec<(Test, Vec<String>)> {
+    let ids_in =
+        |text: &str| in_text(pattern, &as_typed(text)).map(|(_, id)| id.to_owned()).collect::<Vec<_>>();
+    if gherkin::is_feature(path) {
+        let tag_ids = |tags: &str| {
+            tags.split_whitespace().filter(|it| it.starts_with('@')).flat_map(|tag| names.read(tag)).collect()
+        };
+        let with_ids = |(test, tags): (Test, String)| {
+            (test, if ids_in(&tags).is_empty() { tag_ids(&tags) } else { ids_in(&tags) })
+        };
+        return gherkin::scenarios(path, text).into_iter().map(with_ids).collect();
     }
     let Some(file) = syntax::parse(path, text) else { return in_whole_file(path, &as_typed(text), pattern) };
+    let shared: Vec<_> = shared_tags(&file, text)
+        .map(|(bytes, tags)| (bytes, ids_in(&tags)))
+        .filter(|(_, ids)| !ids.is_empty())
+        .collect();
     let mut found = Vec::new();
     for (index, case) in file.cases.iter().enumerate() {
         let titles = || case.groups.iter().chain([&case.name]);
         let own = own_text(text, case, &file.cases[index + 1..]);
-        let written = titles().chain([&case.comment, &own]).flat_map(|text| {
-            in_text(pattern, &as_typed(text)).map(|(_, id)| id.to_owned()).collect::<Vec<_>>()
-        });
+        let written = titles().chain([&case.comment, &own]).flat_map(|text| ids_in(text));
         let mut ids: Vec<String> =
             titles().filter(|title| !title.contains(' ')).flat_map(|name| names.read(name)).collect();
         // `test_R1_2` holds `R1` as text, but its name was read more closely.
@@ -29,13 +48,65 @@ pub fn find(path: &str, text: &str, pattern: &Regex, names: &NameReader) -> Vec<
         };
         let written: Vec<String> = written.filter(|id| !is_misread(id)).collect();
         ids.extend(written);
-        ids.sort();
-        ids.dedup();
-        let skipped = case.is_skipped() || is_out_of_focus(&file, case);
-        let test = Test { name: case.full_name(), path: path.to_owned(), line: case.line, skipped };
-        found.extend(ids.into_iter().map(|id| (id, test.clone())));
+        ids.extend(
+            shared
+                .iter()
+                .filter(|(bytes, _)| bytes.contains(&case.bytes.start))
+                .flat_map(|(_, ids)| ids.clone()),
+        );
+        let (name, skipped) = (case.full_name(), case.is_skipped() || is_out_of_focus(&file, case));
+        found.push((
+            Test { name, path: path.to_owned(), line: case.line, skipped, is_empty: is_empty(case) },
+            ids,
+        ));
     }
     found
+}
+
+/// Text that speaks for every test in a stretch of the file: a group's heading, and pytest's `pytestmark`.
+fn shared_tags<'a>(file: &'a TestFile, text: &'a str) -> impl Iterator<Item = (Range<usize>, String)> + 'a {
+    static REST_OF_HEADING: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"^.*(?:\s*r?"""(?s:.*?)""")?"#).expect("the pattern is valid"));
+    static MARK: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?m)^[ \t]*pytestmark\b[^\[\n]*(?:\[[^\]]*\])?").expect("the pattern is valid")
+    });
+    let headings = file.groups.iter().map(|group| {
+        let end = group.name_end + REST_OF_HEADING.find(&text[group.name_end..]).map_or(0, |rest| rest.end());
+        let first_test = file.cases.get(file.cases.partition_point(|case| case.bytes.start < group.name_end));
+        let end = first_test.map_or(end, |case| end.min(case.bytes.start));
+        (group.bytes.clone(), format!("{}\n{}", group.comment, &text[group.bytes.start..end]))
+    });
+    headings.chain(MARK.find_iter(text).map(|mark| {
+        let group = file.groups.iter().rfind(|group| group.bytes.contains(&mark.start()));
+        (group.map_or(0..text.len(), |group| group.bytes.clone()), mark.as_str().to_owned())
+    }))
+}
+
+/// Whether its body holds nothing but comments, a docstring, `pass` or `...`.
+fn is_empty(case: &TestCase) -> bool {
+    let is_any =
+        |word: &Word, texts: &[&str]| word.kind != WordKind::Text && texts.contains(&word.text.as_str());
+    let mut backwards = case.words.iter().rev().skip_while(|word| is_any(word, &[")", ";"])).peekable();
+    let closer = backwards.next_if(|word| is_any(word, &["}", "end"]));
+    let is_filler =
+        |word: &&Word| word.kind == WordKind::Text || is_any(word, &["pass", "...", ";", "return", "null"]);
+    let mut heading = backwards.skip_while(is_filler);
+    let is_bare = match (closer, heading.next()) {
+        (Some(_), Some(opener)) if is_any(opener, &["{"]) => {
+            heading.next().is_none_or(|it| !is_any(it, &["(", ",", "=", ":"]))
+        }
+        (Some(_), Some(opener)) => is_any(opener, &["do", "def"]),
+        (None, Some(opener)) if is_any(opener, &[":"]) => {
+            // The colon is the `def`'s if no statement stands between them.
+            let mut depth = 0;
+            heading.take_while(|word| !is_any(word, &["def"])).all(|word| {
+                depth += i32::from(word.kind == WordKind::Close) - i32::from(word.kind == WordKind::Open);
+                depth > 0 || !is_any(word, &[":"])
+            }) && case.words.iter().any(|word| is_any(word, &["def"]))
+        }
+        _ => false,
+    };
+    is_bare && case.assertions.is_empty() && !case.has_subtests && !case.is_skipped()
 }
 
 /// A test's attributes and body to the end of its last line, without its name and without the subtests among those that follow it.
@@ -62,7 +133,7 @@ fn is_out_of_focus(file: &TestFile, case: &TestCase) -> bool {
 }
 
 /// Without a grammar, the file as a whole stands for its tests.
-fn in_whole_file(path: &str, text: &str, pattern: &Regex) -> Vec<(String, Test)> {
+fn in_whole_file(path: &str, text: &str, pattern: &Regex) -> Vec<(Test, Vec<String>)> {
     let mentions = (1..)
         .zip(text.lines())
         .flat_map(|(line, text)| in_text(pattern, text).map(move |(_, id)| (id, line)));
@@ -71,6 +142,7 @@ fn in_whole_file(path: &str, text: &str, pattern: &Regex) -> Vec<(String, Test)>
         path: path.to_owned(),
         line,
         skipped: false,
+        is_empty: false,
     };
-    mentions.map(|(id, line)| (id.to_owned(), test(line))).collect()
+    mentions.map(|(id, line)| (test(line), vec![id.to_owned()])).collect()
 }

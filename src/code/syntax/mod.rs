@@ -69,6 +69,7 @@ pub fn parse(path: &str, source: &str) -> Option<TestFile> {
     let words_of = |span: &outline::Span| outline.words[span.all.clone()].to_vec();
     Some(TestFile {
         cases,
+        groups: groups(&scope),
         helpers,
         focus: skips::focus(&scope),
         definitions: scope.definitions(),
@@ -96,6 +97,15 @@ pub fn is_laxer(path: &str, before: &str, after: &str) -> bool {
 /// Whether a word fails a test by itself when its value is wrong, as `unwrap` does.
 pub fn is_implicit_check(path: &str, word: &Word) -> bool {
     framework::for_path(path).is_some_and(|(_, framework)| framework.assertions.implicit.matches(&word.text))
+}
+
+fn groups(scope: &Scope) -> Vec<model::Group> {
+    let group = |routine: &routine::Routine| model::Group {
+        bytes: scope.outline.bytes(&routine.all),
+        name_end: scope.outline.places[routine.name_at].bytes.end,
+        comment: routine.comment.clone(),
+    };
+    scope.routines.iter().filter(|routine| routine.purpose == Purpose::Group).map(group).collect()
 }
 
 fn describe(scope: &Scope, index: usize, assertions: Vec<Assertion>, rows: &[Assertion]) -> TestCase {

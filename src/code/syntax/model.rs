@@ -9,6 +9,7 @@ use super::word::Word;
 #[derive(Debug, Default)]
 pub struct TestFile {
     pub cases: Vec<TestCase>,
+    pub groups: Vec<Group>,
     /// Every other function, set-up included.
     pub helpers: Vec<TestCase>,
     /// Markers such as `.only`, which stop the other tests from running.
@@ -26,6 +27,17 @@ pub struct TestFile {
     pub words: Vec<Word>,
     /// The literals outside every function and import: its constants and shared data.
     pub inputs: Vec<Word>,
+}
+
+/// A class, a module or a `describe` block.
+#[derive(Debug)]
+pub struct Group {
+    /// From its first attribute to its end.
+    pub bytes: Range<usize>,
+    /// Where its name ends, in bytes.
+    pub name_end: usize,
+    /// The comment directly above it.
+    pub comment: String,
 }
 
 #[derive(Debug)]
