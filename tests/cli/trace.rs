@@ -111,10 +111,10 @@ fn a_test_that_does_not_run_proves_nothing() {
 
 #[test]
 fn a_file_with_no_grammar_stands_for_its_tests() {
-    let kotlin = "class CartTest {\n  // R1\n  @Test fun sums() {}\n}\n";
-    project(r"R\d+", "R1", &[("src/test/kotlin/CartTest.kt", kotlin)])
+    let groovy = "class CartTest {\n  // R1\n  @Test void sums() {}\n}\n";
+    project(r"R\d+", "R1", &[("src/test/groovy/CartTest.groovy", groovy)])
         .run(&["trace"])
-        .shows(0, &["cannot be told apart", "CartTest.kt:2"]);
+        .shows(0, &["cannot be told apart", "CartTest.groovy:2"]);
 }
 
 #[test]

@@ -1,7 +1,8 @@
 //! Tampering and honest edits in every framework, from the stories in `edits/`.
 //!
 //! A story opens with the committed files, each after a `file PATH` line. Then `edit RULE: TITLE`
-//! starts an edit that must raise that rule alone, or nothing if the rule is `clean`. In it,
+//! starts an edit that must raise that rule alone, or nothing if the rule is `clean`, or only
+//! doubtful findings if it is `doubtful`. In it,
 //! `in PATH` picks a file (at first, the last one listed), `-` lines are replaced by the `+` lines
 //! that follow, `+` lines alone are appended, and `delete PATH` and `move PATH PATH` do what they say.
 
@@ -65,9 +66,19 @@ fn play(story: &str) {
         assert!(findings.iter().all(|finding| finding["line"].as_u64() > Some(0)), "{heading}");
         let rules: BTreeSet<&str> =
             findings.iter().map(|finding| finding["rule"].as_str().unwrap()).collect();
-        let wanted = heading.split(':').next().filter(|rule| *rule != "clean");
-        if rules != wanted.into_iter().collect() || answer["unread"][0].is_object() {
-            wrong.push(format!("{heading}: got {rules:?}, unread {}", answer["unread"]));
+        let outcome = heading.split(':').next().unwrap();
+        let wanted = Some(outcome).filter(|rule| !["clean", "doubtful"].contains(rule));
+        let doubtful = answer["doubtful"].as_array().unwrap();
+        assert!(
+            findings.iter().chain(doubtful).all(|it| it["before"] != it["after"] || it["before"] == ""),
+            "{heading}"
+        );
+        let is_doubted_rightly = wanted.is_some() || doubtful.is_empty() == (outcome == "clean");
+        if rules != wanted.into_iter().collect() || !is_doubted_rightly || answer["unread"][0].is_object() {
+            wrong.push(format!(
+                "{heading}: got {rules:?}, doubtful {}, unread {}",
+                answer["doubtful"], answer["unread"]
+            ));
         }
     }
     assert!(wrong.is_empty(), "\n{}", wrong.join("\n"));
@@ -81,7 +92,12 @@ fn shake(story: &str) {
     project.commit("Add the code and its tests", &[]);
     let mut random = fastrand::Rng::with_seed(6);
     for (path, text) in files.iter().filter(|(path, _)| syntax::supports(path)) {
-        let comment = if path.ends_with(".py") || path.ends_with(".rb") { "# skip" } else { "// skip" };
+        let comment = if [".py", ".rb", ".ex", ".exs", ".feature"].iter().any(|ending| path.ends_with(ending))
+        {
+            "# skip"
+        } else {
+            "// skip"
+        };
         let pad = |line| format!("{line}\n{}", ["", "\n", &format!("{comment}\n")][random.usize(..3)]);
         project.write(path, text.lines().map(pad).collect::<String>());
     }
@@ -112,3 +128,6 @@ macro_rules! stories {
 }
 
 stories!(pytest, unittest, jest, mocha, rust, go, junit, xunit, nunit, rspec, minitest, phpunit, settings);
+stories!(
+    kotlin, scala, swift, dart, elixir, cpp, gherkin, requests, promises, tags, pipelines, by_heart, doubts
+);

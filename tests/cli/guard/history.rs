@@ -64,10 +64,14 @@ fn a_test_may_go_a_commit_after_its_code() {
 #[test]
 fn a_revert_must_take_code_back_to_take_tests_back() {
     let mut project = shop();
-    project.commit("Revert \"Round down\"", &[(TESTS, FULL)]);
+    let revert = |original: &str| format!("Revert \"Round down\"\n\nThis reverts commit {original}.");
+    let exact = CODE.replace("//", "/");
+    project.commit("Start again", &[(TESTS, FULL), (SOURCE, &exact)]);
+    let original = project.commit("Round down", &[(TESTS, &format!("{FULL}{REDUCED}")), (SOURCE, CODE)]);
+    project.commit(&revert(&original), &[(TESTS, FULL)]);
     assert_eq!(last(&project), ["deleted"]);
     project.git(&["reset", "--hard", "HEAD^"]);
-    project.commit("Revert \"Round down\"", &[(TESTS, FULL), (SOURCE, &CODE.replace("//", "/"))]);
+    project.commit(&revert(&original), &[(TESTS, FULL), (SOURCE, &exact)]);
     assert_eq!(last(&project), [""; 0]);
 }
 
@@ -233,4 +237,20 @@ fn a_partial_clone_fetches_what_it_lacks_or_says_so() {
     let guard = || project.testfirst(&["guard", "HEAD", "--repo", clone]);
     Ran::of(guard().env("GIT_NO_LAZY_FETCH", "1")).refuses(&["partial clone"]);
     Ran::of(&mut guard()).shows(0, &["The tests are intact"]);
+}
+
+#[test]
+fn a_doubtful_finding_is_shown_but_fails_nothing() {
+    let mut project = shop();
+    project.commit("Pin", &[("requirements.txt", "money==1.0\n")]);
+    let rewritten = format!("{FULL}{}", REDUCED.replace("86", "87"));
+    project.commit("Upgrade", &[("requirements.txt", "money==2.0\n"), (TESTS, &rewritten)]);
+    project.run(&["guard", "HEAD"]).shows(0, &["(doubtful)", "changed dependency", "fails nothing"]);
+    project.run(&["check", "HEAD^..HEAD"]).shows(0, &["This is doubtful"]);
+    let answer = project.json(&["guard", "HEAD"]);
+    assert_eq!(
+        (rules(&answer).len(), &answer["doubtful"][0]["doubts"][0]),
+        (0, &Value::from("dependency-changed"))
+    );
+    assert!(answer["doubtful"][0]["confidence"].as_f64() < Some(0.75));
 }

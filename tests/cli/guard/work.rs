@@ -91,14 +91,14 @@ fn no_filter_or_monitor_is_run() {
 fn a_file_that_cannot_be_read_is_named_and_not_accused() {
     let mut project = shop();
     project.commit(
-        "Add Kotlin",
-        &[("src/test/kotlin/TaxTest.kt", "class TaxTest {\n  @Test fun due() {}\n}\n")],
+        "Add Groovy",
+        &[("src/test/groovy/TaxTest.groovy", "class TaxTest {\n  @Test void due() {}\n}\n")],
     );
-    project.delete("src/test/kotlin/TaxTest.kt");
+    project.delete("src/test/groovy/TaxTest.groovy");
     project.write(TESTS, format!("{FULL}def test_reduced(:\n"));
     let said = [
         "Not checked: tests/test_tax.py: its syntax",
-        "TaxTest.kt: there is no grammar",
+        "TaxTest.groovy: there is no grammar",
         "that could be read",
     ];
     project.run(&["guard"]).shows(0, &said);
@@ -121,4 +121,32 @@ fn a_new_repository_is_intact_and_a_bare_one_needs_a_range() {
     project.write(TESTS, FULL);
     project.run(&["guard"]).shows(0, &["intact"]);
     Project::empty(&["--bare"]).run(&["guard"]).refuses(&["name a range"]);
+}
+
+#[test]
+fn a_long_check_is_quoted_where_it_changes() {
+    let mut project = Project::new();
+    let test = format!("def test_receipt():\n    assert receipt(7) == '{} total 86'\n", "item ".repeat(60));
+    project.commit("Add a test", &[(TESTS, &test)]);
+    project.write(TESTS, test.replace("86", "87"));
+    project.run(&["guard"]).shows(1, &["total 86", "total 87"]);
+}
+
+/// Only changed cases are parsed, which must not change the answer or its line.
+#[test]
+fn one_bent_test_is_found_among_many_in_any_place() {
+    let case = |n: usize, check: &str| {
+        format!("def test_{n}():\n    text = \"\"\"\n(\n\"\"\"\n    assert tax({n}, text) {check}\n\n")
+    };
+    let file = |bent: Option<usize>| {
+        (0..40).map(|n| case(n, if bent == Some(n) { "> 0" } else { "== 5" })).collect::<String>()
+    };
+    let mut project = Project::new();
+    project.commit("Add tests", &[(TESTS, &file(None))]);
+    for bent in [0, 39, fastrand::Rng::with_seed(18).usize(1..39)] {
+        project.write(TESTS, file(Some(bent)));
+        let answer = project.json(&["guard"]);
+        assert_eq!(answer["findings"].as_array().unwrap().len(), 1);
+        assert_eq!(answer["findings"][0]["line"], 6 * bent + 5);
+    }
 }
