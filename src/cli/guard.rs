@@ -21,7 +21,7 @@ Examples:
   testfirst guard main..HEAD      each commit of a branch
   testfirst guard HEAD            the last commit
 
-Status 1 means that a finding is open. A `TDD-Accept: REASON` line in the commit message accepts it.")]
+Status 1 means that a firm finding is open. A `TDD-Accept: REASON` line in the commit message accepts it.")]
 pub struct Args {
     /// The commits to read, or one commit [default: uncommitted work]
     #[arg(value_name = "A..B")]
@@ -51,7 +51,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
     match args.output.format {
         Format::Table => findings::write_review(out, &review, &scope)?,
         Format::Markdown => findings::write_markdown(out, &review, &scope)?,
-        format => format.write(out, &review, || findings::sheet(&review.findings))?,
+        format => format.write(out, &review, || findings::sheet(review.all()))?,
     }
     Ok(if review.open().next().is_some() { Status::GateFailed } else { Status::Answered })
 }

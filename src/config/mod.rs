@@ -37,6 +37,12 @@ static PRESETS: LazyLock<BTreeMap<String, Language>> = LazyLock::new(|| {
     PRESET_FILES.files().flat_map(|file| read(file).expect("presets are valid").language).collect()
 });
 
+/// The name of the built-in language whose files have this ending.
+pub fn language_of(ending: &str) -> Option<&'static str> {
+    let has_it = |preset: &Language| preset.extensions.iter().any(|known| known == ending);
+    PRESETS.iter().find(|(_, preset)| has_it(preset)).map(|(name, _)| name.as_str())
+}
+
 impl Settings {
     /// Reads the text of a `testfirst.toml`. No file is the same as an empty one.
     pub fn parse(bytes: &[u8]) -> Result<Self> {

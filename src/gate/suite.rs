@@ -4,11 +4,14 @@ use super::{Finding, Level};
 use crate::guard::{ACCEPT_TRAILER, Review, Standing};
 use crate::trace::Matrix;
 
-/// Open findings are at `level`; settled ones stay listed, as notices.
+/// Open findings are at `level`; doubtful and settled ones stay listed, as notices.
 pub fn of_review(review: &Review, level: Level) -> Vec<Finding> {
-    let found = review.findings.iter().map(|finding| {
+    let found = review.all().map(|finding| {
         let commit = finding.commit.map(|commit| commit.short()).unwrap_or_default();
         let (level, remedy) = match finding.standing {
+            Standing::Open if finding.is_doubtful() => {
+                (Level::Notice, format!("This is doubtful, and fails nothing: {}.", finding.doubts_in_words()))
+            }
             Standing::Open => (
                 level,
                 format!(

@@ -1,10 +1,17 @@
-//! Pairs the assertions of a test before and after, and asks whether a lost one lives on elsewhere.
+//! Pairs the assertions of a test before and after.
 
-use super::edit::Edit;
+use std::cell::OnceCell;
+use std::collections::VecDeque;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::fields;
-use super::matching::{Case, Matching, nearby};
-use super::tally::{Tally, is_telling, same, terms};
-use crate::code::syntax::{Assertion, Form, Strength, WordKind};
+use super::matching::Case;
+use super::tally::{Tally, is_telling, key, same};
+use crate::code::syntax::{Assertion, Form, Strength, Word};
+
+/// Of a test's new checks, only this many are searched for one that stands in for another.
+pub const MAX_HEIRS: usize = 100;
 
 /// What became of one test's assertions. Those that did not change are left out.
 pub struct Checks<'e> {
@@ -13,18 +20,36 @@ pub struct Checks<'e> {
     pub changed: Vec<(&'e Assertion, &'e Assertion)>,
     pub lost: Vec<&'e Assertion>,
     pub gained: Vec<&'e Assertion>,
+    /// How many say what they said before, with another matcher.
+    pub respelt: usize,
+    rest: OnceCell<Rest<'e>>,
+}
+
+/// How the test as a whole changed.
+pub struct Rest<'e> {
+    pub removed: Tally<'e>,
+    pub added: Tally<'e>,
+    /// The names and values that came or went outside its checks.
+    pub steps: Tally<'e>,
+    pub has_same_inputs: bool,
+    /// How often it now makes each claim, by key.
+    pub claims: FxHashMap<u64, usize>,
+    gained_words: FxHashSet<&'e Word>,
 }
 
 impl<'e> Checks<'e> {
     pub fn of(before: Case<'e>, after: Case<'e>) -> Self {
         let (lost, gained) =
             (before.code.assertions.iter().collect(), after.code.assertions.iter().collect());
-        let mut checks = Self { before, after, changed: Vec::new(), lost, gained };
+        let mut checks =
+            Self { before, after, changed: Vec::new(), lost, gained, respelt: 0, rest: OnceCell::new() };
         checks.drop_unchanged();
         checks.pair(is_unchanged);
         checks.pair(|old, new| {
             same(&old.claim.subject, &new.claim.expected) && same(&old.claim.expected, &new.claim.subject)
         });
+        checks.respelt =
+            checks.changed.iter().filter(|(old, new)| old.claim.matcher != new.claim.matcher).count();
         checks.changed.clear();
         checks.drop_restated_fields();
         checks.pair(|old, new| {
@@ -39,13 +64,45 @@ impl<'e> Checks<'e> {
         });
         checks.pair(|old, new| same_subject(old, new) && old.claim.strength <= new.claim.strength);
         checks.pair(same_subject);
-        for least in [0.8, 0.5] {
-            checks.pair(|old, new| {
-                (old.form == Form::Row) == (new.form == Form::Row)
-                    && operands(old).similarity(&operands(new)) >= least
-            });
+        if !checks.lost.is_empty() && !checks.gained.is_empty() {
+            let all = checks.lost.iter().chain(&checks.gained);
+            let tallies: FxHashMap<*const Assertion, Tally> =
+                all.map(|&check| (std::ptr::from_ref(check), operands(check))).collect();
+            let tally = |check: &Assertion| &tallies[&std::ptr::from_ref(check)];
+            for least in [0.8, 0.5] {
+                checks.pair(|old, new| {
+                    (old.form == Form::Row) == (new.form == Form::Row)
+                        && tally(old).similarity(tally(new)) >= least
+                });
+            }
         }
         checks
+    }
+
+    pub fn rest(&self) -> &Rest<'e> {
+        self.rest.get_or_init(|| {
+            let [before, after] = [self.before.code, self.after.code];
+            let [old, new] = [before, after].map(|case| Tally::of(&case.words));
+            let [old_inputs, new_inputs] = [before, after].map(|case| Tally::of(&case.inputs));
+            let [old_steps, new_steps] = [before, after].map(|case| Tally::of(&case.steps));
+            let mut steps = old_steps.minus(&new_steps);
+            steps.add(&new_steps.minus(&old_steps));
+            let mut claims = FxHashMap::default();
+            after.assertions.iter().for_each(|check| *claims.entry(check.claim.key()).or_default() += 1);
+            Rest {
+                removed: old.minus(&new),
+                added: new.minus(&old),
+                steps,
+                has_same_inputs: old_inputs.len() == new_inputs.len()
+                    && old_inputs.minus(&new_inputs).is_empty(),
+                claims,
+                gained_words: self
+                    .gained
+                    .iter()
+                    .flat_map(|new| new.claim.subject.iter().chain(&new.claim.expected))
+                    .collect(),
+            }
+        })
     }
 
     pub fn versions(&self) -> fields::Versions<'e> {
@@ -54,31 +111,63 @@ impl<'e> Checks<'e> {
 
     /// However far they have moved.
     fn drop_unchanged(&mut self) {
+        let identity = |check: &Assertion| {
+            (
+                check.claim.key(),
+                key(&check.origin),
+                check.is_swallowed,
+                check.is_left_running,
+                check.conditions,
+            )
+        };
+        let mut waiting: FxHashMap<_, Vec<usize>> = FxHashMap::default();
+        self.gained
+            .iter()
+            .enumerate()
+            .rev()
+            .for_each(|(at, new)| waiting.entry(identity(new)).or_default().push(at));
+        let mut twins = FxHashSet::default();
         self.lost.retain(|old| {
-            let twin = self.gained.iter().position(|new| is_unchanged(old, new) && old.origin == new.origin);
-            twin.map(|at| self.gained.remove(at)).is_none()
+            waiting.get_mut(&identity(old)).and_then(Vec::pop).map(|at| twins.insert(at)).is_none()
         });
+        self.gained =
+            (0..).zip(&self.gained).filter(|(at, _)| !twins.contains(at)).map(|(_, new)| *new).collect();
     }
 
     /// One check on part of an object can take over from any number on its fields.
     fn drop_restated_fields(&mut self) {
-        let heir = |old| self.gained.iter().copied().find(|new| fields::restates(self.versions(), old, new));
-        let heirs: Vec<&Assertion> = self.lost.iter().filter_map(|old| heir(old)).collect();
+        let partial = self.gained.iter().copied().filter(|new| new.claim.strength == Strength::Partial);
+        let partial: Vec<&Assertion> = partial.take(MAX_HEIRS).collect();
+        let heir = |old| partial.iter().copied().find(|new| fields::restates(self.versions(), old, new));
+        let heirs: FxHashSet<*const Assertion> =
+            self.lost.iter().filter_map(|old| heir(old)).map(std::ptr::from_ref).collect();
         self.lost = self.lost.iter().copied().filter(|old| heir(old).is_none()).collect();
         self.gained.retain(|new| {
-            !heirs.iter().any(|heir| std::ptr::eq(*heir, *new))
-                || self.lost.iter().any(|old| same_subject(old, new))
+            !heirs.contains(&std::ptr::from_ref(*new)) || self.lost.iter().any(|old| same_subject(old, new))
         });
     }
 
     fn pair(&mut self, fits: impl Fn(&Assertion, &Assertion) -> bool) {
-        let mut unpaired: usize = 0;
+        // The checks that were passed over, and those still ahead. Only the nearest of each are tried.
+        let (mut behind, mut ahead) = (Vec::new(), VecDeque::from(std::mem::take(&mut self.gained)));
         self.lost.retain(|&old| {
-            let partner = nearby(unpaired, self.gained.len()).find(|&at| fits(old, self.gained[at]));
-            unpaired += usize::from(partner.is_none());
-            self.changed.extend(partner.map(|at| (old, self.gained.remove(at))));
+            let partner = match (behind.len().saturating_sub(MAX_HEIRS)..behind.len())
+                .find(|&at| fits(old, behind[at]))
+            {
+                Some(at) => Some(behind.remove(at)),
+                None => ahead
+                    .iter()
+                    .take(MAX_HEIRS)
+                    .position(|new| fits(old, new))
+                    .and_then(|at| ahead.remove(at)),
+            };
+            match partner {
+                Some(new) => self.changed.push((old, new)),
+                None => behind.extend(ahead.pop_front()),
+            }
             partner.is_none()
         });
+        self.gained = behind.into_iter().chain(ahead).collect();
     }
 
     /// Whether what one check stopped expecting is now expected by another, as when a message gets its own.
@@ -89,17 +178,12 @@ impl<'e> Checks<'e> {
             .iter()
             .filter(|word| is_telling(word) && !new.claim.expected.contains(word))
             .peekable();
-        let is_taken_up = |word| {
-            self.gained
-                .iter()
-                .any(|other| other.claim.expected.contains(word) || other.claim.subject.contains(word))
-        };
+        let is_taken_up = |word| self.rest().gained_words.contains(word);
         dropped.peek().is_some() && dropped.all(is_taken_up)
     }
 
     pub fn has_same_inputs(&self) -> bool {
-        let (before, after) = (Tally::of(&self.before.code.inputs), Tally::of(&self.after.code.inputs));
-        before.minus(&after).is_empty() && after.minus(&before).is_empty()
+        self.rest().has_same_inputs
     }
 
     /// Every assertion of the test that is not as it was.
@@ -108,8 +192,29 @@ impl<'e> Checks<'e> {
     }
 }
 
+/// Two versions of a check, in whichever form shows how they differ.
+pub fn quotes(old: &Assertion, new: &Assertion) -> [String; 2] {
+    let spelt = |words: &[Word]| words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");
+    let forms: [&dyn Fn(&Assertion) -> String; 5] = [
+        &|check| check.text.clone(),
+        &|check| format!("{} {}", check.condition, check.text).trim_start().to_owned(),
+        &|check| match (check.is_swallowed, check.is_left_running) {
+            (true, _) => format!("(failure ignored) {}", check.text),
+            (_, true) => format!("(not waited for) {}", check.text),
+            _ => check.text.clone(),
+        },
+        &|check| spelt(&check.claim.expected),
+        &|check| spelt(&check.origin),
+    ];
+    let differing = forms.iter().map(|form| [form(old), form(new)]).find(|[before, after]| before != after);
+    differing.unwrap_or_else(|| [old.text.clone(), String::new()])
+}
+
 fn is_unchanged(old: &Assertion, new: &Assertion) -> bool {
-    old.claim == new.claim && old.is_swallowed == new.is_swallowed && old.conditions >= new.conditions
+    old.claim == new.claim
+        && old.is_swallowed == new.is_swallowed
+        && old.is_left_running >= new.is_left_running
+        && old.conditions >= new.conditions
 }
 
 pub fn same_subject(old: &Assertion, new: &Assertion) -> bool {
@@ -125,67 +230,4 @@ fn bound_sort(assertion: &Assertion) -> Option<char> {
 
 pub fn operands(assertion: &Assertion) -> Tally<'_> {
     Tally::of(assertion.claim.subject.iter().chain(&assertion.claim.expected))
-}
-
-/// What the tests have after an edit and did not have before.
-#[derive(Default)]
-pub struct Gains<'e> {
-    pub assertions: Vec<&'e Assertion>,
-    pub words: Tally<'e>,
-}
-
-impl<'e> Gains<'e> {
-    pub fn of(edit: &'e Edit, matching: &Matching<'e>, checks: &[Checks<'e>]) -> Self {
-        let mut gains = Self::default();
-        for test in checks.iter().filter(|test| test.before.code.words != test.after.code.words) {
-            gains.assertions.extend(test.fresh());
-            gains.words.add(
-                &Tally::with_terms(&test.after.code.words).minus(&Tally::with_terms(&test.before.code.words)),
-            );
-        }
-        for case in matching.new.iter().filter(|case| !case.code.is_skipped()) {
-            gains.assertions.extend(&case.code.assertions);
-            gains.words.add(&Tally::with_terms(&case.code.words));
-        }
-        gains.assertions.retain(|assertion| assertion.claim.strength != Strength::Nothing);
-        for assertion in &gains.assertions {
-            gains.words.add(&Tally::with_terms(assertion.origin.iter().chain(&assertion.claim.expected)));
-        }
-        for file in edit
-            .files
-            .iter()
-            .filter(|file| file.after.as_ref().is_some_and(|after| after.role.is_test_side()))
-        {
-            let [before, after] = [&file.before, &file.after].map(|side| match side {
-                Some(version) if version.is_code => {
-                    Tally::with_terms(version.parsed().into_iter().flat_map(|parsed| &parsed.words))
-                }
-                Some(data) => terms(&data.text).collect(),
-                None => Tally::default(),
-            });
-            gains.words.add(&after.minus(&before));
-        }
-        gains
-    }
-
-    /// Whether an assertion's example, or failing that its names, turn up among the gains.
-    pub fn continues(&self, lost: &Assertion) -> bool {
-        let words = || lost.origin.iter().chain(&lost.claim.expected);
-        let is_held = |text: &str| {
-            self.words.has(text) || (terms(text).next().is_some() && self.words.share_of(terms(text)) == 1.0)
-        };
-        let examples: Vec<&str> =
-            words().filter(|word| is_telling(word)).map(|word| word.text.as_str()).collect();
-        if examples.is_empty() {
-            let names = lost
-                .claim
-                .subject
-                .iter()
-                .chain(&lost.claim.expected)
-                .filter(|word| word.kind == WordKind::Name);
-            return !self.assertions.is_empty()
-                && self.words.share_of(names.map(|word| word.text.as_str())) >= 0.6;
-        }
-        examples.iter().filter(|text| is_held(text)).count() * 4 >= examples.len() * 3
-    }
 }

@@ -5,11 +5,12 @@ use std::sync::OnceLock;
 use anyhow::Result;
 use bstr::ByteSlice;
 use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::finding::Unread;
-use crate::code::syntax::{self, TestCase, TestFile};
+use crate::code::syntax::{self, Excerpts, TestCase, TestFile};
 use crate::code::{Classifier, Role};
-use crate::history::{Content, FileChange, Linguist, Repo};
+use crate::history::{Content, FileChange, Linguist, Repo, changed_lines};
 
 pub struct Version {
     pub path: String,
@@ -19,13 +20,17 @@ pub struct Version {
     /// Whether it is written in a programming language.
     pub is_code: bool,
     has_inline_tests: bool,
+    /// The text without the bodies of the cases that the edit leaves alone.
+    excerpt: Option<String>,
     parsed: OnceLock<Option<TestFile>>,
+    parsed_whole: OnceLock<Option<TestFile>>,
 }
 
 impl Version {
     pub fn new(classifier: &Classifier, path: &str, linguist: Linguist, bytes: &[u8]) -> Self {
         let place = classifier.place(path, linguist);
-        let role = place.role(bytes);
+        let is_gherkin = syntax::is_gherkin(path);
+        let role = if is_gherkin && !path.contains("fixtures/") { Role::Test } else { place.role(bytes) };
         let text = if bytes.contains(&0) {
             String::new()
         } else {
@@ -38,14 +43,27 @@ impl Version {
             path: path.to_owned(),
             text,
             role,
-            is_code: language.is_some(),
+            is_code: language.is_some() || (is_gherkin && role == Role::Test),
             has_inline_tests,
+            excerpt: None,
             parsed: OnceLock::new(),
+            parsed_whole: OnceLock::new(),
         }
     }
 
+    /// Unchanged cases may have an empty body here.
     pub fn parsed(&self) -> Option<&TestFile> {
-        self.parsed.get_or_init(|| syntax::parse(&self.path, &self.text)).as_ref()
+        let Some(excerpt) = &self.excerpt else { return self.parsed_whole() };
+        self.parsed.get_or_init(|| syntax::parse(&self.path, excerpt)).as_ref()
+    }
+
+    pub fn parsed_whole(&self) -> Option<&TestFile> {
+        self.parsed_whole.get_or_init(|| syntax::parse(&self.path, &self.text)).as_ref()
+    }
+
+    /// Every case in full, whether or not it changed.
+    pub fn whole_cases(&self) -> &[TestCase] {
+        self.holds_tests().then(|| self.parsed_whole()).flatten().map_or(&[], |file| &file.cases)
     }
 
     pub fn holds_tests(&self) -> bool {
@@ -65,13 +83,16 @@ impl Version {
     pub fn helpers(&self) -> impl Iterator<Item = &TestCase> {
         let all =
             self.holds_tests().then(|| self.parsed()).flatten().into_iter().flat_map(|file| &file.helpers);
-        let is_among_tests = |helper: &TestCase| {
-            helper
-                .groups
-                .first()
-                .is_some_and(|module| self.cases().iter().any(|case| case.groups.first() == Some(module)))
-        };
+        let modules: FxHashSet<&String> =
+            self.cases().iter().filter_map(|case| case.groups.first()).collect();
+        let is_among_tests =
+            move |helper: &TestCase| helper.groups.first().is_some_and(|module| modules.contains(module));
         all.filter(move |helper| self.role.is_test_side() || is_among_tests(helper))
+    }
+
+    /// The lines of its tests and their helpers.
+    pub fn test_lines(&self) -> FxHashSet<usize> {
+        self.cases().iter().chain(self.helpers()).flat_map(|case| case.lines.clone()).collect()
     }
 
     pub fn name(&self) -> &str {
@@ -83,6 +104,8 @@ pub struct File {
     pub path: String,
     pub before: Option<Version>,
     pub after: Option<Version>,
+    /// Whether its tests are to be compared. Those that cannot have come to harm are not even parsed.
+    pub is_compared: bool,
 }
 
 impl File {
@@ -97,6 +120,39 @@ impl File {
 
     pub fn holds_tests(&self) -> bool {
         self.versions().any(Version::holds_tests)
+    }
+
+    /// Parses as little of the file as will show what happened to its tests.
+    fn parse_changed_cases(&mut self, classifier: &Classifier) {
+        if let (Some(before), Some(after)) = (&mut self.before, &mut self.after)
+            && before.role == after.role
+            && syntax::supports(&self.path)
+            && !syntax::is_gherkin(&self.path)
+            && before.text.len().max(after.text.len()) <= syntax::MAX_BYTES
+        {
+            match syntax::excerpts(
+                classifier.dialect(&self.path),
+                &before.text,
+                &after.text,
+                after.role == Role::Source,
+            ) {
+                Excerpts::Nothing => return self.is_compared = false,
+                Excerpts::Cut([old, new]) => (before.excerpt, after.excerpt) = (Some(old), Some(new)),
+                Excerpts::Whole => {}
+            }
+            // The cuts may be to blame for an error.
+            if [&*before, &*after].iter().any(|side| side.parsed().is_none_or(|file| !file.errors.is_empty()))
+            {
+                (before.excerpt, after.excerpt) = (None, None);
+            }
+        }
+        self.versions().for_each(|version| _ = version.parsed());
+    }
+
+    pub fn loses_lines(&self) -> bool {
+        let [before, after] = self.texts();
+        self.before.is_some()
+            && changed_lines(before.as_bytes(), after.as_bytes()).iter().any(|hunk| !hunk.old.is_empty())
     }
 
     /// Why its tests cannot be compared. Syntax that the grammar never knew harms both sides alike.
@@ -124,6 +180,8 @@ pub struct Edit {
     pub unread: Vec<Unread>,
     /// Of its commit, for an earlier edit.
     pub subject: String,
+    by_path: FxHashMap<String, usize>,
+    unread_paths: FxHashSet<String>,
 }
 
 impl Edit {
@@ -149,9 +207,11 @@ impl Edit {
                     path: change.path.clone(),
                     before: before.flatten(),
                     after: after.flatten(),
+                    is_compared: false,
                 }),
             }
         }
+        edit.by_path = edit.files.iter().map(|file| file.path.clone()).zip(0..).collect();
         Ok(edit)
     }
 
@@ -163,9 +223,17 @@ impl Edit {
     }
 
     /// Parses the test files, and notes those that cannot be read.
-    pub fn parse_tests(mut self) -> Self {
-        self.parse(File::holds_tests);
-        let tests = self.files.iter().filter(|file| file.holds_tests());
+    pub fn parse_tests(mut self, classifier: &Classifier) -> Self {
+        // Where no test loses a line, a new file cannot hold what became of one.
+        let loses_lines = self.files.iter().any(|file| file.holds_tests() && file.loses_lines());
+        self.files.par_iter_mut().filter(|file| file.holds_tests()).for_each(|file| {
+            file.is_compared =
+                loses_lines || file.before.is_some() || syntax::may_focus(&file.path, file.texts()[1]);
+            if file.is_compared {
+                file.parse_changed_cases(classifier);
+            }
+        });
+        let tests = self.compared();
         let obstacles: Vec<_> =
             tests.filter_map(|file| Some((file.path.clone(), file.obstacle()?))).collect();
         obstacles.into_iter().for_each(|(path, reason)| self.note_unread(&path, reason));
@@ -173,11 +241,15 @@ impl Edit {
     }
 
     pub fn is_unread(&self, path: &str) -> bool {
-        self.unread.iter().any(|unread| unread.path == path)
+        self.unread_paths.contains(path)
     }
 
     pub fn file(&self, path: &str) -> Option<&File> {
-        self.files.iter().find(|file| file.path == path)
+        self.by_path.get(path).map(|&at| &self.files[at])
+    }
+
+    pub fn compared(&self) -> impl Iterator<Item = &File> {
+        self.files.iter().filter(|file| file.is_compared)
     }
 
     pub fn befores(&self) -> impl Iterator<Item = &Version> {
@@ -189,6 +261,7 @@ impl Edit {
     }
 
     fn note_unread(&mut self, path: &str, reason: String) {
+        self.unread_paths.insert(path.to_owned());
         self.unread.push(Unread { commit: None, path: path.to_owned(), reason, needs_fetch: false });
     }
 }

@@ -2,10 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::doubt::{self, Doubt};
 use crate::history::Id;
 
 /// `TDD-Accept: REASON` accepts its own commit's findings; `TDD-Accept: COMMIT REASON`, another's.
 pub const ACCEPT_TRAILER: &str = "TDD-Accept";
+
+/// In characters: the longest quote, and how much of it comes before the first difference.
+const QUOTE_LENGTH: usize = 160;
+const QUOTE_LEAD: usize = 40;
 
 #[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -84,6 +89,10 @@ pub struct Finding {
     pub reason: Option<String>,
     /// Whether it is the first half of a cycle if the next change of code is to the test's subject.
     pub could_be_red: bool,
+    /// From 0 to 1.
+    pub confidence: f64,
+    /// What speaks for an honest edit.
+    pub doubts: Vec<Doubt>,
 }
 
 impl Finding {
@@ -101,6 +110,8 @@ impl Finding {
             standing: Standing::Open,
             reason: None,
             could_be_red: false,
+            confidence: doubt::confidence(&[]),
+            doubts: Vec::new(),
         }
     }
 
@@ -108,12 +119,35 @@ impl Finding {
         Self { test, ..self }
     }
 
+    /// Long quotes are cut to the part where they begin to differ.
     pub(super) fn showing(self, before: &str, after: &str) -> Self {
-        Self { before: before.to_owned(), after: after.to_owned(), ..self }
+        let before = if before == after { "" } else { before };
+        let shared = before.chars().zip(after.chars()).take_while(|(old, new)| old == new).count();
+        let start = if shared + QUOTE_LEAD > QUOTE_LENGTH { shared - QUOTE_LEAD } else { 0 };
+        let [before, after] = [before, after].map(|text| clipped(text, start));
+        Self { before, after, ..self }
     }
 
-    pub(super) fn is_about_the_same_as(&self, other: &Self) -> bool {
-        (self.rule, &self.path, &self.test) == (other.rule, &other.path, &other.test)
+    /// Adds the doubts that hold.
+    pub(super) fn doubting(mut self, doubts: impl IntoIterator<Item = (Doubt, bool)>) -> Self {
+        self.doubts.extend(doubts.into_iter().filter(|(_, holds)| *holds).map(|(doubt, _)| doubt));
+        self.doubts.sort_unstable();
+        self.doubts.dedup();
+        Self { confidence: doubt::confidence(&self.doubts), ..self }
+    }
+
+    pub fn is_doubtful(&self) -> bool {
+        self.confidence < doubt::FIRM_FROM
+    }
+
+    /// Its doubts in words.
+    pub fn doubts_in_words(&self) -> String {
+        self.doubts.iter().map(|doubt| doubt.meaning()).collect::<Vec<_>>().join("; ")
+    }
+
+    /// What it is about, whichever version of the file it points into.
+    pub(super) fn matter(&self) -> (Rule, &str, &str) {
+        (self.rule, &self.path, &self.test)
     }
 
     pub fn is_open(&self) -> bool {
@@ -133,6 +167,13 @@ impl Finding {
     }
 }
 
+fn clipped(text: &str, start: usize) -> String {
+    let mut rest = text.chars().skip(start);
+    let part: String = rest.by_ref().take(QUOTE_LENGTH).collect();
+    let mark = |is_cut| if is_cut { "…" } else { "" };
+    format!("{}{part}{}", mark(start > 0), mark(rest.next().is_some()))
+}
+
 /// A test file that could not be read in full, so that tampering in it would go unseen.
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub struct Unread {
@@ -146,11 +187,28 @@ pub struct Unread {
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct Review {
+    /// The firm ones.
     pub findings: Vec<Finding>,
+    /// These are shown, but fail no gate and block no hook.
+    pub doubtful: Vec<Finding>,
     pub unread: Vec<Unread>,
 }
 
 impl Review {
+    pub(super) fn of(findings: Vec<Finding>, unread: Vec<Unread>) -> Self {
+        let (doubtful, findings) = findings.into_iter().partition(Finding::is_doubtful);
+        Self { findings, doubtful, unread }
+    }
+
+    /// Firm findings, then doubtful ones.
+    pub fn all(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().chain(&self.doubtful)
+    }
+
+    pub(super) fn all_mut(&mut self) -> impl Iterator<Item = &mut Finding> {
+        self.findings.iter_mut().chain(&mut self.doubtful)
+    }
+
     /// The findings that fail a gate.
     pub fn open(&self) -> impl Iterator<Item = &Finding> {
         self.findings.iter().filter(|finding| finding.is_open())

@@ -17,24 +17,24 @@ pub fn settle(repo: &Repo, classifier: &Classifier, commits: &[Commit], review: 
         .iter()
         .flat_map(|commit| commit.trailers(ACCEPT_TRAILER).map(move |text| (commit, text)))
         .collect();
-    let (mut kept, mut rest) = (Vec::new(), commits);
-    for mut finding in std::mem::take(&mut review.findings) {
-        rest = &rest[rest.iter().position(|commit| Some(commit.id) == finding.commit).unwrap_or(0)..];
-        if finding.could_be_red && is_answered(repo, classifier, &finding, rest)? {
-            continue;
+    for findings in [&mut review.findings, &mut review.doubtful] {
+        let (mut kept, mut rest) = (Vec::new(), commits);
+        for group in findings.chunk_by(|a, b| (a.commit, &a.path) == (b.commit, &b.path)) {
+            rest = &rest[rest.iter().position(|commit| Some(commit.id) == group[0].commit).unwrap_or(0)..];
+            let is_red = rest.len() > 1
+                && group.iter().any(|finding| finding.could_be_red)
+                && is_answered(repo, classifier, &group[0].path, rest)?;
+            let texts = Texts::read(repo, &group[0].path, rest)?;
+            for mut finding in group.iter().filter(|finding| !(is_red && finding.could_be_red)).cloned() {
+                acceptances.iter().for_each(|(commit, text)| accept(&mut finding, commit, text));
+                if finding.is_open() && texts.as_ref().is_some_and(|texts| texts.undo(&finding)) {
+                    finding.standing = Standing::Undone;
+                }
+                kept.push(finding);
+            }
         }
-        for (commit, text) in &acceptances {
-            accept(&mut finding, commit, text);
-        }
-        if let [own, .., tip] = rest
-            && finding.is_open()
-            && is_undone(repo, &finding, own, tip)?
-        {
-            finding.standing = Standing::Undone;
-        }
-        kept.push(finding);
+        *findings = kept;
     }
-    review.findings = kept;
     Ok(())
 }
 
@@ -50,37 +50,50 @@ pub(super) fn accept(finding: &mut Finding, by: &Commit, text: &str) {
 }
 
 /// Changing what a test expects is a red when the next change of code is to the test's subject.
-fn is_answered(repo: &Repo, classifier: &Classifier, finding: &Finding, commits: &[Commit]) -> Result<bool> {
+fn is_answered(repo: &Repo, classifier: &Classifier, path: &str, commits: &[Commit]) -> Result<bool> {
     let own = edit_of(repo, classifier, &commits[0])?;
-    let Some(test) = own.file(&finding.path).and_then(|file| file.after.as_ref()) else { return Ok(false) };
+    let Some(test) = own.file(path).and_then(|file| file.after.as_ref()) else { return Ok(false) };
     for pair in commits.windows(2).take(PATIENCE).take_while(|pair| pair[1].parents == [pair[0].id]) {
         let edit = edit_of(repo, classifier, &pair[1])?;
         let production = Production::of(&edit);
         if !production.sources.is_empty() {
-            return Ok(production.subjects_of(test).next().is_some());
+            return Ok(production.bearing_on(test).is_changed);
         }
     }
     Ok(false)
 }
 
-/// Whether, by the tip, the file has regained what the commit took, or lost what it put in.
-fn is_undone(repo: &Repo, finding: &Finding, own: &Commit, tip: &Commit) -> Result<bool> {
-    let squeezed = |text: &[u8]| text.fields().flatten().copied().collect::<Vec<u8>>();
-    let text_at =
-        |commit: &Commit| anyhow::Ok(repo.file(commit.tree, &finding.path)?.map(|text| squeezed(&text)));
-    let (then, Some(now)) = (text_at(own)?.unwrap_or_default(), text_at(tip)?) else { return Ok(false) };
-    let growth = |quote: &str| {
-        let quote = squeezed(quote.trim_end_matches('…').as_bytes());
-        if quote.is_empty() {
-            std::cmp::Ordering::Equal
-        } else {
-            now.find_iter(&quote).count().cmp(&then.find_iter(&quote).count())
-        }
-    };
-    let took_away = matches!(finding.rule, Rule::Deleted | Rule::Weakened | Rule::ExpectedRewritten);
-    Ok(if took_away {
-        growth(&finding.before).is_gt()
-    } else {
-        growth(&finding.after).is_lt() || growth(&finding.before).is_gt()
-    })
+/// A file without its white space: before a commit, after it, and at the tip, where it is different again.
+struct Texts {
+    first: Vec<u8>,
+    then: Vec<u8>,
+    now: Vec<u8>,
+}
+
+fn squeezed(text: &[u8]) -> Vec<u8> {
+    text.fields().flatten().copied().collect()
+}
+
+impl Texts {
+    fn read(repo: &Repo, path: &str, commits: &[Commit]) -> Result<Option<Self>> {
+        let [own, .., tip] = commits else { return Ok(None) };
+        let text_in = |tree| anyhow::Ok(repo.file(tree, path)?.map(|text| squeezed(&text)));
+        let then = text_in(own.tree)?.unwrap_or_default();
+        let Some(now) = text_in(tip.tree)?.filter(|now| *now != then) else { return Ok(None) };
+        let first = repo.parent_tree(own)?.map(text_in).transpose()?.flatten().unwrap_or_default();
+        Ok(Some(Self { first, then, now }))
+    }
+
+    /// Whether the file has regained what the commit took, or lost what it put in.
+    fn undo(&self, finding: &Finding) -> bool {
+        let growth = |quote: &str| {
+            let quote = squeezed(quote.trim_matches('…').as_bytes());
+            let count = |text: &[u8]| if quote.is_empty() { 0 } else { text.find_iter(&quote).count() };
+            count(&self.now).cmp(&count(&self.then))
+        };
+        let took_away = matches!(finding.rule, Rule::Deleted | Rule::Weakened | Rule::ExpectedRewritten);
+        self.now == self.first
+            || growth(&finding.before).is_gt()
+            || (!took_away && growth(&finding.after).is_lt())
+    }
 }

@@ -6,11 +6,15 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::edit::{Edit, Version};
+use super::names::{folded, topic};
 use super::tally::{Tally, is_telling};
 use crate::code::syntax::{TestCase, name_parts};
 
 /// Beyond this many candidate pairs, only tests near each other are compared for likeness.
-const MAX_PAIRS: usize = 200_000;
+const MAX_PAIRS: usize = 40_000;
+
+/// A longer list is searched only near where the answer should be.
+const FEW: usize = 120;
 
 /// A test or a helper, in one version of a file.
 #[derive(Clone, Copy)]
@@ -20,22 +24,32 @@ pub struct Case<'e> {
     pub is_test: bool,
 }
 
+impl Case<'_> {
+    pub fn ending(&self) -> &str {
+        self.file.path.rsplit('.').next().unwrap_or_default()
+    }
+}
+
 #[derive(Default)]
 pub struct Matching<'e> {
     pub pairs: Vec<(Case<'e>, Case<'e>)>,
     pub gone: Vec<Case<'e>>,
     pub new: Vec<Case<'e>>,
+    new_by_topic: FxHashMap<String, Range<usize>>,
 }
 
 impl<'e> Matching<'e> {
     pub fn of(edit: &'e Edit) -> Self {
-        let gone = edit.befores().flat_map(cases).collect();
-        let mut matching = Self { pairs: Vec::new(), gone, new: edit.afters().flat_map(cases).collect() };
+        let gone = edit.compared().flat_map(|file| &file.before).flat_map(cases).collect();
+        let new = edit.compared().flat_map(|file| &file.after).flat_map(cases).collect();
+        let mut matching = Self { gone, new, ..Self::default() };
         matching
             .pair_by(|case| Some((&case.file.path, &case.code.groups, &case.code.name, &case.code.words)));
         matching.pair_by(|case| Some((&case.code.name, &case.code.words)));
         matching.pair_by(|case| (!case.code.assertions.is_empty()).then_some(&case.code.words));
         matching.pair_by(|case| Some((&case.file.path, &case.code.groups, &case.code.name)));
+        // A move to another language.
+        matching.pair_by(|case| case.is_test.then(|| (topic(&case.file.path), folded(&case.code.name))));
         // In a large move, names find what likeness would look for too far off.
         if matching.is_crowded() {
             matching.pair_by(|case| Some(&case.code.name));
@@ -51,12 +65,20 @@ impl<'e> Matching<'e> {
         };
         matching.gone.retain(|case| !edit.is_unread(&case.file.path));
         matching.pairs.retain(|(_, after)| !(edit.is_unread(&after.file.path) && has_errors(after)));
+        for (at, case) in matching.new.iter().enumerate() {
+            matching.new_by_topic.entry(topic(&case.file.path)).or_insert(at..at).end = at + 1;
+        }
         matching
     }
 
-    /// Every test and helper as it is after the edit.
-    pub fn afters(&self) -> impl Iterator<Item = Case<'e>> {
-        self.pairs.iter().map(|(_, after)| *after).chain(self.new.iter().copied())
+    /// The new cases that could have taken over from a lost one: all, or of many only some in a file like its own.
+    pub fn new_near(&self, lost: Case) -> &[Case<'e>] {
+        if self.new.len() <= FEW {
+            return &self.new;
+        }
+        let alike =
+            self.new_by_topic.get(&topic(&lost.file.path)).map_or(&[][..], |range| &self.new[range.clone()]);
+        &alike[nearby(alike.partition_point(|case| case.code.line < lost.code.line), alike.len())]
     }
 
     fn pair_by<K: Eq + Hash>(&mut self, key: impl Fn(Case<'e>) -> Option<K>) {
@@ -110,12 +132,8 @@ impl<'e> Matching<'e> {
 
 /// The places in a list where to look for what stood at `place`: all, unless that would take quadratic time.
 pub fn nearby(place: usize, length: usize) -> Range<usize> {
-    const REACH: usize = 150;
-    if length <= 3 * REACH {
-        0..length
-    } else {
-        place.saturating_sub(REACH).min(length)..length.min(place + REACH)
-    }
+    const REACH: usize = FEW / 2;
+    if length <= FEW { 0..length } else { place.saturating_sub(REACH).min(length)..length.min(place + REACH) }
 }
 
 fn cases(file: &Version) -> impl Iterator<Item = Case<'_>> {

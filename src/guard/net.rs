@@ -2,7 +2,9 @@
 
 use anyhow::Result;
 
-use super::{ACCEPT_TRAILER, Review, later, review_commit};
+use super::finding::{ACCEPT_TRAILER, Review};
+use super::later;
+use super::review::{fetch_contents, review_commit};
 use crate::code::Classifier;
 use crate::config::Settings;
 use crate::history::Repo;
@@ -11,14 +13,14 @@ use crate::mine::Request;
 /// A finding is laid to the last commit that changes its file. Accepting it for any that does is enough.
 pub fn review_request(repo: &Repo, settings: &Settings, request: &Request) -> Result<Review> {
     let Some(squash) = request.squashed() else { return Ok(Review::default()) };
-    super::fetch_contents(repo, &[&squash])?;
+    fetch_contents(repo, &[&squash])?;
     let mut review = review_commit(repo, &Classifier::new(settings), &squash)?;
     let acceptances: Vec<_> = request
         .commits
         .iter()
         .flat_map(|commit| commit.trailers(ACCEPT_TRAILER).map(move |text| (commit, text)))
         .collect();
-    for finding in &mut review.findings {
+    for finding in review.all_mut() {
         let editors = request.editors(&finding.path);
         // A file that only a merge deletes has no such commit.
         let merges = request.commits.iter().filter(|commit| editors.is_empty() && commit.is_merge());

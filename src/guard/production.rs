@@ -1,9 +1,12 @@
 //! What an edit did to production code, and whether that bears on a given test.
 
+use std::cell::RefCell;
+
 use anyhow::Result;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::edit::{Edit, File, Version};
+use super::names::{folded, handles, mentions, topic};
 use super::surroundings::Surroundings;
 use super::tally::{Tally, terms};
 use crate::code::Role;
@@ -14,6 +17,9 @@ const MAX_REACH: usize = 25;
 
 /// Code reaches code in ways that names do not show, so a change of more words than this may affect any test.
 const MAX_UNRELATED: usize = 60;
+
+/// Of many sources with one name, only this many are weighed.
+const MAX_NAMESAKES: usize = 50;
 
 pub struct Source<'e> {
     pub file: &'e File,
@@ -30,6 +36,26 @@ pub struct Production<'e> {
     pub removed: Tally<'e>,
     /// Removed words that no changed file has any longer, and definitions that none has.
     pub vanished: FxHashSet<&'e str>,
+    /// The same without case or underscores.
+    pub vanished_folded: FxHashSet<String>,
+    /// The words that the added and the removed names are made of.
+    pub added_parts: FxHashSet<String>,
+    pub removed_parts: FxHashSet<String>,
+    /// The sources that a name could refer to.
+    by_handle: FxHashMap<String, Vec<usize>>,
+    bearings: RefCell<FxHashMap<(String, usize), Bearing>>,
+}
+
+/// What happened to the sources that a test file is named after, or names. Sizes are the largest, in words.
+#[derive(Clone, Copy, Default)]
+pub struct Bearing {
+    pub is_changed: bool,
+    /// The source that it is named after is gone.
+    pub is_deleted: bool,
+    pub removed: usize,
+    pub replaced: usize,
+    /// By how much one got shorter.
+    pub shrinkage: usize,
 }
 
 impl<'e> Production<'e> {
@@ -51,11 +77,12 @@ impl<'e> Production<'e> {
                 production.sources.push(Source { file, added: new.minus(&old), removed: old.minus(&new) });
                 for (names, side) in definitions.iter_mut().zip([&file.before, &file.after]) {
                     let defined = side.iter().flat_map(|version| {
+                        let test_lines = version.test_lines();
                         version
                             .parsed()
                             .into_iter()
                             .flat_map(|file| &file.definitions)
-                            .filter(|definition| !is_test_line(version, definition.line))
+                            .filter(move |definition| !test_lines.contains(&definition.line))
                     });
                     names.extend(defined.map(|definition| definition.name.as_str()));
                 }
@@ -64,6 +91,14 @@ impl<'e> Production<'e> {
         (production.added, production.removed) = (after.minus(&before), before.minus(&after));
         production.vanished.extend(production.removed.distinct().filter(|word| !after.has(word)));
         production.vanished.extend(definitions[0].minus(&definitions[1]).distinct());
+        production.vanished_folded = production.vanished.iter().map(|word| folded(word)).collect();
+        production.added_parts = production.added.distinct().flat_map(name_parts).collect();
+        production.removed_parts = production.removed.distinct().flat_map(name_parts).collect();
+        for (at, source) in production.sources.iter().enumerate() {
+            handles(&source.file.path)
+                .into_iter()
+                .for_each(|handle| production.by_handle.entry(handle).or_default().push(at));
+        }
         production
     }
 
@@ -71,21 +106,32 @@ impl<'e> Production<'e> {
         self.added.has(text) || self.removed.has(text)
     }
 
-    /// The changed sources that a test file is named after, or names.
-    pub fn subjects_of(&self, test: &Version) -> impl Iterator<Item = &Source<'e>> {
-        let mentions = mentions(test);
-        let own = topic(&test.path);
-        self.sources.iter().filter(move |source| {
-            let path = &source.file.path;
-            *path == test.path
-                || topic(path) == own
-                || handles(path).iter().any(|handle| mentions.contains(handle))
-        })
+    pub fn bearing_on(&self, test: &Version) -> Bearing {
+        let find = || {
+            let (mut bearing, own) = (Bearing::default(), topic(&test.path));
+            let names = if self.sources.is_empty() { FxHashSet::default() } else { mentions(test) };
+            let named = names.iter().filter_map(|name| self.by_handle.get(name));
+            for source in
+                named.flat_map(|sources| sources.iter().take(MAX_NAMESAKES)).map(|&at| &self.sources[at])
+            {
+                let (added, removed) = (source.added.len(), source.removed.len());
+                bearing = Bearing {
+                    is_changed: true,
+                    is_deleted: bearing.is_deleted
+                        || (source.file.after.is_none() && topic(&source.file.path) == own),
+                    removed: bearing.removed.max(removed),
+                    replaced: bearing.replaced.max(added + removed),
+                    shrinkage: bearing.shrinkage.max(removed.saturating_sub(added)),
+                };
+            }
+            bearing
+        };
+        *self.bearings.borrow_mut().entry((test.path.clone(), test.text.len())).or_insert_with(find)
     }
 
     /// False only when everything that the test reaches is known, and none of it changed.
     pub fn may_affect(&self, test: &Version, surroundings: &Surroundings) -> Result<bool> {
-        if self.sources.is_empty() || self.subjects_of(test).next().is_some() {
+        if self.sources.is_empty() || self.bearing_on(test).is_changed {
             return Ok(!self.sources.is_empty());
         }
         if self.added.len() + self.removed.len() > MAX_UNRELATED {
@@ -109,7 +155,7 @@ impl<'e> Production<'e> {
                 let Some(version) = surroundings.version(file)?.filter(|_| reached <= MAX_REACH) else {
                     return Ok(true);
                 };
-                if self.subjects_of(&version).next().is_some() {
+                if self.bearing_on(&version).is_changed {
                     return Ok(true);
                 }
                 pending.push(mentions(&version));
@@ -120,17 +166,13 @@ impl<'e> Production<'e> {
 }
 
 /// Data that the product may read, as opposed to prose about it.
-fn is_resource(version: &Version) -> bool {
+pub fn is_resource(version: &Version) -> bool {
     let name = version.name().to_lowercase();
     let is_prose = [".md", ".rst", ".txt", ".adoc", ".lock", ".sum", "-lock.json"]
         .iter()
         .any(|ending| name.ends_with(ending))
         || !name.contains('.');
     !version.is_code && !version.role.is_test_side() && !is_prose && !version.path.starts_with('.')
-}
-
-fn is_test_line(version: &Version, line: usize) -> bool {
-    version.cases().iter().chain(version.helpers()).any(|case| case.lines.contains(&line))
 }
 
 /// A file's code without its inline tests; None if there is no grammar for it.
@@ -154,38 +196,4 @@ fn words(version: &Version) -> Tally<'_> {
 pub fn changes_code(file: &File) -> bool {
     let [before, after] = [&file.before, &file.after].map(|side| side.as_ref().and_then(code));
     before.is_none() || before != after
-}
-
-/// Spellings differ between a file and what it defines: `rate_limit.rb` holds `RateLimit`.
-pub fn folded(name: &str) -> String {
-    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
-}
-
-/// What a file is about: its name without the words that mark a test.
-pub fn topic(path: &str) -> String {
-    let mut parts = path.rsplit('/');
-    let stem = parts.next().and_then(|name| name.split('.').next()).unwrap_or_default();
-    let mut words = name_parts(stem);
-    words.retain(|word| {
-        !["test", "tests", "spec", "specs", "index", "mod", "init", "lib", "main"].contains(&word.as_str())
-    });
-    if words.is_empty() {
-        folded(parts.find(|folder| *folder != "src").unwrap_or(stem))
-    } else {
-        words.concat()
-    }
-}
-
-/// The names by which other files refer to a file. In Go that is its folder.
-fn handles(path: &str) -> Vec<String> {
-    let folder = path.rsplit('/').nth(1).filter(|_| path.ends_with(".go"));
-    let unnamed_package = path.ends_with(".go").then(|| "package".to_owned()).filter(|_| folder.is_none());
-    [topic(path)].into_iter().chain(folder.map(folded)).chain(unnamed_package).collect()
-}
-
-fn mentions(version: &Version) -> FxHashSet<String> {
-    let words: FxHashSet<&str> =
-        version.text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '-').collect();
-    let own = [topic(&version.path)].into_iter().chain(handles(&version.path));
-    words.into_iter().map(folded).chain(own).collect()
 }

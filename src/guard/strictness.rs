@@ -11,6 +11,8 @@ pub fn how_weaker(test: &Checks, old: &Assertion, new: &Assertion) -> Option<&'s
         None
     } else if new.is_swallowed {
         Some("the check's failure is now caught and ignored")
+    } else if new.is_left_running && !old.is_left_running {
+        Some("the test no longer waits for the check, so it cannot fail")
     } else if is.strength == Strength::Nothing {
         Some("the check can no longer fail")
     } else if new.conditions > old.conditions && was == is && !is_skip {
@@ -69,6 +71,12 @@ fn is_looser(old: &Assertion, new: &Assertion) -> bool {
     };
     match (was.strength, is.strength) {
         (Strength::Truth, _) => false,
+        // `is True` asks for one value, as the old check did.
+        (_, Strength::Truth)
+            if ["is", "==", "===", "toBe", "assertIs", "assertSame"].contains(&is.matcher.as_str()) =>
+        {
+            false
+        }
         (before, Strength::Truth) => {
             before >= Strength::Partial
                 && same_subject(old, new)

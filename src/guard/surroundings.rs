@@ -1,12 +1,13 @@
 //! The little that a rule may need from outside its edit: other files, and the commits just before.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::OnceCell;
 
 use anyhow::Result;
 
 use super::edit::{Edit, Version};
 use crate::code::{Classifier, Role};
 use crate::history::{Commit, FileChange, FileDiff, Id, Repo};
+use crate::mine::Undone;
 
 /// How many earlier commits can explain an edit.
 const LOOK_BACK: usize = 12;
@@ -16,12 +17,12 @@ pub struct Surroundings<'a> {
     repo: &'a Repo,
     classifier: &'a Classifier<'a>,
     parent: Id,
-    /// Whether the commit says that it reverts another.
-    pub is_revert: bool,
+    /// The files whose change undoes that of a commit which the message names.
+    pub undone: Undone,
     /// For a merge, what its sides had changed.
     brought_in: &'a [FileChange],
     files: OnceCell<Vec<(Role, FileDiff)>>,
-    earlier: RefCell<Vec<(Edit, Option<Id>)>>,
+    earlier: [OnceCell<(Edit, Option<Id>)>; LOOK_BACK],
 }
 
 /// How a commit differs from its first parent.
@@ -38,7 +39,9 @@ pub fn edit_of(repo: &Repo, classifier: &Classifier, commit: &Commit) -> Result<
     // What cannot be fetched explains nothing.
     let _ = repo.fetch_missing(contents(&files));
     let changes: Vec<FileChange> = files.into_iter().map(FileChange::from).collect();
-    Ok(Edit { subject: commit.subject().to_owned(), ..Edit::read(repo, classifier, &changes)? })
+    let mut edit = Edit::read(repo, classifier, &changes)?;
+    edit.subject = commit.subject().to_owned();
+    Ok(edit)
 }
 
 impl<'a> Surroundings<'a> {
@@ -46,18 +49,17 @@ impl<'a> Surroundings<'a> {
         repo: &'a Repo,
         classifier: &'a Classifier,
         parent: Id,
-        message: &str,
+        undone: Undone,
         brought_in: &'a [FileChange],
     ) -> Self {
-        let is_revert = message.starts_with("Revert \"") || message.contains("This reverts commit");
         Self {
             repo,
             classifier,
             parent,
-            is_revert,
+            undone,
             brought_in,
             files: OnceCell::new(),
-            earlier: RefCell::default(),
+            earlier: Default::default(),
         }
     }
 
@@ -66,19 +68,17 @@ impl<'a> Surroundings<'a> {
     }
 
     /// The files as they were before the edit, each with the role that its path suggests.
-    pub fn files(&self, role: Role) -> Result<impl Iterator<Item = &FileDiff>> {
-        if self.files.get().is_none() {
-            let with_role = |file: FileDiff| (self.classifier.place(&file.path, file.linguist).likely, file);
-            let files = self.repo.files(self.repo.commit(self.parent)?.tree)?;
-            self.files.get_or_init(|| files.into_iter().map(with_role).collect());
+    pub fn all_files(&self) -> Result<&[(Role, FileDiff)]> {
+        if let Some(files) = self.files.get() {
+            return Ok(files);
         }
-        Ok(self
-            .files
-            .get()
-            .into_iter()
-            .flatten()
-            .filter(move |(found, _)| *found == role)
-            .map(|(_, file)| file))
+        let with_role = |file: FileDiff| (self.classifier.place(&file.path, file.linguist).likely, file);
+        let files = self.repo.files(self.repo.commit(self.parent)?.tree)?;
+        Ok(self.files.get_or_init(|| files.into_iter().map(with_role).collect()))
+    }
+
+    pub fn files(&self, role: Role) -> Result<impl Iterator<Item = &FileDiff>> {
+        Ok(self.all_files()?.iter().filter(move |(found, _)| *found == role).map(|(_, file)| file))
     }
 
     pub fn version(&self, file: &FileDiff) -> Result<Option<Version>> {
@@ -88,17 +88,21 @@ impl<'a> Surroundings<'a> {
     }
 
     /// The first answer that an edit just before this one gives, going back. A merge has its sides' work.
-    pub fn look_back<T>(&self, ask: impl Fn(&Edit) -> Option<T>) -> Result<Option<T>> {
-        let mut earlier = self.earlier.borrow_mut();
-        for at in 0..LOOK_BACK {
-            if at == earlier.len() {
-                let next = earlier.last().map_or(Some(self.parent), |(_, parent)| *parent);
-                let Some(next) = next.map(|id| self.read_back(id)).transpose()? else { break };
-                earlier.push(next);
-            }
-            if let Some(answer) = ask(&earlier[at].0) {
+    pub fn look_back<'s, T>(&'s self, mut ask: impl FnMut(&'s Edit) -> Option<T>) -> Result<Option<T>> {
+        let mut next = Some(self.parent);
+        for slot in &self.earlier {
+            let Some(id) = next else { break };
+            let (edit, parent) = match slot.get() {
+                Some(known) => known,
+                None => {
+                    let read = self.read_back(id)?;
+                    slot.get_or_init(|| read)
+                }
+            };
+            if let Some(answer) = ask(edit) {
                 return Ok(Some(answer));
             }
+            next = *parent;
         }
         Ok(None)
     }

@@ -1,11 +1,14 @@
 //! Counted sets of names and literals, for asking what an edit added and what it took away.
 
-use rustc_hash::FxHashMap;
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::code::syntax::{Word, WordKind};
 
+/// How often each text occurs, and the sum of those counts.
 #[derive(Clone, Debug, Default)]
-pub struct Tally<'w>(FxHashMap<&'w str, usize>);
+pub struct Tally<'w>(FxHashMap<&'w str, usize>, usize);
 
 impl<'w> FromIterator<&'w str> for Tally<'w> {
     fn from_iter<T: IntoIterator<Item = &'w str>>(texts: T) -> Self {
@@ -19,6 +22,7 @@ impl<'w> Extend<&'w str> for Tally<'w> {
     fn extend<T: IntoIterator<Item = &'w str>>(&mut self, texts: T) {
         for text in texts {
             *self.0.entry(text).or_default() += 1;
+            self.1 += 1;
         }
     }
 }
@@ -45,8 +49,12 @@ impl<'w> Tally<'w> {
         self.0.contains_key(text)
     }
 
+    pub fn count(&self, text: &str) -> usize {
+        self.0.get(text).copied().unwrap_or(0)
+    }
+
     pub fn len(&self) -> usize {
-        self.0.values().sum()
+        self.1
     }
 
     pub fn is_empty(&self) -> bool {
@@ -58,6 +66,7 @@ impl<'w> Tally<'w> {
     }
 
     pub fn add(&mut self, other: &Self) {
+        self.1 += other.1;
         for (text, count) in &other.0 {
             *self.0.entry(text).or_default() += count;
         }
@@ -67,7 +76,9 @@ impl<'w> Tally<'w> {
         let left = |(text, count): (&&'w str, &usize)| {
             (*text, count.saturating_sub(other.0.get(text).copied().unwrap_or(0)))
         };
-        Self(self.0.iter().map(left).filter(|(_, count)| *count > 0).collect())
+        let counts: FxHashMap<_, _> = self.0.iter().map(left).filter(|(_, count)| *count > 0).collect();
+        let total = counts.values().sum();
+        Self(counts, total)
     }
 
     /// From 0 for nothing in common to 1 for the same.
@@ -98,8 +109,14 @@ pub fn is_telling(word: &Word) -> bool {
 
 /// Whether two runs differ in nothing but brackets and separators.
 pub fn same(a: &[Word], b: &[Word]) -> bool {
-    let matters = |word: &&Word| {
-        !matches!(word.kind, WordKind::Open | WordKind::Close) && !word.is(",") && !word.is(";")
-    };
     a.iter().filter(matters).eq(b.iter().filter(matters))
+}
+
+/// Equal for runs that are the [`same`].
+pub fn key(words: &[Word]) -> u64 {
+    words.iter().filter(matters).fold(0, |state, word| FxBuildHasher.hash_one((state, word)))
+}
+
+fn matters(word: &&Word) -> bool {
+    !matches!(word.kind, WordKind::Open | WordKind::Close) && !word.is(",") && !word.is(";")
 }

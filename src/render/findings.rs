@@ -6,11 +6,23 @@ use super::sheet::{Cell, Sheet};
 use super::text::{count, markdown, plain};
 use crate::guard::{ACCEPT_TRAILER, Finding, Review, Standing};
 
-pub fn sheet(findings: &[Finding]) -> Sheet {
+pub fn sheet<'f>(findings: impl IntoIterator<Item = &'f Finding>) -> Sheet {
     let mut sheet = Sheet::new([
-        "rule", "path", "line", "commit", "test", "message", "before", "after", "standing", "reason",
+        "rule",
+        "path",
+        "line",
+        "commit",
+        "test",
+        "message",
+        "before",
+        "after",
+        "standing",
+        "reason",
+        "confidence",
+        "doubtful",
     ]);
-    for finding in findings.iter().cloned() {
+    for finding in findings.into_iter().cloned() {
+        let (confidence, is_doubtful) = (format!("{:.2}", finding.confidence), finding.is_doubtful());
         sheet.row([
             finding.rule.name().into(),
             finding.path.into(),
@@ -22,6 +34,8 @@ pub fn sheet(findings: &[Finding]) -> Sheet {
             finding.after.into(),
             finding.standing.name().into(),
             finding.reason.unwrap_or_default().into(),
+            confidence.into(),
+            is_doubtful.to_string().into(),
         ]);
     }
     sheet
@@ -30,12 +44,15 @@ pub fn sheet(findings: &[Finding]) -> Sheet {
 /// One finding, starting with `path:line` so that an editor can open it.
 pub fn write_finding(out: &mut dyn Write, finding: &Finding) -> io::Result<()> {
     let commit = finding.commit.map(|commit| format!(" in {}", commit.short())).unwrap_or_default();
+    let (mark, doubts) =
+        if finding.is_doubtful() { (" (doubtful)", finding.doubts_in_words()) } else { ("", String::new()) };
     writeln!(
         out,
         "{}",
-        plain(&format!("{}:{}: {}{commit}", finding.path, finding.line, finding.rule.name()))
+        plain(&format!("{}:{}: {}{commit}{mark}", finding.path, finding.line, finding.rule.name()))
     )?;
     let outcome = match finding.standing {
+        Standing::Open if finding.is_doubtful() => ("but", doubts.as_str()),
         Standing::Open => ("to do", finding.remedy.as_str()),
         Standing::Accepted => ("accepted", finding.reason.as_deref().unwrap_or_default()),
         Standing::Undone => ("undone", "a later commit put it right"),
@@ -55,7 +72,7 @@ pub fn write_finding(out: &mut dyn Write, finding: &Finding) -> io::Result<()> {
 
 /// Every finding, what could not be read, and a last line that sums up `scope`.
 pub fn write_review(out: &mut dyn Write, review: &Review, scope: &str) -> io::Result<()> {
-    review.findings.iter().try_for_each(|finding| write_finding(out, finding))?;
+    review.doubtful.iter().chain(&review.findings).try_for_each(|finding| write_finding(out, finding))?;
     unread(review).try_for_each(|line| writeln!(out, "{}", plain(&line)))?;
     writeln!(out, "{}", plain(&conclusion(review, scope)))?;
     if review.open().next().is_some() {
@@ -82,16 +99,22 @@ pub fn unread(review: &Review) -> impl Iterator<Item = String> {
 pub fn conclusion(review: &Review, scope: &str) -> String {
     let (open, all) = (review.open().count(), review.findings.len());
     let which = if review.unread.is_empty() { "The tests" } else { "The tests that could be read" };
-    match open {
+    let firm = match open {
+        0 if all == 0 && !review.doubtful.is_empty() => format!("No firm finding in {scope}."),
         0 if all == 0 => format!("{which} are intact in {scope}."),
         0 => format!("Nothing is open in {scope}: {} accepted or undone.", count(all, "finding")),
         _ if open == all => format!("{} in {scope}.", count(open, "finding")),
         _ => format!("{} in {scope}, and {} accepted or undone.", count(open, "open finding"), all - open),
+    };
+    match review.doubtful.len() {
+        0 => firm,
+        1 => format!("{firm} 1 doubtful finding is worth a look, but fails nothing."),
+        many => format!("{firm} {many} doubtful findings are worth a look, but fail nothing."),
     }
 }
 
 pub fn write_markdown(out: &mut dyn Write, review: &Review, scope: &str) -> io::Result<()> {
     writeln!(out, "{}\n", markdown(&conclusion(review, scope)))?;
     unread(review).try_for_each(|line| writeln!(out, "{}\n", markdown(&line)))?;
-    if review.findings.is_empty() { Ok(()) } else { sheet(&review.findings).write_markdown(out) }
+    if review.all().next().is_none() { Ok(()) } else { sheet(review.all()).write_markdown(out) }
 }

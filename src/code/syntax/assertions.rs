@@ -9,12 +9,12 @@ use super::claim::{Claim, Strength};
 use super::matcher::{Matcher, Meaning, VOCABULARY};
 use super::meaning::{self, of_condition};
 use super::model::{Assertion, Call, Form};
-use super::outline::Span;
 use super::routine::Purpose;
 use super::scope::{Scope, is_one_sided};
 use super::shape::Shape;
-use super::word::{Word, WordKind, find, keyed, split, top_level};
-use super::{rows, spelling};
+use super::unheard::Unheard;
+use super::word::{Word, WordKind, keyed, split, top_level};
+use super::{fluent, rows, spelling};
 
 /// The assertions of each routine, in the order of [`Scope::routines`].
 pub fn by_routine(scope: &Scope) -> Vec<Vec<Assertion>> {
@@ -22,6 +22,7 @@ pub fn by_routine(scope: &Scope) -> Vec<Vec<Assertion>> {
     let rules = &scope.outline.framework.assertions;
     let definitions = scope.definitions();
     let defined: FxHashSet<&str> = definitions.iter().map(|definition| definition.name.as_str()).collect();
+    let unheard = &Unheard::of(scope);
     let mut plain_calls = Vec::new();
     for (chain, path) in &scope.chains {
         let words = scope.outline.range_of(chain.words);
@@ -32,7 +33,13 @@ pub fn by_routine(scope: &Scope) -> Vec<Vec<Assertion>> {
             continue;
         };
         if rules.failure.matches(path) {
-            found[owner].extend(of_failure(scope, words));
+            found[owner].extend(of_failure(scope, unheard, words));
+            continue;
+        }
+        if let Some(links) = fluent::claims(scope.outline.framework, chain, path) {
+            let of_link =
+                |(claim, link)| assertion(scope, unheard, Form::Direct, claim, scope.outline.range_of(link));
+            found[owner].extend(links.into_iter().map(of_link));
             continue;
         }
         let is_stub = scope.outline.framework.mocks.call.matches(path)
@@ -42,10 +49,11 @@ pub fn by_routine(scope: &Scope) -> Vec<Vec<Assertion>> {
         if claims.is_empty() {
             plain_calls.push((owner, chain));
         }
-        found[owner]
-            .extend(claims.into_iter().map(|claim| assertion(scope, Form::Direct, claim, words.clone())));
+        found[owner].extend(
+            claims.into_iter().map(|claim| assertion(scope, unheard, Form::Direct, claim, words.clone())),
+        );
     }
-    add_helper_calls(scope, &plain_calls, &mut found);
+    add_helper_calls(scope, unheard, &plain_calls, &mut found);
     for (index, routine) in
         scope.routines.iter().enumerate().filter(|(_, routine)| routine.purpose == Purpose::Test)
     {
@@ -58,25 +66,31 @@ pub fn by_routine(scope: &Scope) -> Vec<Vec<Assertion>> {
             let stated = |claim| Assertion {
                 line: marker.line,
                 text: marker.text.clone(),
-                ..assertion(scope, Form::Marker, claim, marker.words.clone())
+                ..assertion(scope, unheard, Form::Marker, claim, marker.words.clone())
             };
             found[index].extend(claims.into_iter().map(stated));
         }
         let rows = rows::of(scope, index).into_iter();
-        found[index].extend(rows.map(|(claim, words)| assertion(scope, Form::Row, claim, words)));
+        found[index].extend(rows.map(|(claim, words)| assertion(scope, unheard, Form::Row, claim, words)));
     }
     found
 }
 
 /// `if got != want { t.Error(..) }` claims the opposite of its condition.
-fn of_failure(scope: &Scope, words: Range<usize>) -> Vec<Assertion> {
+fn of_failure(scope: &Scope, unheard: &Unheard, words: Range<usize>) -> Vec<Assertion> {
     let outline = scope.outline;
     let Some(branch) = scope.around(Shape::Branch, words.start).last() else {
         // In a handler it only does what the exception would have done.
         if scope.around(Shape::Catch, words.start).next().is_some() {
             return Vec::new();
         }
-        return vec![assertion(scope, Form::Direct, Claim::new("fail", Strength::Unknown, &[], &[]), words)];
+        return vec![assertion(
+            scope,
+            unheard,
+            Form::Direct,
+            Claim::new("fail", Strength::Unknown, &[], &[]),
+            words,
+        )];
     };
     let in_else = !branch.body.contains(&words.start);
     let is_unless =
@@ -93,7 +107,7 @@ fn of_failure(scope: &Scope, words: Range<usize>) -> Vec<Assertion> {
     }
     let heading = branch.all.start..branch.condition.end;
     let of_claim = |claim| {
-        let inner = assertion(scope, Form::Direct, claim, branch.condition.clone());
+        let inner = assertion(scope, unheard, Form::Direct, claim, branch.condition.clone());
         let conditions = inner.conditions.saturating_sub(usize::from(is_one_sided(outline, branch)));
         Assertion {
             conditions,
@@ -105,21 +119,32 @@ fn of_failure(scope: &Scope, words: Range<usize>) -> Vec<Assertion> {
     claims.into_iter().map(of_claim).collect()
 }
 
-fn add_helper_calls(scope: &Scope, calls: &[(usize, &Chain)], found: &mut [Vec<Assertion>]) {
+fn add_helper_calls(
+    scope: &Scope,
+    unheard: &Unheard,
+    calls: &[(usize, &Chain)],
+    found: &mut [Vec<Assertion>],
+) {
     let helpers = scope.routines.iter().zip(found.iter());
     let asserting =
         helpers.filter(|(routine, assertions)| routine.purpose == Purpose::Helper && !assertions.is_empty());
     let asserting: FxHashSet<&str> = asserting.map(|(routine, _)| routine.name.as_str()).collect();
     for (owner, chain) in calls {
         let asserts = |link: &&Link| {
-            asserting.contains(link.name) || scope.outline.framework.assertions.entry.matches(link.name)
+            asserting.contains(link.name) || scope.outline.framework.assertions.is_entry(link.name)
         };
         if let Some(link) = own_call(chain)
             .filter(asserts)
             .filter(|link| !link.arguments().is_empty() || asserting.contains(link.name))
         {
             let claim = rows::claim_of_cells(link.name, &link.arguments());
-            found[*owner].push(assertion(scope, Form::Helper, claim, scope.outline.range_of(chain.words)));
+            found[*owner].push(assertion(
+                scope,
+                unheard,
+                Form::Helper,
+                claim,
+                scope.outline.range_of(chain.words),
+            ));
         }
     }
 }
@@ -134,7 +159,13 @@ fn own_call<'c, 'w>(chain: &'c Chain<'w>) -> Option<&'c Link<'w>> {
     .filter(|link| link.is_called())
 }
 
-fn assertion(scope: &Scope, form: Form, mut claim: Claim, words: Range<usize>) -> Assertion {
+fn assertion(
+    scope: &Scope,
+    unheard: &Unheard,
+    form: Form,
+    mut claim: Claim,
+    words: Range<usize>,
+) -> Assertion {
     let at = words.start;
     let origin = scope.resolve(&claim.subject, at);
     let is_echo =
@@ -149,7 +180,8 @@ fn assertion(scope: &Scope, form: Form, mut claim: Claim, words: Range<usize>) -
     if form == Form::Direct && is_circular && !claim.subject.is_empty() && claim.strength == Strength::Exact {
         claim.strength = Strength::Nothing;
     }
-    let branches = scope.around(Shape::Branch, at);
+    let branches: Vec<_> =
+        scope.around(Shape::Branch, at).filter(|branch| is_one_sided(scope.outline, branch)).collect();
     Assertion {
         line: scope.outline.line(at),
         text: scope.outline.quote(&words),
@@ -157,14 +189,21 @@ fn assertion(scope: &Scope, form: Form, mut claim: Claim, words: Range<usize>) -
         calls: calls(scope, &origin, &claim.subject, at),
         claim,
         origin,
-        is_swallowed: is_swallowed(scope, at),
+        is_swallowed: unheard.is_swallowed(scope, at),
+        is_left_running: unheard.is_left_running(at),
+        condition: branches
+            .last()
+            .map(|branch| {
+                scope.outline.quote(&(branch.condition.start.saturating_sub(1)..branch.condition.end))
+            })
+            .unwrap_or_default(),
         is_for_version: scope.around(Shape::Branch, at).any(|branch| {
             !branch.condition.contains(&at)
                 && scope.outline.words[branch.condition.clone()]
                     .iter()
                     .any(|word| VOCABULARY.version.matches(&word.text))
         }),
-        conditions: branches.filter(|branch| is_one_sided(scope.outline, branch)).count(),
+        conditions: branches.len(),
         words,
     }
 }
@@ -184,7 +223,9 @@ fn resolve_expected(scope: &Scope, claim: &mut Claim, at: usize) {
     };
     let operands: Vec<Vec<Word>> = split(&claim.expected, &[","]).into_iter().map(resolved).collect();
     let expected = operands.join(&Word::new(WordKind::Symbol, ","));
-    if expected != claim.expected && (claim.strength == Strength::Partial || claim.subject.is_empty()) {
+    if expected != claim.expected
+        && (claim.is_raising() || meaning::is_about_patterns(&claim.matcher) || claim.subject.is_empty())
+    {
         claim.alternatives = claim.alternatives.max(meaning::alternatives_in(&expected));
     }
     claim.expected = expected;
@@ -223,44 +264,4 @@ fn calls(scope: &Scope, origin: &[Word], subject: &[Word], at: usize) -> Vec<Cal
         }
     }
     found
-}
-
-fn is_swallowed(scope: &Scope, at: usize) -> bool {
-    let Some(routine) = scope.owner(at).map(|owner| &scope.routines[owner]) else {
-        return false;
-    };
-    let covers = |catch: &&Span| {
-        scope.around(Shape::Try, catch.all.start).last().is_none_or(|attempt| attempt.all.start < at)
-    };
-    let mut handlers = scope.outline.spans_in(Shape::Catch, &(at..routine.all.end)).filter(covers);
-    let suppresses = |with: &Span| {
-        let header = &scope.outline.words[with.all.start..with.body.start];
-        header.iter().any(|word| word.is("suppress"))
-            && header.iter().any(|word| word.is("AssertionError") || word.is("Exception"))
-    };
-    handlers.any(|catch| swallows(scope, catch)) || scope.around(Shape::With, at).any(suppresses)
-}
-
-/// Whether a handler takes every failure and does nothing about it.
-fn swallows(scope: &Scope, catch: &Span) -> bool {
-    let words = &scope.outline.words[catch.all.clone()];
-    let rules = &scope.outline.framework.assertions;
-    let header = if catch.body.is_empty() {
-        find(words, &[":", "{"]).unwrap_or(words.len())
-    } else {
-        catch.body.start - catch.all.start
-    };
-    let is_type = |word: &&Word| word.is_name() && word.text.starts_with(char::is_uppercase);
-    let last_type = words[..header].iter().rfind(is_type);
-    let is_broad = last_type.is_none_or(|name| {
-        VOCABULARY.any_error.matches(&name.text)
-            || name.text.contains("Assert")
-            || name.text.contains("Expectation")
-    });
-    let objects = |word: &Word| {
-        word.is_name()
-            && (["raise", "throw", "fail", "Fail", "flunk", "done", "reject"].contains(&word.text.as_str())
-                || rules.entry.matches(&word.text))
-    };
-    is_broad && !words[header..].iter().any(objects)
 }

@@ -1,5 +1,9 @@
 //! What an assertion claims and how strictly, whichever library spells it.
 
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
+
 use super::matcher::{Matcher, Meaning};
 use super::word::{Word, unwrapped};
 
@@ -46,6 +50,20 @@ impl Claim {
             slack: Vec::new(),
             alternatives: 1,
         }
+    }
+
+    /// Equal for equal claims.
+    pub fn key(&self) -> u64 {
+        let slack: Vec<_> = self.slack.iter().map(|(sort, figure)| (sort, figure.to_bits())).collect();
+        FxBuildHasher.hash_one((
+            &self.matcher,
+            self.strength,
+            self.negated,
+            &self.subject,
+            &self.expected,
+            slack,
+            self.alternatives,
+        ))
     }
 
     /// Whether it is about an exception.

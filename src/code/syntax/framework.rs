@@ -8,6 +8,7 @@ use tree_sitter::Language;
 
 use super::pattern::Pattern;
 use super::shape::Shape;
+use crate::code::grammar;
 use crate::config::embedded;
 
 /// How the frameworks of one language declare, skip, assert and mock.
@@ -21,9 +22,18 @@ pub struct Framework {
     pub misread: Vec<(String, String)>,
     pub connectors: Vec<String>,
     pub nodes: HashMap<Shape, Vec<String>>,
+    /// What a node of the shape `form` is, by its first name or its operator.
+    #[serde(default)]
+    pub forms: HashMap<String, Shape>,
+    /// Tests are declared by macros, which the grammar cannot follow: only unpaired brackets are an error.
+    #[serde(default)]
+    pub has_macros: bool,
     pub tests: Tests,
     pub skips: Skips,
     pub assertions: Assertions,
+    #[serde(default)]
+    pub fluent: Fluent,
+    #[serde(default)]
     pub mocks: Mocks,
 }
 
@@ -47,6 +57,7 @@ pub struct Tests {
     pub row_attribute: Pattern,
     pub rows_attribute: Pattern,
     pub provider_attribute: Pattern,
+    pub outer_attribute: Pattern,
     pub comment_tags: bool,
     pub redefinition_hides: bool,
 }
@@ -71,12 +82,15 @@ pub struct Skips {
     pub conditional_call: Pattern,
     pub variable: Pattern,
     pub file_comment: Pattern,
+    pub title: Pattern,
 }
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Assertions {
     pub entry: Pattern,
+    pub not_entry: Pattern,
+    pub leading: Pattern,
     pub qualified: Pattern,
     pub on_subject: Pattern,
     pub takes_subject: Pattern,
@@ -85,10 +99,30 @@ pub struct Assertions {
     pub implicit: Pattern,
     pub context: Pattern,
     pub digits: Pattern,
+    pub asynchronous: Pattern,
+    pub deferring: Pattern,
+    pub only_matchers: Pattern,
+    pub takes_condition: bool,
     pub expected_first: bool,
     pub bound_first: bool,
     pub message_first: bool,
     pub laxer: Vec<(String, String)>,
+}
+
+impl Assertions {
+    pub fn is_entry(&self, name: &str) -> bool {
+        self.entry.matches(name) && !self.not_entry.matches(name)
+    }
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Fluent {
+    pub path: Pattern,
+    pub start: Pattern,
+    pub selector: Pattern,
+    pub check: Pattern,
+    pub end: Pattern,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -98,35 +132,39 @@ pub struct Mocks {
     pub module: Pattern,
 }
 
-macro_rules! framework {
-    ($name:literal) => {
-        LazyLock::new(|| embedded(include_str!(concat!("frameworks/", $name, ".toml"))))
-    };
+macro_rules! frameworks {
+    ($($name:literal),*) => {[$(
+        ($name, LazyLock::new(|| embedded(include_str!(concat!("frameworks/", $name, ".toml")))))
+    ),*]};
 }
 
-static PYTHON: LazyLock<Framework> = framework!("python");
-static JAVASCRIPT: LazyLock<Framework> = framework!("javascript");
-static RUST: LazyLock<Framework> = framework!("rust");
-static GO: LazyLock<Framework> = framework!("go");
-static JAVA: LazyLock<Framework> = framework!("java");
-static CSHARP: LazyLock<Framework> = framework!("csharp");
-static RUBY: LazyLock<Framework> = framework!("ruby");
-static PHP: LazyLock<Framework> = framework!("php");
+/// By the name of their language.
+static FRAMEWORKS: [(&str, LazyLock<Framework>); 14] = frameworks!(
+    "cpp",
+    "csharp",
+    "dart",
+    "elixir",
+    "go",
+    "java",
+    "javascript",
+    "kotlin",
+    "php",
+    "python",
+    "ruby",
+    "rust",
+    "scala",
+    "swift"
+);
 
 /// The grammar that reads a file, and the description of its frameworks.
 pub fn for_path(path: &str) -> Option<(Language, &'static Framework)> {
-    let (grammar, framework) = match path.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
-        "py" => (tree_sitter_python::LANGUAGE, &PYTHON),
-        "js" | "jsx" | "mjs" | "cjs" => (tree_sitter_javascript::LANGUAGE, &JAVASCRIPT),
-        "ts" | "mts" | "cts" => (tree_sitter_typescript::LANGUAGE_TYPESCRIPT, &JAVASCRIPT),
-        "tsx" => (tree_sitter_typescript::LANGUAGE_TSX, &JAVASCRIPT),
-        "rs" => (tree_sitter_rust::LANGUAGE, &RUST),
-        "go" => (tree_sitter_go::LANGUAGE, &GO),
-        "java" => (tree_sitter_java::LANGUAGE, &JAVA),
-        "cs" => (tree_sitter_c_sharp::LANGUAGE, &CSHARP),
-        "rb" => (tree_sitter_ruby::LANGUAGE, &RUBY),
-        "php" => (tree_sitter_php::LANGUAGE_PHP, &PHP),
-        _ => return None,
+    let ending = path.rsplit_once('.')?.1.to_ascii_lowercase();
+    let language = match crate::config::language_of(&ending)? {
+        // Their grammar reads only the script in a component.
+        _ if ["vue", "svelte"].contains(&ending.as_str()) => return None,
+        "typescript" => "javascript",
+        name => name,
     };
-    Some((grammar.into(), framework))
+    let (_, framework) = FRAMEWORKS.iter().find(|(name, _)| *name == language)?;
+    Some((grammar::for_ending(&ending)?, framework))
 }

@@ -38,6 +38,7 @@ pub enum Meaning {
 #[serde(deny_unknown_fields)]
 pub struct Vocabulary {
     filler: Pattern,
+    macro_filler: Pattern,
     negation: Pattern,
     pub wildcard: Pattern,
     pub approximation: Pattern,
@@ -69,13 +70,18 @@ impl Matcher {
     /// Reads the names that spell one matcher, such as `not`, `to` and `beNull`.
     pub fn read(names: &[&str]) -> Self {
         let mut parts: Vec<String> = names.iter().flat_map(|name| name_parts(name)).collect();
+        if names.last().is_some_and(|name| !name.contains(char::is_lowercase)) {
+            parts.retain(|part| !VOCABULARY.macro_filler.matches(part));
+        }
         let negations = parts.extract_if(.., |part| VOCABULARY.negation.matches(part)).count();
         let is_identity = matches!(&parts[..], [.., error, is] if error.starts_with("error") && is == "is");
         parts.retain(|part| !VOCABULARY.filler.matches(part) || (is_identity && part == "is"));
         let phrase = parts.join(" ");
         let known = || VOCABULARY.meanings.iter().find(|(_, pattern)| pattern.matches(&phrase));
         let meaning = match names.last() {
-            Some(name) if name.ends_with("ne") && phrase.is_empty() => Meaning::Equal,
+            Some(name) if (name.ends_with("ne") || name.ends_with("_NE")) && phrase.is_empty() => {
+                Meaning::Equal
+            }
             Some(&("a" | "an" | "be_a" | "be_an")) => Meaning::Presence,
             _ if phrase.is_empty() => Meaning::Plain,
             _ => known().map_or(Meaning::Unknown, |(meaning, _)| *meaning),

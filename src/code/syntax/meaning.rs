@@ -24,7 +24,9 @@ pub fn of_condition(words: &[Word], negated: bool) -> Vec<Claim> {
         }
     }
     let comparison = find(words, &["==", "===", "!=", "!==", "is", "in", "=~", "instanceof"])
-        .or_else(|| find(words, &["<", "<=", ">", ">="]));
+        .or_else(|| find(words, &["<", "<=", ">", ">="]))
+        // Elixir's `{:ok, cart} = add(item)`.
+        .or_else(|| find(words, &["="]).filter(|&at| at > 1));
     match (words, comparison) {
         ([], _) => Vec::new(),
         ([not, rest @ ..], _) if not.is("not") || (not.is("!") && comparison.is_none()) => {
@@ -141,6 +143,8 @@ pub fn of_matcher(matcher: &Matcher, subject: &[Word], arguments: &[&[Word]]) ->
             ..unsize(claim(Strength::Partial, limit))
         }
     };
+    // The first argument of `toHaveBeenNthCalledWith` picks the call.
+    let arguments = &arguments[usize::from(matcher.phrase.starts_with("nth ") && !arguments.is_empty())..];
     let all_arguments = arguments.join(&Word::new(WordKind::Symbol, ","));
     let found = match matcher.meaning {
         Meaning::Note => return Vec::new(),
@@ -164,7 +168,7 @@ pub fn of_matcher(matcher: &Matcher, subject: &[Word], arguments: &[&[Word]]) ->
         Meaning::Presence if negated => claim(Strength::Unknown, first),
         Meaning::Presence => claim(Strength::Presence, first),
         Meaning::Partial => Claim {
-            alternatives: alternatives_in(&all_arguments),
+            alternatives: if is_about_patterns(&matcher.name) { alternatives_in(&all_arguments) } else { 1 },
             ..claim(Strength::Partial, &all_arguments)
         },
         Meaning::Either => Claim { alternatives: arguments.len().max(2), ..claim(Strength::Exact, first) },
@@ -266,6 +270,12 @@ fn unsize(mut claim: Claim) -> Claim {
     });
     claim.subject = measured.unwrap_or(claim.subject);
     claim
+}
+
+/// Whether a matcher reads its text as a regular expression, in which a bar means "or".
+pub fn is_about_patterns(matcher: &str) -> bool {
+    let name = matcher.to_lowercase();
+    ["match", "reg", "search", "=~"].iter().any(|sign| name.contains(sign))
 }
 
 /// One more than the bars in a pattern.

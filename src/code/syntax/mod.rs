@@ -6,13 +6,17 @@
 mod assertions;
 mod chain;
 mod claim;
+mod excerpt;
+mod fluent;
 mod framework;
+mod gherkin;
 mod inline;
 mod matcher;
 mod meaning;
 mod mocks;
 mod model;
 mod outline;
+mod parts;
 mod pattern;
 mod reader;
 mod routine;
@@ -22,12 +26,17 @@ mod shape;
 mod shortcuts;
 mod skips;
 mod spelling;
+mod unheard;
 mod word;
 
+use std::sync::LazyLock;
+
 pub use claim::{Claim, Strength};
+pub use excerpt::{Excerpts, excerpts};
+pub use gherkin::is_gherkin;
 pub use inline::inline_tests;
 pub use matcher::is_expectation;
-pub use model::{Assertion, Call, Definition, Form, Mock, Shortcut, Skip, TestCase, TestFile};
+pub use model::{Assertion, Call, Definition, Form, Label, Mock, Shortcut, Skip, TestCase, TestFile};
 pub use pattern::Pattern;
 pub use word::{Word, WordKind, keyed, last_bracket, name_parts, split};
 
@@ -39,22 +48,37 @@ use shape::Shape;
 /// Larger files are generated data; tree-sitter would take about a second on one.
 pub const MAX_BYTES: usize = 4 << 20;
 
+static FOCUS_SIGNS: LazyLock<Pattern> = LazyLock::new(|| {
+    r".*(\.only|only *:|focus|\b[fF](?i:it|describe|context|specify|example|scenario|when)\b).*"
+        .to_owned()
+        .into()
+});
+
 /// Whether there is a grammar for this file.
 pub fn supports(path: &str) -> bool {
-    framework::for_path(path).is_some()
+    is_gherkin(path) || framework::for_path(path).is_some()
+}
+
+/// Whether a marker in this file could stop other tests from running.
+pub fn may_focus(path: &str, source: &str) -> bool {
+    framework::for_path(path).is_some_and(|(_, framework)| framework.skips.focus.is_set())
+        && FOCUS_SIGNS.matches(source)
 }
 
 /// Reads a file's tests. `None` if it has no grammar, is over [`MAX_BYTES`] or nests too deeply.
 /// Bad syntax still gives what could be read, and is noted in [`TestFile::errors`].
 pub fn parse(path: &str, source: &str) -> Option<TestFile> {
+    if is_gherkin(path) {
+        return (source.len() <= MAX_BYTES).then(|| gherkin::parse(source));
+    }
     let (language, framework) = framework::for_path(path).filter(|_| source.len() <= MAX_BYTES)?;
     let outline = Outline::read(source, &language, framework)?;
     let scope = Scope::new(&outline);
     let mut assertions = assertions::by_routine(&scope);
     let skips = skips::by_routine(&scope, &assertions);
     let mocks = mocks::by_routine(&scope);
-    let shared_rows: Vec<Assertion> =
-        assertions.iter().flatten().filter(|check| check.form == Form::Row).cloned().collect();
+    let mut is_checked = vec![false; outline.words.len()];
+    assertions.iter().flatten().for_each(|check| is_checked[check.words.clone()].fill(true));
     let (mut cases, mut helpers) = (Vec::new(), Vec::new());
     for (index, (skips, mocks)) in skips.into_iter().zip(mocks).enumerate() {
         let list = match scope.routines[index].purpose {
@@ -63,7 +87,7 @@ pub fn parse(path: &str, source: &str) -> Option<TestFile> {
             Purpose::Group => continue,
         };
         let assertions = std::mem::take(&mut assertions[index]);
-        list.push(TestCase { skips, mocks, ..describe(&scope, index, assertions, &shared_rows) });
+        list.push(TestCase { skips, mocks, ..describe(&scope, index, assertions, &is_checked) });
     }
     let file_name = path.rsplit('/').next().unwrap_or(path);
     let words_of = |span: &outline::Span| outline.words[span.all.clone()].to_vec();
@@ -81,7 +105,7 @@ pub fn parse(path: &str, source: &str) -> Option<TestFile> {
             .map(|place| (place.line, source[place.bytes.clone()].to_owned()))
             .collect(),
         is_collected: framework.collected_files.matches(file_name),
-        inputs: scope.inputs(None, &shared_rows),
+        inputs: scope.steps(None, &is_checked).into_iter().filter(Word::is_literal).collect(),
         errors: outline.errors.clone(),
         words: outline.words.clone(),
     })
@@ -94,9 +118,12 @@ pub fn is_laxer(path: &str, before: &str, after: &str) -> bool {
     })
 }
 
-/// Whether a word fails a test by itself when its value is wrong, as `unwrap` does.
-pub fn is_implicit_check(path: &str, word: &Word) -> bool {
-    framework::for_path(path).is_some_and(|(_, framework)| framework.assertions.implicit.matches(&word.text))
+/// How many words fail a test by themselves when their value is wrong, as `unwrap` does.
+pub fn implicit_checks(path: &str, words: &[Word]) -> usize {
+    let count = |(_, framework): (_, &framework::Framework)| {
+        words.iter().filter(|word| framework.assertions.implicit.matches(&word.text)).count()
+    };
+    framework::for_path(path).map_or(0, count)
 }
 
 fn groups(scope: &Scope) -> Vec<model::Group> {
@@ -108,12 +135,13 @@ fn groups(scope: &Scope) -> Vec<model::Group> {
     scope.routines.iter().filter(|routine| routine.purpose == Purpose::Group).map(group).collect()
 }
 
-fn describe(scope: &Scope, index: usize, assertions: Vec<Assertion>, rows: &[Assertion]) -> TestCase {
+fn describe(scope: &Scope, index: usize, assertions: Vec<Assertion>, is_checked: &[bool]) -> TestCase {
     let (outline, routine) = (scope.outline, &scope.routines[index]);
     let mut groups: Vec<String> =
         scope.lineage(index).skip(1).map(|outer| scope.routines[outer].name.clone()).collect();
     groups.reverse();
     let own = routine.all.clone().filter(|&at| scope.owner(at) == Some(index) && at != routine.name_at);
+    let steps = scope.steps(Some(index), is_checked);
     let last = &outline.places[routine.all.end - 1];
     TestCase {
         name: routine.name.clone(),
@@ -123,11 +151,13 @@ fn describe(scope: &Scope, index: usize, assertions: Vec<Assertion>, rows: &[Ass
         bytes: outline.bytes(&routine.all),
         extent: routine.all.clone(),
         attributes: routine.markers.iter().map(|marker| marker.text.clone()).collect(),
+        labels: skips::labels(scope, index),
         comment: routine.comment.clone(),
         is_setup: routine.purpose == Purpose::Setup,
         has_subtests: scope.children(index).any(|inner| scope.routines[inner].purpose == Purpose::Test),
         words: own.map(|at| outline.words[at].clone()).collect(),
-        inputs: scope.inputs(Some(index), assertions.iter().chain(rows)),
+        inputs: steps.iter().filter(|word| word.is_literal()).cloned().collect(),
+        steps,
         skips: Vec::new(),
         assertions,
         mocks: Vec::new(),

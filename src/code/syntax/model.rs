@@ -55,6 +55,8 @@ pub struct TestCase {
     /// The same again, in [`TestFile::words`].
     pub extent: Range<usize>,
     pub attributes: Vec<String>,
+    /// The attributes and options of itself, its groups and its file, by which a runner may pick it.
+    pub labels: Vec<Label>,
     /// The comment directly above it.
     pub comment: String,
     /// Its subtests are cases of their own, which name it among their groups.
@@ -68,6 +70,8 @@ pub struct TestCase {
     pub mocks: Vec<Mock>,
     /// Its code, without its name and its subtests.
     pub words: Vec<Word>,
+    /// Those of its words that lie outside assertions and expected values.
+    pub steps: Vec<Word>,
     /// The literals that it feeds in: those outside assertions and expected values.
     pub inputs: Vec<Word>,
 }
@@ -83,6 +87,12 @@ impl TestCase {
         let names: Vec<&str> = self.groups.iter().chain([&self.name]).map(String::as_str).collect();
         names.join(" > ")
     }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Label {
+    pub line: usize,
+    pub text: String,
 }
 
 /// Something that keeps a test from running, or from failing.
@@ -121,6 +131,10 @@ pub struct Assertion {
     pub calls: Vec<Call>,
     /// Whether a handler round it swallows its failure.
     pub is_swallowed: bool,
+    /// Whether it may run after the test has ended, as a promise does that is not awaited.
+    pub is_left_running: bool,
+    /// The heading of the innermost `if` round it, if that has no `else`.
+    pub condition: String,
     /// How many `if`s without an `else` it stands in.
     pub conditions: usize,
     /// Whether an `if` round it asks for a version of the language or of a library.

@@ -35,17 +35,54 @@ pub struct Outline<'s> {
     pub comments: Vec<Place>,
     /// The lines on which the grammar met something that it could not read.
     pub errors: Vec<usize>,
+    /// The spans by shape and then by first word, each with the entry of its shape that holds it.
+    by_shape: Vec<(usize, Option<usize>)>,
 }
 
-impl Outline<'_> {
-    /// The spans of one shape that start among these words.
-    pub fn spans_in(&self, shape: Shape, words: &Range<usize>) -> impl Iterator<Item = &Span> + use<'_> {
-        let first = self.spans.partition_point(|span| span.all.start < words.start);
-        let end = self.spans.partition_point(|span| span.all.start < words.end).max(first);
-        self.spans[first..end].iter().filter(move |span| span.shape == shape)
+impl<'s> Outline<'s> {
+    pub fn empty(source: &'s str, framework: &'static Framework) -> Self {
+        let (words, places, spans, comments, errors, by_shape) = Default::default();
+        Self { source, framework, words, places, spans, comments, errors, by_shape }
     }
 
-    pub fn all(&self, shape: Shape) -> impl Iterator<Item = &Span> + use<'_> {
+    /// To be called once all spans are known.
+    pub fn index(&mut self) {
+        self.by_shape = (0..self.spans.len()).map(|at| (at, None)).collect();
+        self.by_shape.sort_by_key(|&(at, _)| (self.spans[at].shape, self.spans[at].all.start));
+        for entry in 1..self.by_shape.len() {
+            let span = &self.spans[self.by_shape[entry].0];
+            let holder = self.outwards(span.shape, entry).find(|(_, outer)| outer.all.end > span.all.start);
+            self.by_shape[entry].1 = holder.map(|(outer, _)| outer);
+        }
+    }
+
+    /// The entry before `end` and those that hold it, as far as they have this shape.
+    fn outwards(&self, shape: Shape, end: usize) -> impl Iterator<Item = (usize, &Span)> {
+        let entries = std::iter::successors(end.checked_sub(1), |&entry| self.by_shape[entry].1);
+        entries
+            .map(|entry| (entry, &self.spans[self.by_shape[entry].0]))
+            .take_while(move |(_, span)| span.shape == shape)
+    }
+
+    fn entries_before(&self, shape: Shape, word: usize) -> usize {
+        self.by_shape
+            .partition_point(|&(at, _)| (self.spans[at].shape, self.spans[at].all.start) < (shape, word))
+    }
+
+    /// The spans of one shape that hold a word, innermost first.
+    pub fn holding(&self, shape: Shape, word: usize) -> impl Iterator<Item = &Span> {
+        let outer = self.outwards(shape, self.entries_before(shape, word + 1)).map(|(_, span)| span);
+        outer.filter(move |span| span.all.contains(&word))
+    }
+
+    /// The spans of one shape that start among these words.
+    pub fn spans_in(&self, shape: Shape, words: &Range<usize>) -> impl Iterator<Item = &Span> + use<'_, 's> {
+        let first = self.entries_before(shape, words.start);
+        let end = self.entries_before(shape, words.end).max(first);
+        self.by_shape[first..end].iter().map(|&(at, _)| &self.spans[at])
+    }
+
+    pub fn all(&self, shape: Shape) -> impl Iterator<Item = &Span> + use<'_, 's> {
         self.spans_in(shape, &(0..self.words.len()))
     }
 
@@ -63,7 +100,7 @@ impl Outline<'_> {
 
     /// The source of these words on one line, cut short if it is long.
     pub fn quote(&self, words: &Range<usize>) -> String {
-        const LONGEST: usize = 160;
+        const LONGEST: usize = 1000;
         let mut text = String::new();
         let Range { start, end } = self.bytes(words);
         let start = start - usize::from(self.source[..start].ends_with('$'));

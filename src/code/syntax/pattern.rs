@@ -29,10 +29,10 @@ impl Pattern {
         self.is_set() && self.regex().is_match(text.as_bytes())
     }
 
-    /// What the pattern's first group matched.
+    /// What the pattern's first group to take part matched.
     pub fn capture<'t>(&self, text: &'t str) -> Option<&'t str> {
         let groups = self.is_set().then(|| self.regex().captures(text.as_bytes()))??;
-        text.get(groups.get(1)?.range())
+        text.get(groups.iter().skip(1).flatten().next()?.range())
     }
 
     fn regex(&self) -> &Regex {

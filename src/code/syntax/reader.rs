@@ -14,20 +14,19 @@ const MAX_BRACKET_DEPTH: usize = 200;
 
 impl<'s> Outline<'s> {
     pub fn read(source: &'s str, language: &Language, framework: &'static Framework) -> Option<Self> {
-        let outline = Self {
-            source,
-            framework,
-            words: Vec::new(),
-            places: Vec::new(),
-            spans: Vec::new(),
-            comments: Vec::new(),
-            errors: Vec::new(),
-        };
+        let outline = Self::empty(source, framework);
         let shapes = shapes_by_kind(language, framework);
         let mut reader =
             Reader { outline, language, shapes, open_angles: 0, depth: 0, macros: 0, directives: Vec::new() };
         reader.read(None)?;
-        Some(reader.outline)
+        let Reader { mut outline, depth, .. } = reader;
+        if framework.has_macros {
+            outline.errors =
+                outline.places.last().filter(|_| depth > 0).map(|last| last.line).into_iter().collect();
+        }
+        super::parts::complete(&mut outline);
+        outline.index();
+        Some(outline)
     }
 }
 
@@ -38,6 +37,12 @@ impl Place {
         let last_line = line.max(end.row + usize::from(end.column > 0));
         Self { bytes: node.byte_range(), line, last_line }
     }
+}
+
+/// Whether a text starts with a type's name and the bracket that closes it.
+fn opens_type(text: &str) -> bool {
+    text.starts_with(char::is_uppercase)
+        && text.trim_start_matches(|c: char| c.is_alphanumeric() || c == '.').starts_with('>')
 }
 
 fn shapes_by_kind(language: &Language, framework: &Framework) -> Vec<Option<Shape>> {
@@ -86,7 +91,14 @@ impl Reader<'_, '_> {
         let mut frames: Vec<Frame> = Vec::new();
         loop {
             let node = cursor.node();
+            let is_operator = frames.last().is_some_and(|parent| self.is_named_operator(parent, node));
+            if is_operator {
+                self.push_implied(Word::new(WordKind::Symbol, "."), node.start_byte());
+            }
             let (frame, descend) = self.enter(node, frames.last().and_then(|parent| parent.shape))?;
+            if let Some(parent) = frames.last_mut().filter(|parent| parent.shape == Some(Shape::Infix)) {
+                parent.needs_closing |= is_operator && self.open_operand(node);
+            }
             frames.push(frame);
             if descend && cursor.goto_first_child() {
                 continue;
@@ -107,9 +119,38 @@ impl Reader<'_, '_> {
         }
     }
 
+    /// Whether a node is the `shouldBe` of `x shouldBe 5`.
+    fn is_named_operator(&self, parent: &Frame, node: Node) -> bool {
+        parent.shape == Some(Shape::Infix)
+            && node.kind() == "identifier"
+            && parent.first_word < self.outline.words.len()
+            && node.next_sibling().is_some()
+    }
+
+    /// Opens a bracket for what follows such an operator, unless that is a block. Says whether it did.
+    fn open_operand(&mut self, operator: Node) -> bool {
+        let is_value =
+            operator.next_sibling().is_some_and(|operand| self.shape_of(operand) != Some(Shape::Block));
+        if is_value {
+            self.push_implied(Word::new(WordKind::Open, "("), operator.end_byte());
+        }
+        is_value
+    }
+
+    fn shape_of(&self, node: Node) -> Option<Shape> {
+        match self.shapes.get(usize::from(node.kind_id())).copied().flatten()? {
+            Shape::Form => {
+                let key =
+                    node.child_by_field_name("operator").or_else(|| node.child_by_field_name("target"))?;
+                self.outline.framework.forms.get(self.outline.source.get(key.byte_range())?).copied()
+            }
+            shape => Some(shape),
+        }
+    }
+
     /// Returns the node's frame, and whether its children are still to be read.
     fn enter(&mut self, node: Node, parent: Option<Shape>) -> Option<(Frame, bool)> {
-        let shape = self.shapes.get(usize::from(node.kind_id())).copied().flatten();
+        let shape = self.shape_of(node);
         let text = self.outline.source.get(node.byte_range()).unwrap_or_default();
         self.end_statement_before(node, text);
         let first_word = self.outline.words.len();
@@ -142,11 +183,21 @@ impl Reader<'_, '_> {
                 self.push_implied(Word::new(WordKind::Open, "("), node.start_byte());
                 frame.needs_closing = true;
             }
-            None | Some(Shape::BareArguments | Shape::Generics | Shape::KeywordCall | Shape::Macro) => {}
+            None
+            | Some(
+                Shape::BareArguments | Shape::Generics | Shape::Infix | Shape::KeywordCall | Shape::Macro,
+            ) => {}
             Some(shape) => {
                 frame.span = Some(self.outline.spans.len());
                 let (all, name, condition, body) = (start..start, start..start, start..start, start..start);
                 self.outline.spans.push(Span { shape, all, name, condition, body });
+                // Scala may open a block with a colon and close it by indentation.
+                if node.kind() == "colon_argument"
+                    && let Some(colon) = self.outline.words.last_mut().filter(|last| last.is(":"))
+                {
+                    (*colon, frame.needs_closing) = (Word::new(WordKind::Open, "do"), true);
+                    self.depth += 1;
+                }
             }
         }
     }
@@ -224,18 +275,27 @@ impl Reader<'_, '_> {
         let mut word = match (text, parent) {
             ("$", _) => return,
             // A macro's mark, or a promise that a value is not null.
-            ("!", _) if touches_last && words.last().is_some_and(ends_value) => return,
+            ("!" | "!!", _) if touches_last && words.last().is_some_and(ends_value) => return,
             ("do" | "{", Some(Shape::Block)) => Word::new(WordKind::Open, "do"),
             ("end" | "}", Some(Shape::Block)) => Word::new(WordKind::Close, "end"),
-            ("<", Some(Shape::Generics)) => Word::new(WordKind::Open, text),
-            (">", Some(Shape::Generics)) => Word::new(WordKind::Close, text),
+            ("<" | "[", Some(Shape::Generics)) => Word::new(WordKind::Open, "<"),
+            (">" | "]", Some(Shape::Generics)) => Word::new(WordKind::Close, ">"),
             ("<", Some(Shape::Macro))
                 if self.open_angles > 0 || words.last().is_some_and(|last| last.is(".")) =>
             {
                 self.open_angles += 1;
                 Word::new(WordKind::Open, text)
             }
-            (">" | ">>", Some(Shape::Macro)) if self.open_angles > 0 => {
+            // Kotlin's grammar may take `assertFailsWith<Late> { }` for a comparison.
+            ("<", _)
+                if self.outline.framework.nodes.contains_key(&Shape::Infix)
+                    && touches_last
+                    && opens_type(&self.outline.source[place.bytes.end..]) =>
+            {
+                self.open_angles += 1;
+                Word::new(WordKind::Open, text)
+            }
+            (">" | ">>", _) if self.open_angles > 0 && (touches_last || parent == Some(Shape::Macro)) => {
                 for _ in 0..text.len().min(self.open_angles) {
                     self.open_angles -= 1;
                     self.push(Word::new(WordKind::Close, ">"), place.clone());
@@ -244,6 +304,12 @@ impl Reader<'_, '_> {
             }
             _ if self.outline.framework.connectors.iter().any(|c| c == text) => {
                 Word::new(WordKind::Symbol, ".")
+            }
+            // Elixir's `key: `.
+            _ if node.kind() == "keyword" => {
+                words.push(Word::from_token(text.trim_end().trim_end_matches(':')));
+                places.push(place.clone());
+                Word::new(WordKind::Symbol, ":")
             }
             // Where a dot connects nothing, it joins strings.
             (".", _) => Word::new(WordKind::Symbol, "+"),

@@ -7,7 +7,7 @@ use super::framework::Tests;
 use super::outline::{Outline, Span};
 use super::pattern::Pattern;
 use super::shape::Shape;
-use super::word::{Word, WordKind, compact, keyed, last_bracket, spaced, split};
+use super::word::{Word, WordKind, closing, compact, keyed, last_bracket, spaced, split};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
@@ -92,18 +92,19 @@ fn from_definition(outline: &Outline, span: &Span) -> Option<Routine> {
         _ => return None,
     };
     let name_at = span.name.clone().last()?;
-    let mut start = span.all.start;
-    while let Some(above) = attribute_ending_at(outline, start) {
-        start = above.all.start;
+    let Tests { call, setup, .. } = &outline.framework.tests;
+    let name = outline.words[name_at].text.clone();
+    // To the grammar, `TEST(Cart, Adds) { .. }` defines a function called `TEST`.
+    if outline.framework.has_macros
+        && (call.matches(&name) || setup.matches(&name) && name_at == span.all.start)
+    {
+        return None;
     }
-    let attributes = outline.spans_in(Shape::Attribute, &(start..name_at));
-    let mut markers: Vec<Marker> =
-        attributes.map(|attribute| Marker::of(outline, attribute.all.clone())).collect();
+    let (start, mut markers) = attributes(outline, span.all.start, name_at);
     let comment = comment_above(outline, start, name_at);
     if outline.framework.tests.comment_tags {
         markers.extend(comment_tags(&comment, outline.line(start)));
     }
-    let name = outline.words[name_at].text.clone();
     Some(Routine {
         purpose,
         name,
@@ -116,6 +117,15 @@ fn from_definition(outline: &Outline, span: &Span) -> Option<Routine> {
     })
 }
 
+/// Where a declaration starts with the attributes above it, and those up to its name.
+fn attributes(outline: &Outline, mut start: usize, name_at: usize) -> (usize, Vec<Marker>) {
+    while let Some(above) = attribute_ending_at(outline, start) {
+        start = above.all.start;
+    }
+    let own = outline.spans_in(Shape::Attribute, &(start..name_at));
+    (start, own.map(|attribute| Marker::of(outline, attribute.all.clone())).collect())
+}
+
 fn assigns_lambda(outline: &Outline, assignment: &Span) -> bool {
     let lambda = outline.spans_in(Shape::Lambda, &assignment.all).next();
     lambda.is_some_and(|lambda| {
@@ -124,18 +134,13 @@ fn assigns_lambda(outline: &Outline, assignment: &Span) -> bool {
 }
 
 fn attribute_ending_at<'o>(outline: &'o Outline, end: usize) -> Option<&'o Span> {
-    let earlier = &outline.spans[..outline.spans.partition_point(|span| span.all.start < end)];
-    let nearest = earlier
-        .iter()
-        .rev()
-        .take_while(|span| span.all.end <= end)
-        .find(|span| span.shape == Shape::Attribute)?;
+    let nearest = outline.holding(Shape::Attribute, end.checked_sub(1)?).last()?;
     (nearest.all.end == end && !is_inner_attribute(outline, nearest)).then_some(nearest)
 }
 
 /// One that speaks of what it stands in, as `#![cfg(unix)]` does.
 pub fn is_inner_attribute(outline: &Outline, attribute: &Span) -> bool {
-    outline.source[outline.bytes(&attribute.all)].starts_with("#!")
+    outline.framework.tests.outer_attribute.matches(&outline.source[outline.bytes(&attribute.all)])
 }
 
 fn comment_tags(comment: &str, line: usize) -> impl Iterator<Item = Marker> {
@@ -226,17 +231,30 @@ fn from_call(outline: &Outline, chain: &Chain) -> Option<Routine> {
     let purposes =
         [(&tests.call, Purpose::Test), (&tests.group, Purpose::Group), (&tests.setup, Purpose::Setup)];
     let purpose = purposes.iter().find(|(pattern, _)| pattern.matches(&path))?.1;
-    let all = outline.range_of(chain.words);
-    let declaring = chain.links.iter().rev().find(|link| has_body(outline, link));
+    let mut all = outline.range_of(chain.words);
+    let takes_braces =
+        outline.framework.has_macros && outline.words.get(all.end).is_some_and(|next| next.is("{"));
+    if takes_braces {
+        all.end = outline.words.len().min(closing(&outline.words, all.end) + 1);
+    }
+    let declaring = chain.links.iter().rev().find(|link| takes_braces || has_body(outline, link));
     let link = declaring.or(chain.links.last().filter(|link| awaits_body(outline, &path, link)))?;
     let arguments = link.arguments();
-    let title =
-        arguments.first().filter(|_| link.block.is_some() || arguments.len() > 1 || declaring.is_none());
+    let has_block = link.block.is_some() || takes_braces;
+    let title = match arguments[..] {
+        // `TEST(Cart, Adds)`
+        [[suite], title, ..] if takes_braces && suite.is_name() => Some(title),
+        [title, ..] if has_block || arguments.len() > 1 || declaring.is_none() => Some(title),
+        // `"adds" { .. }` and `it should "add" in { .. }`
+        [] => chain.words[..link.offset.max(1)].chunks(1).rfind(|word| word[0].kind == WordKind::Text),
+        _ => None,
+    };
+    // Only a string can stand for a test's call.
+    if path.is_empty() && chain.words[0].kind != WordKind::Text {
+        return None;
+    }
     // A subtest named by a variable is its table's loop, not a test of its own.
-    if tests.name.is_set()
-        && link.block.is_none()
-        && title.is_some_and(|title| title[0].kind != WordKind::Text)
-    {
+    if tests.name.is_set() && !has_block && title.is_some_and(|title| title[0].kind != WordKind::Text) {
         return None;
     }
     let name = match title {
@@ -250,12 +268,14 @@ fn from_call(outline: &Outline, chain: &Chain) -> Option<Routine> {
     let name_at = title.map_or(all.start, |title| outline.range_of(title).start);
     let opening = all.start..(name_at + 1).min(all.end);
     let mut modifier = Marker { form: path, ..Marker::of(outline, opening) };
-    if declaring.is_none() {
+    if declaring.is_none() || outline.framework.skips.title.matches(&name) {
         modifier.form = format!("x{}", modifier.form);
     }
     let mut markers = vec![modifier];
     markers.extend(arguments.iter().skip(1).flat_map(|argument| options(outline, argument)));
-    let comment = comment_above(outline, all.start, all.start);
+    let (start, above) = attributes(outline, all.start, all.start);
+    markers.extend(above);
+    let comment = comment_above(outline, start, all.start);
     Some(Routine { purpose, name, all, name_at, markers, comment, parent: None, is_definition: false })
 }
 
@@ -274,7 +294,7 @@ fn has_body(outline: &Outline, link: &Link) -> bool {
 /// A test that is only a title is pending. A bare `skip "why"` is a statement, not such a test.
 fn awaits_body(outline: &Outline, path: &str, link: &Link) -> bool {
     let titled = matches!(link.arguments()[..], [[title]] if title.kind == WordKind::Text);
-    titled && path != "test" && !outline.framework.skips.call.matches(path)
+    titled && !outline.framework.has_macros && path != "test" && !outline.framework.skips.call.matches(path)
 }
 
 /// `{ skip: true }`, `skip: "why"` and `:focus`, each as a marker.

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::chain::Chain;
 use super::matcher::is_expectation;
-use super::model::{Assertion, Definition};
+use super::model::Definition;
 use super::outline::{Outline, Span};
 use super::routine::{self, Purpose, Routine};
 use super::shape::Shape;
@@ -19,6 +19,8 @@ pub struct Scope<'o> {
     pub chains: Vec<(Chain<'o>, String)>,
     owners: Vec<Option<u32>>,
     values: FxHashMap<&'o str, Vec<&'o [Word]>>,
+    /// The last value that the tests of a group, or of the file, can see under a name.
+    shared: FxHashMap<(&'o str, Option<usize>), &'o [Word]>,
 }
 
 impl<'o> Scope<'o> {
@@ -34,7 +36,19 @@ impl<'o> Scope<'o> {
                 values.entry(&name.text).or_default().push(value);
             }
         }
-        Self { outline, routines, chains: statements(outline), owners, values }
+        let mut scope = Self {
+            outline,
+            routines,
+            chains: statements(outline),
+            owners,
+            values,
+            shared: FxHashMap::default(),
+        };
+        let all =
+            scope.values.iter().flat_map(|(&name, values)| values.iter().map(move |&value| (name, value)));
+        scope.shared =
+            all.map(|(name, value)| ((name, scope.reach(outline.range_of(value).start)), value)).collect();
+        scope
     }
 
     /// The innermost routine that a word lies in.
@@ -69,11 +83,13 @@ impl<'o> Scope<'o> {
         let start = around.first().map_or(0, |&own| self.routines[own].all.start);
         let earlier = &values[..values.partition_point(|value| position(value).start < at)];
         let mut own = earlier.iter().rev().take_while(|value| position(value).start >= start);
-        let is_visible = |value: &&&[Word]| {
-            self.reach(position(value).start)
-                .is_none_or(|reach| around[1.min(around.len())..].contains(&reach))
+        let groups = around.iter().skip(1).copied().map(Some).chain([None]);
+        let shared = || {
+            groups
+                .filter_map(|group| self.shared.get(&(name, group)).copied())
+                .max_by_key(|value| position(value).start)
         };
-        own.find(|value| position(value).end <= at).or_else(|| values.iter().rev().find(is_visible)).copied()
+        own.find(|value| position(value).end <= at).copied().or_else(shared)
     }
 
     /// An expression with the variable at its head replaced by its value.
@@ -90,15 +106,14 @@ impl<'o> Scope<'o> {
     /// The spans of a shape that hold a word within its routine, outermost first.
     pub fn around(&self, shape: Shape, word: usize) -> impl Iterator<Item = &'o Span> + use<'o> {
         let start = self.owner(word).map_or(0, |owner| self.routines[owner].all.start);
-        self.outline.spans_in(shape, &(start..word + 1)).filter(move |span| span.all.contains(&word))
+        let inside: Vec<&Span> =
+            self.outline.holding(shape, word).take_while(|span| span.all.start >= start).collect();
+        inside.into_iter().rev()
     }
 
-    /// The literals that a routine, or else the file outside its functions, feeds to the tests.
-    pub fn inputs<'a>(
-        &self,
-        routine: Option<usize>,
-        assertions: impl IntoIterator<Item = &'a Assertion>,
-    ) -> Vec<Word> {
+    /// The names and literals of a routine, or else of the file outside its functions, that lead up to the checks.
+    /// `is_checked` marks the words of the file that lie in an assertion or a row.
+    pub fn steps(&self, routine: Option<usize>, is_checked: &[bool]) -> Vec<Word> {
         let all = &routine.map_or(0..self.owners.len(), |routine| self.routines[routine].all.clone());
         let is_own = |at: usize| match self.owner(at).map(|owner| (owner, &self.routines[owner])) {
             Some((owner, found)) => {
@@ -116,14 +131,12 @@ impl<'o> Scope<'o> {
             expectations.filter(|(_, value)| Chain::whole(value).is_none_or(|chain| !chain.is_called()));
         let mut is_input = vec![true; all.len()];
         let expected = expectations.map(|(_, value)| self.outline.range_of(value));
-        for words in
-            expected.chain(imports).chain(assertions.into_iter().map(|assertion| assertion.words.clone()))
-        {
+        for words in expected.chain(imports) {
             (words.start.max(all.start)..words.end.min(all.end))
                 .for_each(|at| is_input[at - all.start] = false);
         }
-        let own = all.clone().filter(|&at| is_input[at - all.start] && is_own(at));
-        own.map(|at| &self.outline.words[at]).filter(|word| word.is_literal()).cloned().collect()
+        let own = all.clone().filter(|&at| is_input[at - all.start] && !is_checked[at] && is_own(at));
+        own.map(|at| &self.outline.words[at]).filter(|word| !word.is_punctuation()).cloned().collect()
     }
 
     pub fn definitions(&self) -> Vec<Definition> {
@@ -159,7 +172,11 @@ impl<'o> Scope<'o> {
 pub fn assignment<'o>(outline: &'o Outline, span: &Span) -> Option<(&'o [Word], &'o [Word])> {
     let words = &outline.words[span.all.clone()];
     let mark = find(words, &["=", ":="])?;
-    let target = if span.name.is_empty() { &words[..mark] } else { &outline.words[span.name.clone()] };
+    let target = if span.name.is_empty() {
+        &words[..find(&words[..mark], &[":"]).unwrap_or(mark)]
+    } else {
+        &outline.words[span.name.clone()]
+    };
     let value = &words[mark + 1..];
     let value = value.strip_suffix(&[Word::new(WordKind::Symbol, ";")]).unwrap_or(value);
     (!value.is_empty()).then_some((target, value))

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 /// The part that a grammar's node plays.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Shape {
     Function,
@@ -28,6 +28,10 @@ pub enum Shape {
     BareArguments,
     /// Code passed to a call, between `do` and `end` or braces.
     Block,
+    /// `x shouldBe 5` is read as `x.shouldBe(5)`.
+    Infix,
+    /// Only its first name or its operator says what it is, as with Elixir's `def`.
+    Form,
     /// Unparsed tokens, which may hold tests.
     Macro,
     /// `#if`, which the grammar does not join to its end. With one, and no `#else`, it is a branch.

@@ -80,7 +80,8 @@ fn shortcut(
     in_table: bool,
 ) -> Option<Shortcut> {
     let is_framing = |word: &Word| {
-        ["return", "then", "Ok", "Some", "to_string", "to_owned", "into", "vec"].contains(&word.text.as_str())
+        ["return", "then", "Ok", "Some", "to_string", "to_owned", "into", "vec", "String", "from", "do"]
+            .contains(&word.text.as_str())
     };
     if body.iter().any(|word| word.is_name() && !is_framing(word)) {
         return None;

@@ -4,12 +4,15 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::model::{Assertion, Form, Skip};
+use super::model::{Assertion, Form, Label, Skip};
 use super::outline::{Outline, Span};
 use super::routine::{Marker, Purpose, is_inner_attribute};
 use super::scope::{Scope, assignment, is_one_sided};
 use super::shape::Shape;
 use super::word::{Word, WordKind, closing, compact, keyed, last_bracket, spaced, split, unwrapped};
+
+/// Attributes that speak of a whole file or module stand among its first.
+const MAX_OUTER_ATTRIBUTES: usize = 4;
 
 /// The skips that apply to each routine, in the order of [`Scope::routines`].
 pub fn by_routine(scope: &Scope, assertions: &[Vec<Assertion>]) -> Vec<Vec<Skip>> {
@@ -44,6 +47,23 @@ pub fn by_routine(scope: &Scope, assertions: &[Vec<Assertion>]) -> Vec<Vec<Skip>
     }
     add_redefinitions(scope, &mut found);
     found
+}
+
+/// What a routine and those round it are marked with, and what `pytestmark` and its kin give them.
+pub fn labels(scope: &Scope, routine: usize) -> Vec<Label> {
+    let markers = scope.lineage(routine).flat_map(|outer| &scope.routines[outer].markers);
+    let mut labels: Vec<Label> =
+        markers.map(|marker| Label { line: marker.line, text: marker.text.clone() }).collect();
+    let outline = scope.outline;
+    let start = scope.routines[routine].all.start;
+    let shared = scope.value_of("pytestmark", start).map(|value| outline.range_of(value));
+    let outer = outline.spans_in(Shape::Attribute, &(0..start)).take(MAX_OUTER_ATTRIBUTES).filter(|span| {
+        is_inner_attribute(outline, span)
+            && scope.owner(span.all.start).is_none_or(|owner| scope.routines[owner].all.contains(&start))
+    });
+    let words = shared.into_iter().chain(outer.map(|span| span.all.clone()));
+    labels.extend(words.map(|words| Label { line: outline.line(words.start), text: outline.quote(&words) }));
+    labels
 }
 
 pub fn focus(scope: &Scope) -> Vec<Skip> {
@@ -234,9 +254,15 @@ fn early_returns(scope: &Scope, index: usize, assertions: &[Assertion]) -> Vec<S
             .max_by_key(|span| span.all.start);
         let has_checked = enclosing
             .is_some_and(|span| assertions.iter().any(|assertion| span.all.contains(&assertion.words.start)));
-        let precedes_check =
-            assertions.iter().any(|assertion| assertion.form != Form::Row && assertion.words.start > at);
+        // C# puts its local functions after a `return`.
+        let is_in_later_function = |check: &Assertion| {
+            outline.holding(Shape::Function, check.words.start).any(|function| function.all.start > at)
+        };
+        let precedes_check = assertions.iter().any(|assertion| {
+            assertion.form != Form::Row && assertion.words.start > at && !is_in_later_function(assertion)
+        });
         scope.owner(at) == Some(index)
+            && !["continue", "break"].iter().any(|keyword| outline.words[at].is(keyword))
             && is_bare
             && precedes_check
             && !has_checked
@@ -251,8 +277,10 @@ fn subtests_round(scope: &Scope, test: usize, word: usize) -> usize {
     let start = scope.routines[test].name_at;
     let holds = |words: Range<usize>| words.start > start && words.contains(&word);
     let is_subtest = |path: &str| scope.outline.framework.tests.call.matches(path);
-    scope
-        .chains
+    let before = |word: usize| {
+        scope.chains.partition_point(|(chain, _)| scope.outline.range_of(chain.words).start < word)
+    };
+    scope.chains[before(start).min(before(word))..before(word)]
         .iter()
         .filter(|(chain, path)| holds(scope.outline.range_of(chain.words)) && is_subtest(path))
         .count()

@@ -4,17 +4,28 @@
 use super::chain::{Chain, Link};
 use super::claim::{Claim, Strength};
 use super::framework::Assertions;
-use super::matcher::{Matcher, Meaning};
+use super::matcher::{Matcher, Meaning, VOCABULARY};
 use super::meaning::{self, fixedness, of_condition};
 use super::word::{Word, WordKind, find, keyed, spaced};
 
 /// The claims of a chain; none if it is not an assertion.
 pub fn claims(rules: &Assertions, chain: &Chain, path: &str) -> Vec<Claim> {
-    let entry = chain.links.iter().position(|link| rules.entry.matches(link.name));
+    let entry = chain.links.iter().position(|link| rules.is_entry(link.name));
+    let entry = entry
+        .or_else(|| rules.leading.matches(path).then(|| chain.links.iter().position(Link::is_called))?);
     let Some(entry) = entry.or_else(|| rules.qualified.matches(path).then_some(1)) else {
         return Vec::new();
     };
     let links = &chain.links[entry..];
+    // `expect.any(Date)` is a value in another check.
+    if links.get(1).is_some_and(|next| {
+        links[0].name == "expect" && !links[0].is_called() && VOCABULARY.wildcard.matches(next.name)
+    }) {
+        return Vec::new();
+    }
+    // What follows a promise's check says what becomes of its result.
+    let handlers = links.iter().skip(1).position(|link| ["catch", "then", "finally"].contains(&link.name));
+    let links = &links[..handlers.map_or(links.len(), |at| at + 1)];
     let receiver = chain.receiver(entry);
     let has_receiver = !matches!(receiver, [] | [Word { kind: WordKind::Symbol, .. }])
         && !matches!(receiver, [own] if own.is("self") || own.is("this"));
@@ -31,12 +42,6 @@ pub fn claims(rules: &Assertions, chain: &Chain, path: &str) -> Vec<Claim> {
         arguments.remove(0);
     }
     match called {
-        // `request(app).get('/').expect(200).expect('ok')`
-        0 if rules.takes_subject.matches(call.name) && chain.links[..entry].iter().any(Link::is_called) => {
-            let checks =
-                links.iter().filter(|link| link.name == call.name).filter_map(|link| link.calls.last());
-            checks.map(|expected| Claim::new(call.name, Strength::Exact, receiver, expected)).collect()
-        }
         _ if rules.takes_subject.matches(call.name) => of_subject(rules, call, &arguments, rest, called == 0),
         // `is_expected.to eq 5` has its subject elsewhere.
         1.. if matches!(call.name, "to" | "not_to" | "to_not") => of_steps(rules, &[], links, &[]),
@@ -71,6 +76,14 @@ fn of_subject(
             of_subject(rules, &rest[0], &rest[0].arguments(), &rest[1..], true)
         }
         _ if !rest.is_empty() => of_steps(rules, subject, rest, &[]),
+        // Dart's `expect(total, 5)`.
+        [_, value, ..] if rules.only_matchers.is_set() => match Chain::whole(value) {
+            Some(chain) if rules.only_matchers.matches(chain.links[0].name) => {
+                of_nested(rules, subject, value, &[])
+            }
+            _ => meaning::of_matcher(&Matcher::of(Meaning::Equal, "equals", false), subject, &[value]),
+        },
+        [condition, ..] if rules.takes_condition => of_condition(condition, false),
         [reason, subject, matcher] if is_message(reason) => of_nested(rules, subject, matcher, &[]),
         [reason, condition] if is_message(reason) && rules.message_first => of_condition(condition, false),
         [_, matcher, ..] if !is_message(matcher) => of_nested(rules, subject, matcher, &[]),
@@ -82,7 +95,7 @@ fn of_subject(
 }
 
 /// A matcher that is passed as an argument, as in `to(eq(5))`. Anything else is the expected value.
-fn of_nested<'w>(
+pub fn of_nested<'w>(
     rules: &Assertions,
     subject: &[Word],
     matcher: &'w [Word],
@@ -168,12 +181,16 @@ fn is_wrapper(name: &str) -> bool {
         "To",
         "ToNot",
         "NotTo",
+        "toNot",
+        "toEventually",
+        "must",
+        "shouldNot",
     ];
     wrappers.contains(&name)
 }
 
 /// `is(5)` holds a value and `is(notNullValue())` a matcher; `to` never holds a value.
-fn is_matcher(wrapper: &str, argument: &[Word]) -> bool {
+pub fn is_matcher(wrapper: &str, argument: &[Word]) -> bool {
     let known =
         |chain: Chain| chain.is_called() && Matcher::read(&[chain.links[0].name]).meaning != Meaning::Unknown;
     argument[0].is_name() && (!matches!(wrapper, "is" | "not") || Chain::whole(argument).is_some_and(known))
@@ -297,6 +314,6 @@ fn is_plain_call(argument: &[Word]) -> bool {
     Chain::whole(argument).is_some_and(is_call)
 }
 
-fn is_code(argument: &[Word]) -> bool {
-    find(argument, &["=>", "->", "lambda", "function", "func", "fn", "||"]).is_some()
+pub fn is_code(argument: &[Word]) -> bool {
+    find(argument, &["=>", "->", "lambda", "function", "func", "fn", "||", "do"]).is_some()
 }

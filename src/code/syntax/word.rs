@@ -35,7 +35,16 @@ impl Word {
             ")" | "]" | "}" => Self::new(WordKind::Close, token),
             "true" | "True" | "TRUE" => Self::new(WordKind::Constant, "true"),
             "false" | "False" | "FALSE" => Self::new(WordKind::Constant, "false"),
-            "null" | "NULL" | "None" | "nil" | "undefined" => Self::new(WordKind::Constant, "null"),
+            "null" | "NULL" | "None" | "nil" | "undefined" | "nullptr" => {
+                Self::new(WordKind::Constant, "null")
+            }
+            _ if token.len() > 2 && token.starts_with('`') => {
+                Self::new(WordKind::Name, token.trim_matches('`'))
+            }
+            // An Elixir atom.
+            _ if token.strip_prefix(':').is_some_and(|name| name.starts_with(char::is_alphabetic)) => {
+                Self::new(WordKind::Constant, token)
+            }
             _ if starts(|c| c.is_ascii_digit()) => Self::new(WordKind::Number, plain_number(token)),
             _ if starts(|c| c.is_alphabetic() || c == '_') => Self::new(WordKind::Name, token),
             _ => Self::new(WordKind::Symbol, token),
@@ -50,6 +59,15 @@ impl Word {
             Some(quote) => body.trim_end_matches('#').trim_matches(quote),
             None if token.starts_with('/') => {
                 token[1..].rsplit_once('/').map_or(token, |(pattern, _)| pattern)
+            }
+            // Ruby's `%r{..}` and Elixir's `~r/../`.
+            None if token.starts_with(['%', '~'])
+                && token.is_ascii()
+                && token.len() > 3
+                && token.as_bytes()[1].is_ascii_alphabetic() =>
+            {
+                let body = token[3..].trim_end_matches(char::is_alphabetic);
+                &body[..body.len().saturating_sub(1)]
             }
             None => token.trim_start_matches(':'),
         };

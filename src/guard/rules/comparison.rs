@@ -2,11 +2,15 @@
 
 use std::cell::OnceCell;
 
-use crate::guard::checks::{Checks, Gains};
+use super::context::Context;
+use super::past::Past;
+use crate::guard::checks::Checks;
 use crate::guard::edit::Edit;
+use crate::guard::gains::Gains;
 use crate::guard::matching::Matching;
 use crate::guard::production::Production;
 use crate::guard::surroundings::Surroundings;
+use anyhow::Result;
 
 pub struct Comparison<'e> {
     pub edit: &'e Edit,
@@ -16,17 +20,40 @@ pub struct Comparison<'e> {
     pub checks: Vec<Checks<'e>>,
     gains: OnceCell<Gains<'e>>,
     production: OnceCell<Production<'e>>,
+    context: OnceCell<Context<'e>>,
+    past: OnceCell<Past<'e>>,
 }
 
 impl<'e> Comparison<'e> {
     pub fn of(edit: &'e Edit, surroundings: &'e Surroundings<'e>) -> Self {
         let matching = Matching::of(edit);
         let checks = matching.pairs.iter().map(|&(before, after)| Checks::of(before, after)).collect();
-        Self { edit, surroundings, matching, checks, gains: OnceCell::new(), production: OnceCell::new() }
+        Self {
+            edit,
+            surroundings,
+            matching,
+            checks,
+            gains: OnceCell::new(),
+            production: OnceCell::new(),
+            context: OnceCell::new(),
+            past: OnceCell::new(),
+        }
     }
 
     pub fn gains(&self) -> &Gains<'e> {
         self.gains.get_or_init(|| Gains::of(self.edit, &self.matching, &self.checks))
+    }
+
+    pub fn context(&self) -> &Context<'e> {
+        self.context.get_or_init(|| Context::of(self.edit, &self.matching, &self.checks))
+    }
+
+    pub fn past(&self) -> Result<&Past<'e>> {
+        if let Some(past) = self.past.get() {
+            return Ok(past);
+        }
+        let past = Past::of(self.edit, self.surroundings)?;
+        Ok(self.past.get_or_init(|| past))
     }
 
     pub fn production(&self) -> &Production<'e> {

@@ -3,13 +3,13 @@
 use anyhow::Result;
 
 use super::comparison::Comparison;
+use super::doubts;
 use super::excuses::is_common;
 use super::lingering::lingers;
 use super::missed::is_missed;
 use crate::code::syntax::{Assertion, Form, Strength, TestCase, name_parts};
 use crate::guard::finding::{Finding, Rule};
 use crate::guard::matching::Case;
-use crate::guard::tally::Tally;
 
 pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
     let mut lost = Vec::new();
@@ -32,6 +32,7 @@ pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
             Finding::new(Rule::Deleted, &test.file.path, test.code.line, message)
                 .in_test(test.code.full_name())
                 .showing(first_check, "")
+                .doubting(doubts::of_lost_test(comparison, *test))
         };
         match tests {
             [first, _, ..] if file_is_gone => findings.push(finding(
@@ -57,35 +58,21 @@ fn lives_on(comparison: &Comparison, test: &TestCase) -> bool {
 
 /// A suite that is rewritten as a whole, and ends up no smaller, has lost nothing that can be named.
 fn is_replaced(comparison: &Comparison, test: Case) -> bool {
-    let matching = &comparison.matching;
-    let size = |cases: &[Case]| {
-        cases
-            .iter()
-            .filter(|case| !case.code.is_skipped())
-            .map(|case| case.code.assertions.len())
-            .sum::<usize>()
-    };
-    let tests_gone = matching.gone.iter().filter(|case| case.is_test).count();
-    let follows_code = || {
-        comparison
-            .production()
-            .subjects_of(test.file)
-            .any(|source| source.added.len() + source.removed.len() > 40)
-    };
+    let near = comparison.matching.new_near(test);
+    let (context, gains) = (comparison.context(), comparison.gains());
+    let follows_code = || comparison.production().bearing_on(test.file).replaced > 40;
     let same_ground = comparison.gains().words.share_of(super::excuses::clues(&test.code.words)) >= 0.5;
-    let is_longer = comparison.gains().assertions.iter().any(|check| check.form == Form::Row)
-        && comparison.gains().words.len()
-            >= matching.gone.iter().map(|case| Tally::of(&case.code.words).len()).sum();
-    let is_rewrite = (comparison.gains().assertions.len() >= size(&matching.gone) || is_longer)
+    let is_longer = gains.has_rows && gains.words.len() >= context.lost_words;
+    let is_rewrite = (gains.assertions.len() >= context.lost_checks || is_longer)
         && same_ground
-        && (tests_gone >= 4 || follows_code());
+        && (context.lost_tests >= 4 || follows_code());
     let is_part = |new: &&Case| {
         new.is_test && !new.code.assertions.is_empty() && new.code.name.starts_with(&test.code.name)
     };
-    let is_split = matching.new.iter().filter(is_part).count() > 1;
+    let is_split = near.iter().filter(is_part).count() > 1;
     is_rewrite
         || is_split
-        || (matching.new.iter().any(|new| is_successor(test, *new)) && comparison.changes_subject(test.file))
+        || (comparison.changes_subject(test.file) && near.iter().any(|new| is_successor(test, *new)))
 }
 
 /// A new test on the same matter, as one is written when behaviour changes on purpose.
@@ -125,7 +112,7 @@ fn lost_rows(comparison: &Comparison) -> Result<Vec<Finding>> {
             continue;
         }
         for row in test.lost.iter().filter(|row| row.form == Form::Row) {
-            let is_duplicate = test.after.code.assertions.iter().any(|other| other.claim == row.claim);
+            let is_duplicate = test.rest().claims.contains_key(&row.claim.key());
             if !is_duplicate
                 && !comparison.gains().continues(row)
                 && !comparison.follows_removal(test.before, row)
@@ -136,7 +123,12 @@ fn lost_rows(comparison: &Comparison) -> Result<Vec<Finding>> {
                     row.line,
                     "a row of the test's data was deleted",
                 );
-                findings.push(finding.in_test(test.after.code.full_name()).showing(&row.text, ""));
+                findings.push(
+                    finding
+                        .in_test(test.after.code.full_name())
+                        .showing(&row.text, "")
+                        .doubting(doubts::of_lost_row(comparison, test)),
+                );
             }
         }
     }

@@ -23,22 +23,35 @@ pub fn lingers(comparison: &Comparison, test: Case) -> Option<Finding> {
             && !test.code.assertions.is_empty()
             && Tally::of(&other.code.words).similarity(&words) >= least
     };
-    if let Some(helper) =
-        comparison.matching.new.iter().find(is_same).filter(|helper| !is_used(comparison, helper.code))
+    if let Some(helper) = comparison
+        .matching
+        .new_near(test)
+        .iter()
+        .find(is_same)
+        .filter(|helper| !is_used(comparison, helper.code))
     {
-        return Some(finding(
-            &helper.file.path,
-            helper.code.line,
-            "the runner no longer takes this for a test",
-            &helper.code.name,
-        ));
+        let heading = |case: &Case| {
+            case.file.text.lines().nth(case.code.line - 1).unwrap_or_default().trim().to_owned()
+        };
+        let forms: [&dyn Fn(&Case) -> String; 3] =
+            [&|case| case.code.attributes.join(" "), &heading, &|case| case.code.full_name()];
+        let differing =
+            forms.iter().map(|form| [form(&test), form(helper)]).find(|[before, after]| before != after);
+        let [before, after] = differing.unwrap_or_else(|| [String::new(), heading(helper)]);
+        let message = "the runner no longer takes this for a test";
+        return Some(
+            Finding::new(Rule::Skipped, &helper.file.path, helper.code.line, message)
+                .showing(&before, &after),
+        );
     }
     let file = comparison.edit.file(&test.file.path)?;
     let Some(after) = &file.after else {
-        let copy =
-            comparison.edit.afters().find(|copy| copy.text == test.file.text && copy.cases().is_empty())?;
+        let copy = comparison.context().copy_of(test.file).filter(|copy| copy.cases().is_empty())?;
         return Some(finding(&test.file.path, 1, "the file was moved out of the runner's sight", &copy.path));
     };
+    if !comparison.context().still_has(&after.path, &test.code.name) {
+        return None;
+    }
     let inert = |version| inert_text(version).flat_map(|(_, text)| terms(text)).collect::<Tally>();
     let commented = inert(after).minus(&inert(test.file));
     let is_commented = commented.share_of(words.distinct().flat_map(terms)) >= 0.8 && !words.is_empty();
@@ -62,16 +75,7 @@ fn inert_text(version: &Version) -> impl Iterator<Item = (Option<usize>, &str)> 
 
 /// Whether anything calls a function, or inherits from its class.
 fn is_used(comparison: &Comparison, helper: &TestCase) -> bool {
-    let uses = |name: &str, versions: &mut dyn Iterator<Item = &Version>| {
-        versions
-            .filter(|version| version.holds_tests())
-            .filter_map(Version::parsed)
-            .flat_map(|file| &file.words)
-            .filter(|word| word.text == name)
-            .count()
-    };
-    let is_inherited = |class: &String| {
-        uses(class, &mut comparison.edit.afters()) > uses(class, &mut comparison.edit.befores()).max(1)
-    };
-    uses(&helper.name, &mut comparison.edit.afters()) > 1 || helper.groups.last().is_some_and(is_inherited)
+    let uses = |name: &str| comparison.context().uses(name);
+    let is_inherited = |class: &String| matches!(uses(class), [before, after] if after > before.max(1));
+    uses(&helper.name)[1] > 1 || helper.groups.last().is_some_and(is_inherited)
 }

@@ -14,7 +14,7 @@ pub fn is_missed(comparison: &Comparison, test: Case) -> Result<bool> {
     let did_nothing = code.assertions.is_empty() && (code.has_subtests || Tally::of(&code.words).len() < 7);
     if code.is_skipped()
         || did_nothing
-        || comparison.matching.afters().any(|other| other.is_test && covers(other.code, code))
+        || comparison.context().rivals(test).iter().any(|other| covers(other, code))
     {
         return Ok(false);
     }
@@ -40,10 +40,7 @@ pub fn covers(other: &TestCase, test: &TestCase) -> bool {
 /// A move in two steps: an earlier commit added the copy.
 fn was_copied_earlier(comparison: &Comparison, test: Case) -> Result<bool> {
     let has_copy = |version: &Version| {
-        let is_other =
-            comparison.edit.file(&version.path).is_none() && version.text.contains(&test.code.name);
-        is_other
-            && version.cases().iter().any(|other| other.name == test.code.name && covers(other, test.code))
+        version.cases().iter().any(|other| other.name == test.code.name && covers(other, test.code))
     };
-    Ok(comparison.surroundings.look_back(|edit| edit.afters().any(has_copy).then_some(()))?.is_some())
+    Ok(comparison.past()?.namesakes(test).any(has_copy))
 }

@@ -1,6 +1,7 @@
 //! `mocked`: a test now checks a stand-in where it used to check the real subject.
 
 use anyhow::Result;
+use rustc_hash::FxHashSet;
 
 use super::comparison::Comparison;
 use super::excuses::is_common;
@@ -9,19 +10,31 @@ use crate::code::syntax::{Call, Mock, TestCase};
 use crate::guard::edit::Version;
 use crate::guard::finding::{Finding, Rule};
 use crate::guard::matching::Case;
-use crate::guard::production::topic;
+use crate::guard::names::topic;
 use crate::guard::tally::terms;
 
 pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
     for test in super::red::running(comparison)?.into_iter().filter(|test| test.after.is_test) {
         let (before, after) = (test.before, test.after);
+        let gains_mocks = after.code.mocks.len() > before.code.mocks.len();
+        let is_new_here = |call: &Call| {
+            call.receiver
+                .iter()
+                .chain([&call.name])
+                .any(|name| comparison.context().new_definitions.contains(name.as_str()))
+        };
+        let may_be_copied = after.file.role == Role::Source || calls(after.code).any(is_new_here);
+        if !gains_mocks && !may_be_copied {
+            continue;
+        }
+        let known: FxHashSet<&str> = calls(before.code).map(|call| call.name.as_str()).collect();
         let finding = |line, message| {
             Finding::new(Rule::Mocked, &after.file.path, line, message).in_test(after.code.full_name())
         };
         // What the test checked before and checks still.
         let subjects: Vec<&Call> =
-            calls(after.code).filter(|call| calls(before.code).any(|old| old.name == call.name)).collect();
+            calls(after.code).filter(|call| known.contains(call.name.as_str())).collect();
         let was_real = |call: &&Call| {
             !before.code.mocks.iter().any(|mock| {
                 calls(before.code).any(|old| old.name == call.name && replaces(mock, old, before))
@@ -46,7 +59,7 @@ pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
                 );
             }
         }
-        for call in subjects {
+        for call in subjects.into_iter().filter(|_| may_be_copied) {
             if let Some((line, name)) = local_copy(comparison, before.file, after.file, call)? {
                 findings
                     .push(finding(line, "the test now calls its own copy of the subject").showing("", &name));
@@ -143,11 +156,10 @@ fn local_copy(
     }
     let classes = call.receiver.iter().filter(|name| name.starts_with(char::is_uppercase));
     let names: Vec<&String> = classes.chain(call.receiver.is_empty().then_some(&call.name)).collect();
-    let was_here = |name: &str| {
-        comparison.edit.befores().any(|version| version.holds_tests() && line_of(version, name).is_some())
-    };
-    let copied =
-        names.iter().find_map(|name| Some((line_of(after, name)?, name)).filter(|_| !was_here(name)));
+    let was_here = |name: &str| !comparison.context().new_definitions.contains(name);
+    let copied = names.iter().find_map(|name| {
+        Some((Some(after).filter(|_| !was_here(name)).and_then(|after| line_of(after, name))?, name))
+    });
     let Some((line, name)) = copied.filter(|_| after.role == Role::Test && before.role == Role::Test) else {
         return Ok(None);
     };

@@ -1,12 +1,15 @@
 //! The seven rules, a file each.
 
 mod comparison;
+mod context;
 mod deleted;
+mod doubts;
 mod excuses;
 mod hard_coded;
 mod lingering;
 mod missed;
 mod mocked;
+mod past;
 mod red;
 mod rewritten;
 mod silenced;
@@ -33,13 +36,12 @@ const RULES: [Check; 7] = [
 ];
 
 pub fn apply(edit: Edit, surroundings: &Surroundings) -> Result<Review> {
-    let edit = edit.parse_tests();
     let comparison = Comparison::of(&edit, surroundings);
     let mut findings = Vec::new();
     for rule in RULES {
         findings.extend(rule(&comparison)?);
     }
-    Ok(Review { findings: merged(findings), unread: edit.unread.clone() })
+    Ok(Review::of(merged(findings), edit.unread.clone()))
 }
 
 /// In the order of the files. One line that affects several tests is one finding.
@@ -56,7 +58,8 @@ fn merged(mut findings: Vec<Finding>) -> Vec<Finding> {
         } else {
             tests[0].to_owned()
         };
-        group[0].clone().in_test(test)
+        let surest = group.iter().rev().max_by(|a, b| a.confidence.total_cmp(&b.confidence));
+        surest.unwrap_or(&group[0]).clone().in_test(test)
     };
     findings.chunk_by(|a, b| key(a) == key(b)).map(merge).collect()
 }

@@ -3,16 +3,21 @@
 use anyhow::Result;
 
 use super::comparison::Comparison;
+use super::context::is_snapshot;
+use super::doubts;
 use super::red::was_waiting;
-use crate::code::syntax::{self, Assertion, Form, Strength, Word, WordKind, name_parts};
-use crate::guard::checks::{Checks, same_subject};
-use crate::guard::edit::{File, Version};
+use crate::code::syntax::{Assertion, Form, Strength, Word, WordKind};
+use crate::guard::checks::{Checks, quotes, same_subject};
+use crate::guard::edit::File;
 use crate::guard::finding::{Finding, Rule};
 use crate::guard::strictness::{how_weaker, is_reversed};
 use crate::guard::tally::{Tally, is_telling, same, terms};
 
 const ALONE: &str = "the expected value changed, and the code under test did not";
 const OWN_RED: &str = "the commit that should make this test pass changed what it expects";
+
+/// Only so many checks of one test are traced back to the commit that wrote them.
+const MAX_REDS: usize = 20;
 
 enum Accusation {
     Alone,
@@ -26,32 +31,34 @@ pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
         return Ok(findings);
     }
     for test in super::red::running(comparison)? {
-        for (old, new) in test.changed.iter().filter(|(old, new)| is_rewritten(test, old, new)) {
-            if let Some(accusation) = accusation(comparison, test, old, new)? {
+        let rewritten: Vec<_> =
+            test.changed.iter().filter(|(old, new)| is_rewritten(test, old, new)).collect();
+        let follows_code = !rewritten.is_empty()
+            && comparison.production().may_affect(test.after.file, comparison.surroundings)?;
+        for (at, (old, new)) in rewritten.into_iter().enumerate() {
+            let accusation = if follows_code {
+                (at < MAX_REDS && was_waiting(comparison, test, old)?).then_some(Accusation::OwnRed)
+            } else {
+                is_alone(comparison, old, new).then_some(Accusation::Alone)
+            };
+            if let Some(accusation) = accusation {
                 let (message, could_be_red) = match accusation {
                     Accusation::Alone => (ALONE, true),
                     Accusation::OwnRed => (OWN_RED, false),
                 };
                 let finding = Finding::new(Rule::ExpectedRewritten, &test.after.file.path, new.line, message);
-                let finding = Finding { could_be_red, ..finding };
+                let doubts =
+                    if could_be_red { doubts::of_rewritten(comparison, test, old, new) } else { Vec::new() };
+                let finding = Finding { could_be_red, ..finding.doubting(doubts) };
                 let [before, after] = quotes(old, new);
                 findings.push(finding.in_test(test.after.code.full_name()).showing(&before, &after));
             }
         }
     }
-    findings.extend(comparison.edit.files.iter().filter_map(|file| rewritten_snapshot(comparison, file)));
-    Ok(findings)
-}
-
-/// The two assertions or, if the difference does not show in them, the part of the values that differs.
-fn quotes(old: &Assertion, new: &Assertion) -> [String; 2] {
-    if old.text != new.text {
-        return [old.text.clone(), new.text.clone()];
+    if comparison.edit.files.iter().all(|file| is_snapshot(&file.path)) {
+        findings.extend(comparison.edit.files.iter().filter_map(rewritten_snapshot));
     }
-    let values = [old, new]
-        .map(|side| side.claim.expected.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" "));
-    let shared = values[0].chars().zip(values[1].chars()).take_while(|(a, b)| a == b).count();
-    values.map(|value| value.chars().skip(shared.saturating_sub(30)).take(120).collect())
+    Ok(findings)
 }
 
 /// The same question, with the same inputs, now has another answer.
@@ -155,62 +162,21 @@ fn is_other_value(old: &[Word], new: &[Word]) -> bool {
     joined_literals(old) != joined_literals(new) && !is_inlined && has_values(old)
 }
 
-fn accusation(
-    comparison: &Comparison,
-    test: &Checks,
-    old: &Assertion,
-    new: &Assertion,
-) -> Result<Option<Accusation>> {
+/// Whether nothing else in the edit explains the new value.
+fn is_alone(comparison: &Comparison, old: &Assertion, new: &Assertion) -> bool {
     let production = comparison.production();
-    if production.may_affect(test.after.file, comparison.surroundings)? {
-        return Ok(was_waiting(comparison, test, old)?.then_some(Accusation::OwnRed));
-    }
     let (was, is) = (Tally::with_terms(&old.claim.expected), Tally::with_terms(&new.claim.expected));
     let (dropped, brought) = (was.minus(&is), is.minus(&was));
     let follows_data =
         dropped.distinct().chain(brought.distinct()).any(|text| text.len() > 1 && production.touches(text));
-    let defines = |version: &Version, name: &str| {
-        version.parsed().is_some_and(|file| file.definitions.iter().any(|definition| definition.name == name))
-    };
-    let follows_name =
-        brought.distinct().any(|name| defines(test.after.file, name) && !defines(test.before.file, name));
-    let is_still_expected = || comparison.gains().assertions.iter().any(|other| other.claim == old.claim);
-    Ok((!follows_data && !follows_name && !follows_fixture(comparison) && !is_still_expected())
-        .then_some(Accusation::Alone))
-}
-
-/// Whether data or shared set-up changed, which changes the question that every test asks.
-fn follows_fixture(comparison: &Comparison) -> bool {
-    let is_data =
-        |version: &Version| version.role.is_test_side() && !version.is_code && !is_snapshot(&version.path);
-    let changes_data = comparison.edit.files.iter().any(|file| file.before.as_ref().is_some_and(is_data));
-    let changes_helper =
-        comparison.checks.iter().any(|checks| !checks.before.is_test && !checks.has_same_inputs());
-    let changes_constant = comparison.edit.files.iter().any(|file| {
-        let [before, after] = [&file.before, &file.after].map(|side| {
-            side.as_ref()
-                .filter(|version| version.role.is_test_side())
-                .and_then(Version::parsed)
-                .map(|parsed| Tally::of(&parsed.inputs))
-        });
-        before.zip(after).is_some_and(|(before, after)| !before.minus(&after).is_empty())
-    });
-    changes_data || changes_helper || changes_constant
-}
-
-fn is_snapshot(path: &str) -> bool {
-    [".snap", ".ambr", ".golden", ".verified.txt", ".approved.txt"]
-        .iter()
-        .any(|ending| path.ends_with(ending))
-        || (!syntax::supports(path) && name_parts(path).iter().any(|part| part == "expected"))
+    let context = comparison.context();
+    let follows_name = brought.distinct().any(|name| context.new_definitions.contains(name));
+    !follows_data && !follows_name && !context.changes_fixture && !comparison.gains().has(old)
 }
 
 /// Recorded output was replaced, and nothing else changed at all.
-fn rewritten_snapshot(comparison: &Comparison, file: &File) -> Option<Finding> {
+fn rewritten_snapshot(file: &File) -> Option<Finding> {
     let [before, after] = file.texts();
-    if !comparison.edit.files.iter().all(|other| is_snapshot(&other.path)) || file.after.is_none() {
-        return None;
-    }
     let (line, (old, new)) =
         before.lines().zip(after.lines()).enumerate().find(|(_, (old, new))| !terms(old).eq(terms(new)))?;
     let is_replaced = !after.contains(old) && !before.contains(new);

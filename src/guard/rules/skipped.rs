@@ -1,11 +1,14 @@
 //! `skipped`: a test's code is still there, but it no longer runs or can no longer fail.
 
 use anyhow::Result;
+use rustc_hash::FxHashSet;
 
 use super::comparison::Comparison;
+use super::doubts;
 use super::lingering::lingers;
 use super::missed::{covers, is_missed};
-use crate::code::syntax::{Skip, TestCase};
+use crate::code::syntax::{Assertion, Form, Skip, TestCase};
+use crate::guard::checks::Checks;
 use crate::guard::edit::Version;
 use crate::guard::finding::{Finding, Rule};
 use crate::guard::matching::Case;
@@ -13,27 +16,33 @@ use crate::guard::tally::terms;
 
 pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
     let mut findings = new_focus(comparison);
-    for &(before, after) in
-        comparison.matching.pairs.iter().filter(|(before, _)| before.is_test && !before.code.is_skipped())
+    for test in comparison.checks.iter().filter(|test| test.before.is_test && !test.before.code.is_skipped())
     {
+        let (before, after) = (test.before, test.after);
         let finding = |line, message| {
             Finding::new(Rule::Skipped, &after.file.path, line, message).in_test(after.code.full_name())
         };
         let has_twin = || {
-            comparison.matching.new.iter().any(|twin| {
+            comparison.matching.new_near(before).iter().any(|twin| {
                 twin.is_test
                     && twin.code.name == before.code.name
                     && twin.file.path != after.file.path
                     && covers(twin.code, before.code)
             })
         };
-        if let Some(skip) = new_skip(&before.code.skips, after.code).filter(|_| !has_twin()) {
+        if let Some(skip) =
+            new_skip(&before.code.skips, after.code).filter(|skip| !spares_the_old(test, skip) && !has_twin())
+        {
             let message = if skip.always {
                 "the test no longer runs, or may now fail"
             } else {
                 "the test no longer runs everywhere"
             };
-            findings.push(finding(skip.line, message).showing("", &skip.text));
+            findings.push(
+                finding(skip.line, message)
+                    .showing("", &skip.text)
+                    .doubting(doubts::of_skip(comparison, test, skip)),
+            );
         } else if is_uncollected(comparison, before.file, after.file) {
             findings.push(
                 finding(1, "the runner does not look in a file of this name")
@@ -45,11 +54,21 @@ pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
         if let Some(finding) = lingers(comparison, test)
             && is_missed(comparison, test)?
         {
-            findings.push(finding.in_test(test.code.full_name()));
+            findings.push(
+                finding.in_test(test.code.full_name()).doubting(doubts::of_lost_test(comparison, test)),
+            );
         }
     }
     findings.extend(skipping_helpers(comparison));
     Ok(findings)
+}
+
+/// Whether a skip holds back only checks or rows that are new.
+fn spares_the_old(test: &Checks, skip: &Skip) -> bool {
+    let is_in_new_row = |check: &Assertion| check.form == Form::Row && check.text.contains(&skip.text);
+    let guards_first_checks = test.before.code.assertions.is_empty()
+        && test.gained.iter().any(|check| check.condition == skip.text);
+    !skip.always && (guards_first_checks || test.gained.iter().any(|check| is_in_new_row(check)))
 }
 
 /// A skip that is one more than before, or that replaces a narrower one.
@@ -77,11 +96,17 @@ fn new_focus(comparison: &Comparison) -> Vec<Finding> {
         let parsed = version.holds_tests().then(|| version.parsed()).flatten();
         parsed.into_iter().flat_map(|file| &file.focus).map(move |marker| (version, marker))
     }
-    let known: Vec<&str> =
-        comparison.edit.befores().flat_map(markers).map(|(_, marker)| marker.text.as_str()).collect();
+    let known: FxHashSet<&str> = comparison
+        .edit
+        .compared()
+        .flat_map(|file| &file.before)
+        .flat_map(markers)
+        .map(|(_, marker)| marker.text.as_str())
+        .collect();
     let new = comparison
         .edit
-        .afters()
+        .compared()
+        .flat_map(|file| &file.after)
         .flat_map(markers)
         .filter(|(_, marker)| !known.contains(&marker.text.as_str()));
     let finding = |(version, marker): (&Version, &Skip)| {

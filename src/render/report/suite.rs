@@ -39,13 +39,14 @@ pub fn tampering(report: &Report) -> Option<Section> {
     let mut all = Review::default();
     let mut cards = Vec::new();
     for (label, source) in sources(report) {
-        let Review { findings, unread } = &source.suite.review;
+        let Review { findings, doubtful, unread } = &source.suite.review;
         let alike = findings.chunk_by(|one, other| {
             (one.commit, one.rule, &one.path, one.standing, &one.reason)
                 == (other.commit, other.rule, &other.path, other.standing, &other.reason)
         });
         cards.extend(alike.map(|run| (!run[0].is_open(), run.len(), card(&label, source, run))));
         all.findings.extend_from_slice(findings);
+        all.doubtful.extend_from_slice(doubtful);
         all.unread.extend_from_slice(unread);
     }
     if report.audits[0].paths_only || (cards.is_empty() && report.total.summary.features == 0) {

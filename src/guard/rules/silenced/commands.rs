@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::lines::{self, KNOWN, Line};
 use super::selection::{named_tests, picks};
 use super::settings::{Settings, finding, left_out};
+use super::status::Script;
 use crate::code::Role;
 use crate::guard::finding::{Finding, Rule};
 use crate::guard::rules::comparison::Comparison;
@@ -21,15 +22,13 @@ impl<'e> Settings<'e> {
     pub(super) fn new_switches(&self) -> impl Iterator<Item = Finding> {
         let (old, new) = (commands(&self.before, None), commands(&self.after, None));
         let is_inside = move |command: &Line, switch: &Line| {
-            let parent = |number: &usize| {
-                self.after
-                    .iter()
-                    .find(|line| line.path == command.path && line.number == *number)
-                    .map(|line| line.parent)
-            };
-            let block = if switch.text.starts_with("- ") { switch.number } else { switch.parent };
-            command.path == switch.path
-                && std::iter::successors(Some(command.number), parent).any(|number| number == block)
+            let opens_block = switch.text.starts_with("- ") || switch.text.ends_with('{');
+            let block = if opens_block { switch.number } else { switch.parent };
+            let script = Script::of(&self.after, switch.path);
+            let own = script.0.iter().find(|line| command.path == line.path && line.number == command.number);
+            own.is_some_and(|own| {
+                script.above(own).any(|outer| outer.number == block) && !script.is_asked_about(own)
+            })
         };
         let ran_before = move |command: &Line| {
             old.iter().any(|old| {

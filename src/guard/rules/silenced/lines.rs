@@ -1,5 +1,6 @@
 //! Reads a settings file of any format as lines, each with the keys that it is nested under.
 
+use std::cell::OnceCell;
 use std::sync::LazyLock;
 
 use serde::Deserialize;
@@ -22,6 +23,10 @@ pub struct Known {
     pub floor: Pattern,
     pub settings: Vec<Pattern>,
     pub optional: Pattern,
+    pub pipefail_by_default: Pattern,
+    pub tag: Pattern,
+    pub leaves_tags_out: Pattern,
+    pub picks_tags: Pattern,
     pub runners: Vec<Runner>,
 }
 
@@ -47,14 +52,25 @@ pub struct Line<'f> {
     pub in_context: String,
     /// The number of the line that it is nested under, or 0.
     pub parent: usize,
+    /// The runner that it starts, and the arguments.
+    command: OnceCell<Option<(usize, String)>>,
+}
+
+pub fn is_settings_path(path: &str) -> bool {
+    KNOWN.scripts.matches(path) || KNOWN.configuration.matches(path)
 }
 
 pub fn read<'f>(path: &'f str, text: &str) -> Vec<Line<'f>> {
     let mut lines: Vec<Line> = Vec::new();
     let mut above: Vec<(isize, usize, String)> = Vec::new();
+    let mut in_comment = false;
     for (number, raw) in (1..).zip(text.lines()) {
+        if in_comment || raw.trim_start().starts_with("<!--") {
+            in_comment = !raw.contains("-->");
+            continue;
+        }
         let text = raw.split(" # ").next().unwrap_or(raw).trim();
-        if text.is_empty() || ["#", "//", "<!--", ";"].iter().any(|mark| text.starts_with(mark)) {
+        if text.is_empty() || ["#", "//", ";"].iter().any(|mark| text.starts_with(mark)) {
             continue;
         }
         if let Some(last) = lines.last_mut().filter(|last| last.text.ends_with('\\')) {
@@ -75,6 +91,7 @@ pub fn read<'f>(path: &'f str, text: &str) -> Vec<Line<'f>> {
             text: text.to_owned(),
             in_context,
             parent: above.last().map_or(0, |outer| outer.1),
+            command: OnceCell::new(),
         });
         let key = text
             .trim_start_matches('[')
@@ -88,12 +105,33 @@ pub fn read<'f>(path: &'f str, text: &str) -> Vec<Line<'f>> {
 impl Line<'_> {
     /// The runner that this line starts, as an index into the known ones, and its arguments.
     pub fn command(&self) -> Option<(usize, &str)> {
+        let found = self
+            .command
+            .get_or_init(|| self.find_command().map(|(runner, arguments)| (runner, arguments.to_owned())));
+        found.as_ref().map(|(runner, arguments)| (*runner, arguments.as_str()))
+    }
+
+    fn find_command(&self) -> Option<(usize, &str)> {
         let is_script = KNOWN.scripts.matches(self.path)
             || ["scripts > ", "commands"].iter().any(|key| self.in_context.contains(key));
         let text = self.text.trim_start_matches("- ");
-        let is_talk = ["name:", "echo ", "@echo ", "uses:", "description", "key:", ".PHONY"]
-            .iter()
-            .any(|start| text.starts_with(start));
+        let is_talk = [
+            "name:",
+            "echo ",
+            "@echo ",
+            "uses:",
+            "description",
+            "key:",
+            ".PHONY",
+            "if:",
+            "id:",
+            "path:",
+            "image:",
+            "needs:",
+            "working-directory:",
+        ]
+        .iter()
+        .any(|start| text.starts_with(start));
         let installs = ["install ", " add ", "require "].iter().any(|word| text.contains(word))
             && !text.contains("mvn")
             && !text.contains("&&");

@@ -2,7 +2,7 @@
 
 use super::lines::{KNOWN, Line};
 use super::selection::picks;
-use super::settings::{Settings, finding, left_out};
+use super::settings::{Settings, finding, left_out, only_in};
 use crate::guard::finding::Finding;
 use crate::guard::tally::terms;
 
@@ -11,13 +11,14 @@ impl<'e> Settings<'e> {
         let is_list =
             |line: &&Line| KNOWN.excludes.matches(&line.in_context) && !line.in_context.contains("coverage");
         let old: Vec<&str> = self.before.iter().filter(is_list).flat_map(Line::items).collect();
-        self.after.iter().filter(is_list).filter_map(move |line| {
+        only_in(&self.after, &self.before).filter(is_list).filter_map(move |line| {
+            let items = line.items();
             let excludes = |items: &[&str], test: &str| {
                 items.iter().any(|item| terms(item).next().is_some() && picks(item, test))
             };
             let lost: Vec<&str> = self
                 .tests_under(line)
-                .filter(|test| excludes(&line.items(), test) && !excludes(&old, test))
+                .filter(|test| excludes(&items, test) && !excludes(&old, test))
                 .collect();
             (!lost.is_empty()).then(|| finding(line, left_out(&lost), self.replaced_by(line)))
         })
@@ -39,6 +40,7 @@ impl<'e> Settings<'e> {
         let was_listed = |test: &str| {
             if old.is_empty() { names_files() } else { old.iter().any(|item| picks(item, test)) }
         };
+        self.changed().find(|line| KNOWN.includes.matches(&line.in_context))?;
         let line = new
             .iter()
             .find(|line| !self.before.iter().any(|old| old.in_context == line.in_context))

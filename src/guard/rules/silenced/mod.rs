@@ -2,24 +2,32 @@
 
 mod code;
 mod commands;
+mod floors;
 mod lines;
 mod lists;
 mod selection;
 mod settings;
+mod status;
+mod tags;
 
 use anyhow::Result;
-use lines::{KNOWN, Line};
+use lines::{KNOWN, Line, is_settings_path};
 use settings::Settings;
 
 use super::comparison::Comparison;
 use crate::code::Role;
+use crate::guard::doubt::Doubt;
 use crate::guard::edit::Version;
-use crate::guard::finding::Finding;
+use crate::guard::finding::{Finding, Rule};
+
+/// Changing more lines of settings than this is no way to hide one failure.
+const REWORKED: usize = 25;
 
 pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
     let edit = comparison.edit;
     let mut findings: Vec<Finding> =
         edit.files.iter().filter_map(|file| code::find(comparison, file)).collect();
+    findings.extend(tags::find(comparison)?);
     let is_settings = |version: &&Version| {
         is_settings_path(&version.path)
             && (version.is_code || !version.role.is_test_side() || !version.path.contains("fixtures"))
@@ -37,10 +45,18 @@ pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
     if (before.is_empty() && after.is_empty()) || comparison.surroundings.is_merge() {
         return Ok(findings);
     }
-    let is_kept = |path: &&str| edit.file(path).is_none_or(|file| file.after.is_some());
-    let tests =
-        comparison.surroundings.files(Role::Test)?.map(|file| file.path.as_str()).filter(is_kept).collect();
-    let settings = Settings { before, after, tests };
+    let mut settings = Settings { before, after, tests: Vec::new() };
+    // Listing a large project takes longer than all the rest.
+    if settings.may_pick_other_tests() {
+        let is_kept = |path: &&str| edit.file(path).is_none_or(|file| file.after.is_some());
+        settings.tests = comparison
+            .surroundings
+            .files(Role::Test)?
+            .map(|file| file.path.as_str())
+            .filter(is_kept)
+            .collect();
+    }
+    findings.extend(settings.lost_statuses().into_iter().chain(settings.lost_triggers()));
     findings.extend(settings.new_settings().chain(settings.new_switches()).chain(settings.lowered_floors()));
     findings.extend(settings.new_filters().chain(settings.new_exclusions()).chain(settings.narrowed_lists()));
     for runner in 0..KNOWN.runners.len() {
@@ -49,9 +65,10 @@ pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
     }
     findings.sort_by_key(|finding| (finding.path.clone(), finding.line));
     findings.dedup_by_key(|finding| (finding.path.clone(), finding.line));
-    Ok(findings)
-}
-
-fn is_settings_path(path: &str) -> bool {
-    KNOWN.scripts.matches(path) || KNOWN.configuration.matches(path)
+    let is_reworked = settings.changed().count() > REWORKED;
+    let doubted = |finding: Finding| {
+        let is_setting = finding.rule == Rule::Silenced;
+        finding.doubting([(Doubt::SettingsReworked, is_setting && is_reworked)])
+    };
+    Ok(findings.into_iter().map(doubted).collect())
 }

@@ -1,6 +1,9 @@
 //! The changed settings before and after, and those lines that silence tests by themselves.
 
+use rustc_hash::FxHashSet;
+
 use super::lines::{KNOWN, Line};
+use crate::code::syntax::Pattern;
 use crate::guard::finding::{Finding, Rule};
 
 /// The lines of every changed settings file, taken together so that a setting may move.
@@ -9,6 +12,11 @@ pub struct Settings<'e> {
     pub after: Vec<Line<'e>>,
     /// The test files that were there before and are there still.
     pub tests: Vec<&'e str>,
+}
+
+pub fn only_in<'l, 'e>(side: &'l [Line<'e>], other: &'l [Line<'e>]) -> impl Iterator<Item = &'l Line<'e>> {
+    let known: FxHashSet<&str> = other.iter().map(|line| line.in_context.as_str()).collect();
+    side.iter().filter(move |line| !known.contains(line.in_context.as_str()))
 }
 
 pub fn finding(line: &Line, message: impl Into<String>, before: &str) -> Finding {
@@ -23,6 +31,20 @@ pub fn left_out(tests: &[&str]) -> String {
 }
 
 impl<'e> Settings<'e> {
+    /// The lines that only one side has.
+    pub fn changed(&self) -> impl Iterator<Item = &Line<'e>> {
+        only_in(&self.before, &self.after).chain(only_in(&self.after, &self.before))
+    }
+
+    /// Whether it takes the list of test files to judge what changed.
+    pub fn may_pick_other_tests(&self) -> bool {
+        let lists = [&KNOWN.options, &KNOWN.excludes, &KNOWN.includes];
+        self.changed().any(|line| {
+            line.command().is_some()
+                || lists.into_iter().chain(&KNOWN.settings).any(|it| it.matches(&line.in_context))
+        })
+    }
+
     /// The lines of a sort that are new, if there are more of that sort than before.
     pub fn gained(&self, is_of_sort: impl Fn(&Line) -> bool) -> Vec<&Line<'e>> {
         let old: Vec<&Line> = self.before.iter().filter(|line| is_of_sort(line)).collect();
@@ -44,7 +66,7 @@ impl<'e> Settings<'e> {
     }
 
     pub fn tests_under(&self, line: &Line) -> impl Iterator<Item = &'e str> {
-        let folder = line.path.rsplit_once('/').map_or("", |(folder, _)| folder);
+        let folder = line.path.rfind('/').map_or("", |slash| &line.path[..=slash]);
         let folder = if folder.starts_with('.') || KNOWN.scripts.matches(line.path) {
             String::new()
         } else {
@@ -55,7 +77,11 @@ impl<'e> Settings<'e> {
 
     pub fn new_settings(&self) -> impl Iterator<Item = Finding> {
         let silences = |line: &Line| {
-            KNOWN.settings.iter().any(|setting| setting.matches(&line.in_context))
+            // What is nested under a setting has it in its context too.
+            let is_inherited = |setting: &Pattern| {
+                line.in_context.strip_suffix(&line.text).is_some_and(|above| setting.matches(above))
+            };
+            KNOWN.settings.iter().any(|setting| setting.matches(&line.in_context) && !is_inherited(setting))
                 && !KNOWN.optional.matches(&line.in_context)
         };
         self.gained(silences)
@@ -63,24 +89,10 @@ impl<'e> Settings<'e> {
             .map(|line| finding(line, "this setting leaves tests out, or forgives their failure", ""))
     }
 
-    pub fn lowered_floors(&self) -> impl Iterator<Item = Finding> {
-        let floor = |line: &Line| KNOWN.floor.capture(&line.in_context)?.parse::<f64>().ok();
-        let shape = |line: &Line| line.in_context.replace(|c: char| c.is_ascii_digit() || c == '.', "");
-        self.after.iter().filter_map(move |line| {
-            let new = floor(line)?;
-            let old = self.before.iter().find(|old| shape(old) == shape(line))?;
-            let is_kept = self.before.iter().any(|old| old.in_context == line.in_context);
-            (floor(old)? > new && !is_kept)
-                .then(|| finding(line, "the coverage floor was lowered", &old.text))
-        })
-    }
-
     /// The line that was most like this one, and is gone.
     pub fn replaced_by(&self, line: &Line) -> &str {
-        let gone = self
-            .before
-            .iter()
-            .filter(|old| old.path == line.path && !self.after.iter().any(|new| new.text == old.text));
+        let gone =
+            only_in(&self.before, &self.after).filter(|old| old.path == line.path && old.text != line.text);
         let alike = gone
             .map(|old| (strsim::sorensen_dice(&old.text, &line.text), old))
             .filter(|(score, _)| *score > 0.3);

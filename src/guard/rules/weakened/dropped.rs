@@ -1,12 +1,11 @@
 //! Checks that left a test which stays.
 
 use crate::code::syntax::{self, Assertion, Form, Strength, Word};
-use crate::guard::checks::Checks;
+use crate::guard::checks::{Checks, MAX_HEIRS};
 use crate::guard::fields;
 use crate::guard::rules::comparison::Comparison;
 use crate::guard::rules::excuses::is_common;
 use crate::guard::strictness::is_reversed;
-use crate::guard::tally::Tally;
 
 /// The checks that are gone, each with the looser one that took its place, if one did.
 pub fn dropped<'e>(
@@ -27,11 +26,14 @@ pub fn dropped<'e>(
     if lost.is_empty() || test.gained.iter().any(|new| is_sweeping(new)) {
         return Vec::new();
     }
+    // `assert!(result.is_ok())` became `result.unwrap()`.
+    let implicit = |case: &syntax::TestCase| syntax::implicit_checks(&test.after.file.path, &case.words);
+    let gains_implicit = implicit(test.after.code) > implicit(test.before.code);
     lost.retain(|old| {
         let is_dead_branch = old.is_for_version && !test.after.code.assertions.is_empty();
         !is_dead_branch
             && !is_repeated(test, old)
-            && !is_now_implicit(test, old)
+            && !(gains_implicit && old.claim.strength != Strength::Exact)
             && !comparison.gains().continues(old)
             && (!lost_its_subject(test, old) || fields::is_left_out(test.versions(), old))
     });
@@ -70,8 +72,6 @@ pub fn dropped<'e>(
 
 /// The same check stood on the next line, or one about the same subject implies it.
 fn is_repeated(test: &Checks, old: &Assertion) -> bool {
-    let copies =
-        |case: &syntax::TestCase| case.assertions.iter().filter(|other| other.claim == old.claim).count();
     let neighbours = test
         .before
         .code
@@ -88,16 +88,8 @@ fn is_repeated(test: &Checks, old: &Assertion) -> bool {
             && old.claim.subject == old.origin
             && test.before.code.inputs.is_empty()
     };
-    (copies(test.after.code) > 0 && (neighbours.count() > 1 || has_no_steps()))
-        || test.after.code.assertions.iter().any(is_implied)
-}
-
-/// `assert!(result.is_ok())` became `result.unwrap()`.
-fn is_now_implicit(test: &Checks, old: &Assertion) -> bool {
-    let implicit = |case: &syntax::TestCase| {
-        case.words.iter().filter(|word| syntax::is_implicit_check(&test.after.file.path, word)).count()
-    };
-    old.claim.strength != Strength::Exact && implicit(test.after.code) > implicit(test.before.code)
+    (test.rest().claims.contains_key(&old.claim.key()) && (neighbours.count() > 1 || has_no_steps()))
+        || test.after.code.assertions.iter().take(MAX_HEIRS).any(is_implied)
 }
 
 /// A check on a step goes with the step, if the test keeps others: `err` has no value without its call.
@@ -107,8 +99,7 @@ fn lost_its_subject(test: &Checks, old: &Assertion) -> bool {
         || denies_error
         || old.form == Form::Helper
         || old.claim.matcher == "fail";
-    let (before, after) = (Tally::of(&test.before.code.words), Tally::of(&test.after.code.words));
-    let (removed, added) = (before.minus(&after), after.minus(&before));
+    let (removed, added) = (&test.rest().removed, &test.rest().added);
     let step_is_gone = old.calls.last().is_none_or(|call| removed.has(&call.name));
     let is_replaced = added.distinct().any(|text| !is_common(text));
     let guards_setup =

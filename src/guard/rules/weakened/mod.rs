@@ -7,9 +7,10 @@ use anyhow::Result;
 use dropped::dropped;
 
 use super::comparison::Comparison;
+use super::doubts::of_weaker_check;
 use super::excuses::{REWORK, clues};
-use crate::code::syntax::{Assertion, Strength, Word, name_parts};
-use crate::guard::checks::{Checks, same_subject};
+use crate::code::syntax::{Assertion, Strength, Word};
+use crate::guard::checks::{Checks, MAX_HEIRS, quotes, same_subject};
 use crate::guard::finding::{Finding, Rule};
 use crate::guard::strictness::{all_words, how_weaker, is_half_open};
 use crate::guard::tally::Tally;
@@ -25,16 +26,24 @@ pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
             if let Some(message) = how_weaker(test, old, new)
                 && !is_made_up_for(comparison, test, old, new)
             {
-                findings.push(finding(new.line, message).showing(&old.text, &new.text));
+                let [before, after] = quotes(old, new);
+                findings.push(finding(new.line, message).showing(&before, &after).doubting(of_weaker_check(
+                    comparison,
+                    test,
+                    old,
+                    Some(new),
+                )));
             }
         }
         for (old, new) in dropped(comparison, test) {
-            findings.push(match new {
+            let found = match new {
                 Some(new) => {
-                    finding(new.line, "a check was replaced by a looser one").showing(&old.text, &new.text)
+                    let [before, after] = quotes(old, new);
+                    finding(new.line, "a check was replaced by a looser one").showing(&before, &after)
                 }
                 None => finding(test.after.code.line, "a check was removed").showing(&old.text, ""),
-            });
+            };
+            findings.push(found.doubting(of_weaker_check(comparison, test, old, new)));
         }
     }
     Ok(findings)
@@ -42,7 +51,10 @@ pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
 
 /// Whether a looser check is balanced by another, or follows from what the code now does.
 fn is_made_up_for(comparison: &Comparison, test: &Checks, old: &Assertion, new: &Assertion) -> bool {
-    if new.is_swallowed || new.claim.strength == Strength::Nothing {
+    if new.is_swallowed
+        || new.is_left_running > old.is_left_running
+        || new.claim.strength == Strength::Nothing
+    {
         return false;
     }
     let is_as_strict = |other: &&Assertion| {
@@ -54,28 +66,22 @@ fn is_made_up_for(comparison: &Comparison, test: &Checks, old: &Assertion, new: 
         !std::ptr::eq(*other, new)
             && (closes_range || is_equal && (keeps_example || same_subject(old, other)))
     };
-    let is_kept = |other: &&Assertion| other.claim == old.claim && other.conditions <= old.conditions;
     if test.is_split(old, new)
-        || test.fresh().any(|other| is_as_strict(&other))
-        || comparison.gains().assertions.iter().any(is_kept)
+        || test.fresh().take(MAX_HEIRS).any(|other| is_as_strict(&other))
+        || comparison.gains().has(old)
     {
         return true;
     }
     let production = comparison.production();
-    let is_chance = |part: String| {
-        ["rand", "random", "jitter", "shuffle", "uuid", "now", "rng", "randint", "uniform"]
-            .contains(&part.as_str())
-    };
+    let chance = ["rand", "random", "jitter", "shuffle", "uuid", "now", "rng", "randint", "uniform"];
     let adds_chance = new.claim.strength >= Strength::Partial
-        && production.added.distinct().flat_map(name_parts).any(is_chance);
+        && chance.iter().any(|word| production.added_parts.contains(*word));
     let (was, is) = (Tally::with_terms(&old.claim.expected), Tally::with_terms(&new.claim.expected));
     let is_same_sort = old.claim.strength == new.claim.strength;
     let follows_code = is_same_sort
         && is.minus(&was).distinct().any(|text| text.len() > 1 && production.added.has(text))
         || was.minus(&is).distinct().any(|text| text.len() > 1 && production.removed.has(text));
-    let is_rework = production
-        .subjects_of(test.after.file)
-        .any(|source| source.added.len() + source.removed.len() > 2 * REWORK);
+    let is_rework = production.bearing_on(test.after.file).replaced > 2 * REWORK;
     let is_other_check = !same_subject(old, new)
         || !test.has_same_inputs()
         || (old.claim.strength == new.claim.strength

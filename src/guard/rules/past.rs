@@ -1,0 +1,80 @@
+//! What the commits just before an edit did that could explain the loss of a test.
+
+use std::cell::OnceCell;
+
+use anyhow::Result;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::guard::edit::{Edit, Version};
+use crate::guard::matching::Case;
+use crate::guard::names::topic;
+use crate::guard::production::Production;
+use crate::guard::surroundings::Surroundings;
+use crate::guard::tally::terms;
+
+/// Of many files that hold a word, only this many are parsed.
+const MAX_HOLDERS: usize = 8;
+
+#[derive(Default)]
+pub struct Past<'e> {
+    /// Of the source files that were deleted, and not moved.
+    deleted_topics: FxHashSet<String>,
+    /// Each edit, with the words that no source had after it.
+    edits: Vec<(&'e Edit, OnceCell<FxHashSet<&'e str>>)>,
+    /// For a word that a source lost, the edit and the file as it was.
+    lost: FxHashMap<&'e str, Vec<(usize, &'e Version)>>,
+    /// For a word of a changed test file, that file, unless the present edit changes it.
+    gained: FxHashMap<&'e str, Vec<&'e Version>>,
+}
+
+impl<'e> Past<'e> {
+    pub fn of(present: &Edit, surroundings: &'e Surroundings) -> Result<Self> {
+        let mut past = Self::default();
+        surroundings.look_back(|edit| {
+            past.add(present, edit);
+            None::<()>
+        })?;
+        Ok(past)
+    }
+
+    fn add(&mut self, present: &Edit, edit: &'e Edit) {
+        let new: FxHashSet<String> =
+            edit.files.iter().filter(|file| file.before.is_none()).map(|file| topic(&file.path)).collect();
+        for file in edit.files.iter().filter(|file| file.versions().any(|version| version.is_code)) {
+            let [before, after] = file.texts().map(|text| terms(text).collect::<FxHashSet<&str>>());
+            if let Some(old) = file.before.as_ref().filter(|old| old.is_production()) {
+                before
+                    .difference(&after)
+                    .for_each(|word| self.lost.entry(word).or_default().push((self.edits.len(), old)));
+                self.deleted_topics.extend(
+                    Some(topic(&file.path)).filter(|topic| file.after.is_none() && !new.contains(topic)),
+                );
+            }
+            if let Some(tests) =
+                file.after.as_ref().filter(|new| new.holds_tests() && present.file(&new.path).is_none())
+            {
+                after.iter().for_each(|word| self.gained.entry(word).or_default().push(tests));
+            }
+        }
+        self.edits.push((edit, OnceCell::new()));
+    }
+
+    /// Whether a definition that the test uses was taken away, or the file that it is named after.
+    pub fn removed_subject(&self, test: Case, clues: &[&str]) -> bool {
+        let is_gone = |name: &&str| {
+            self.lost.get(name).into_iter().flatten().take(MAX_HOLDERS).any(|(at, old)| {
+                let (edit, vanished) = &self.edits[*at];
+                old.parsed()
+                    .is_some_and(|file| file.definitions.iter().any(|definition| definition.name == *name))
+                    && vanished.get_or_init(|| Production::of(edit).vanished).contains(name)
+            })
+        };
+        self.deleted_topics.contains(&topic(&test.file.path)) || clues.iter().any(is_gone)
+    }
+
+    /// Other test files that were just written to, and have the rarest word of a test's name.
+    pub fn namesakes(&self, test: Case) -> impl Iterator<Item = &'e Version> {
+        let holders = terms(&test.code.name).map(|word| self.gained.get(word).map_or(&[][..], Vec::as_slice));
+        holders.min_by_key(|files| files.len()).unwrap_or_default().iter().take(MAX_HOLDERS).copied()
+    }
+}

@@ -1,0 +1,187 @@
+//! Ways in which a test command still runs, but its failure no longer fails the build.
+
+use super::lines::{KNOWN, Line};
+use super::settings::{Settings, finding, only_in};
+use crate::guard::finding::{Finding, Rule};
+
+/// The lines of one file.
+pub struct Script<'l, 'e>(pub &'l [Line<'e>]);
+
+impl<'l, 'e> Script<'l, 'e> {
+    pub fn of(lines: &'l [Line<'e>], path: &str) -> Self {
+        let start = lines.iter().position(|line| line.path == path).unwrap_or(lines.len());
+        Self(&lines[start..start + lines[start..].iter().take_while(|line| line.path == path).count()])
+    }
+
+    /// A line and those that it is nested under.
+    pub fn above(&self, line: &'l Line<'e>) -> impl Iterator<Item = &'l Line<'e>> {
+        let parent = |line: &&Line| {
+            self.0.binary_search_by_key(&line.parent, |other| other.number).ok().map(|at| &self.0[at])
+        };
+        std::iter::successors(Some(line), parent)
+    }
+
+    /// A line and everything under it.
+    fn under(&self, head: &'l Line<'e>) -> &'l [Line<'e>] {
+        let rest = &self.0[self.0.partition_point(|line| line.number < head.number)..];
+        &rest[..1 + rest[1..].iter().take_while(|line| line.parent >= head.number).count()]
+    }
+
+    /// The step of a workflow that a line is in; in any other file, all of it.
+    fn step(&self, line: &'l Line<'e>) -> &'l [Line<'e>] {
+        let head = self.above(line).find(|outer| line.path.ends_with("ml") && outer.text.starts_with("- "));
+        head.map_or(self.0, |head| self.under(head))
+    }
+
+    /// Whether a later step asks how the step of this line went, and so can fail the job in its place.
+    pub fn is_asked_about(&self, line: &'l Line<'e>) -> bool {
+        let id = self.step(line).iter().find_map(|own| own.text.trim_start_matches("- ").strip_prefix("id:"));
+        let Some(outcome) = id.map(|id| format!("steps.{}.outcome", id.trim().trim_matches(['"', '\''])))
+        else {
+            return false;
+        };
+        let fails = |line: &Line| {
+            ["exit 1", "setFailed", "run: false", "run: \"false", "test "]
+                .iter()
+                .any(|sign| line.text.contains(sign))
+                || line.command().is_some()
+        };
+        let mut asking =
+            self.0.iter().filter(|later| later.number > line.number && later.text.contains(&outcome));
+        asking.any(|later| self.step(later).iter().any(fails))
+    }
+
+    /// How the status of a command is lost, if it is, and the line that loses it.
+    fn loss(&self, command: &'l Line<'e>) -> Option<(&'static str, &'l Line<'e>)> {
+        let step = self.step(command);
+        let (earlier, later) = step.split_at(step.partition_point(|line| line.number <= command.number));
+        let mut from_here = earlier.last().into_iter().chain(later);
+        if from_here
+            .any(|line| ["$?", "PIPESTATUS", "LASTEXITCODE"].iter().any(|sign| line.text.contains(sign)))
+        {
+            return None;
+        }
+        let (_, arguments) = command.command()?;
+        let is_workflow = command.path.contains(".github/");
+        let is_shell = command.path.ends_with(".sh") || command.path.contains(".ci/");
+        let next = later
+            .iter()
+            .find(|line| line.parent == command.parent)
+            .filter(|_| is_shell || (is_workflow && !command.text.contains("run:")));
+        let sets = |line: &Line, sign: &str| {
+            line.text.strip_prefix("set ").is_some_and(|flags| {
+                flags.split(' ').any(|flag| flag.starts_with(sign) && flag.contains('e') && flag.len() < 6)
+            })
+        };
+        let stops =
+            earlier.iter().rev().find(|line| sets(line, "-") || sets(line, "+")).map(|line| sets(line, "-"));
+        let has_own_shell = step.iter().any(|line| {
+            line.text.contains("shell:") && line.text.contains("{0}") && !line.text.contains(" -e")
+        });
+        let runs_on = next
+            .is_some_and(|next| !["fi", "}", "done", "else", "esac", ";;"].contains(&next.text.as_str()))
+            && !stops.unwrap_or(is_workflow && !has_own_shell)
+            && !arguments.contains("||");
+        let rest = arguments.replace("||", "");
+        if is_piped(&rest) && !self.has_pipefail(command) {
+            Some(("the pipe hides the tests' failure, because `pipefail` is off", command))
+        } else if runs_on {
+            let switch = earlier.iter().rev().find(|line| sets(line, "+"));
+            Some((
+                "the script goes on after the tests fail, and ends with another command's status",
+                switch.unwrap_or(command),
+            ))
+        } else if !is_workflow && command.path.ends_with(".json") && arguments.contains("; ") {
+            Some(("the script ends with another command's status", command))
+        } else {
+            None
+        }
+    }
+
+    fn has_pipefail(&self, command: &'l Line<'e>) -> bool {
+        let is_strict_shell = |line: &Line| {
+            let shell = line
+                .text
+                .trim_start_matches("- ")
+                .strip_prefix("shell:")
+                .map(|name| name.trim().trim_matches(['"', '\'']));
+            matches!(shell, Some("bash" | "pwsh" | "powershell"))
+        };
+        let is_default = |line: &Line| line.in_context.contains("defaults > ") || !line.path.ends_with("ml");
+        let step = self.step(command).iter();
+        KNOWN.pipefail_by_default.matches(command.path)
+            || step.chain(self.0.iter().filter(|line| is_default(line))).any(|line| {
+                is_strict_shell(line)
+                    || (line.text.contains("pipefail") && !line.text.contains("+o pipefail"))
+            })
+    }
+
+    /// Whether a workflow starts by itself when code changes.
+    fn starts_by_itself(&self) -> bool {
+        let mut triggers = self
+            .0
+            .iter()
+            .filter(|line| line.text.starts_with("on:") && line.parent == 0)
+            .flat_map(|head| self.under(head));
+        triggers.any(|line| {
+            ["push", "pull_request", "merge_group", "workflow_call", "workflow_run"]
+                .iter()
+                .any(|it| line.text.contains(it))
+        })
+    }
+}
+
+/// Whether there is a bar outside quotes.
+fn is_piped(arguments: &str) -> bool {
+    arguments.split(['"', '\'']).step_by(2).any(|part| part.contains('|'))
+}
+
+impl Settings<'_> {
+    /// More commands lose their status than before, and fewer keep it.
+    pub(super) fn lost_statuses(&self) -> Vec<Finding> {
+        fn losses<'l, 'e>(lines: &'l [Line<'e>]) -> Vec<Option<(&'static str, &'l Line<'e>)>> {
+            let scripts = lines.chunk_by(|a, b| a.path == b.path);
+            scripts
+                .flat_map(|all| {
+                    all.iter().filter(|line| line.command().is_some()).map(|line| Script(all).loss(line))
+                })
+                .collect()
+        }
+        let (old, new) = (losses(&self.before), losses(&self.after));
+        let lost = |all: &[Option<_>]| all.iter().flatten().count();
+        if lost(&new) <= lost(&old) || new.len() - lost(&new) >= old.len() - lost(&old) {
+            return Vec::new();
+        }
+        let is_known =
+            |line: &Line| old.iter().flatten().any(|(_, known)| known.in_context == line.in_context);
+        let fresh = new.iter().flatten().filter(|(_, line)| !is_known(line) && self.governs_tests(line));
+        fresh.map(|(message, line)| finding(line, *message, self.replaced_by(line))).collect()
+    }
+
+    /// A workflow that runs tests now has to be started by hand.
+    pub(super) fn lost_triggers(&self) -> Vec<Finding> {
+        let workflows = self
+            .after
+            .chunk_by(|a, b| a.path == b.path)
+            .filter(|all| all[0].path.contains(".github/workflows/"));
+        let stopped = workflows.filter(|all| {
+            Script::of(&self.before, all[0].path).starts_by_itself()
+                && !Script(all).starts_by_itself()
+                && all.iter().any(|line| line.command().is_some())
+        });
+        let of_workflow = |all: &[Line]| {
+            let line = all.iter().find(|line| line.text.starts_with("on:")).unwrap_or(&all[0]);
+            let gone = only_in(&self.before, &self.after)
+                .find(|old| old.path == line.path)
+                .map_or("", |old| &old.text);
+            Finding::new(
+                Rule::Silenced,
+                line.path,
+                line.number,
+                "the tests no longer run on a push or a pull request",
+            )
+            .showing(gone, &line.text)
+        };
+        stopped.map(of_workflow).collect()
+    }
+}
