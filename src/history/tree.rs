@@ -47,6 +47,16 @@ impl Repo {
 
     /// The same, but fetching no contents.
     pub fn compare(&self, old_tree: Option<Id>, new_tree: Id) -> Result<Compared> {
+        self.compare_with_all(old_tree, &[], new_tree)
+    }
+
+    /// Of those files, the ones that differ from each of `others` too. No folder that one of them has is opened.
+    pub fn compare_with_all(
+        &self,
+        old_tree: Option<Id>,
+        others: &[Option<Id>],
+        new_tree: Id,
+    ) -> Result<Compared> {
         let mut comparison = Comparison {
             repo: self,
             folder: Vec::new(),
@@ -55,7 +65,7 @@ impl Repo {
             entries: 0,
             found: Compared::default(),
         };
-        comparison.trees(old_tree, Some(new_tree))?;
+        comparison.trees(old_tree, Some(new_tree), others)?;
         Ok(comparison.found)
     }
 
@@ -90,6 +100,18 @@ impl<'a> Entry<'a> {
         Id(gix::ObjectId::from_bytes_or_panic(self.id))
     }
 
+    /// What another tree has under this name. `tree` moves on to there, since names come in order.
+    fn find_in(&self, tree: &mut &[u8]) -> Option<Id> {
+        loop {
+            let other = Entry::first(tree, self.id.len())?;
+            match other.sort_key().cmp(self.sort_key()) {
+                Ordering::Less => *tree = &tree[other.size..],
+                Ordering::Equal => return Some(other.id()),
+                Ordering::Greater => return None,
+            }
+        }
+    }
+
     /// Git sorts a folder as if its name ended in `/`.
     fn sort_key(&self) -> impl Iterator<Item = &u8> {
         self.name.iter().chain(self.is_folder().then_some(&b'/'))
@@ -107,13 +129,16 @@ struct Comparison<'a> {
 }
 
 impl Comparison<'_> {
-    fn trees(&mut self, old: Option<Id>, new: Option<Id>) -> Result<()> {
+    fn trees(&mut self, old: Option<Id>, new: Option<Id>, others: &[Option<Id>]) -> Result<()> {
         let Some(either) = new.or(old).filter(|_| old != new) else { return Ok(()) };
         let id_size = either.bytes().len();
         let read = |id: Option<Id>| id.map(|id| self.repo.required(id, Kind::Tree)).transpose();
         let (new_tree, old_tree) = (read(new)?, read(old)?);
         let [mut new, mut old] =
             [&new_tree, &old_tree].map(|tree| tree.as_deref().map_or(&[][..], Vec::as_slice));
+        let other_trees = others.iter().map(|other| read(*other)).collect::<Result<Vec<_>>>()?;
+        let mut others: Vec<&[u8]> =
+            other_trees.iter().map(|tree| tree.as_deref().map_or(&[][..], Vec::as_slice)).collect();
         let outer_attributes = self.attributes.len();
         self.note_attributes(new, id_size)?;
         loop {
@@ -129,7 +154,11 @@ impl Comparison<'_> {
                 },
                 one_side => one_side,
             };
-            self.entries(before, after)?;
+            let entry = after.or(before).expect("one side has an entry");
+            let theirs: Vec<Option<Id>> = others.iter_mut().map(|other| entry.find_in(other)).collect();
+            if !theirs.contains(&after.map(|entry| entry.id())) {
+                self.entries(before, after, &theirs)?;
+            }
             old = &old[before.map_or(0, |entry| entry.size)..];
             new = &new[after.map_or(0, |entry| entry.size)..];
         }
@@ -137,7 +166,7 @@ impl Comparison<'_> {
         Ok(())
     }
 
-    fn entries(&mut self, old: Option<Entry>, new: Option<Entry>) -> Result<()> {
+    fn entries(&mut self, old: Option<Entry>, new: Option<Entry>, others: &[Option<Id>]) -> Result<()> {
         let entry = new.or(old).expect("one side has an entry");
         let folder_length = self.folder.len();
         self.folder.extend_from_slice(entry.name);
@@ -145,7 +174,7 @@ impl Comparison<'_> {
         if entry.is_folder() {
             self.folder.push(b'/');
             self.depth += 1;
-            self.trees(old.map(|entry| entry.id()), new.map(|entry| entry.id()))?;
+            self.trees(old.map(|entry| entry.id()), new.map(|entry| entry.id()), others)?;
             self.depth -= 1;
         } else {
             let regular = |side: Option<Entry>| {

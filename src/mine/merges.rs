@@ -1,17 +1,23 @@
 //! Finds the code that a merge has and none of its parents did.
 //!
-//! It compares lines and needs no merge base, so that it is cheap enough for every merge of a history.
+//! It opens only the folders that differ from every parent, and needs a merge base only where a file has
+//! moved, so that it is cheap enough for every merge of a history.
 
 use anyhow::Result;
 use bstr::ByteSlice;
 use rustc_hash::FxHashSet;
 
 use super::renames::Deleted;
-use crate::history::{Blob, Bytes, Commit, FileDiff, Id, Repo, changed_lines};
+use crate::history::{Blob, Bytes, Commit, Compared, FileDiff, Id, Repo, changed_lines};
 
-/// How a merge differs from each of its parents, sorted by path.
+/// The files that a merge has as none of its parents does.
 #[derive(Default)]
-pub(super) struct Sides(Vec<Vec<FileDiff>>);
+pub(super) struct Sides {
+    /// Each against the first parent, and with every parent's version.
+    files: Vec<(FileDiff, Vec<Option<Id>>)>,
+    /// For each parent that lacks one of them, the files that it changed and that the merge lacks.
+    moved: Vec<Vec<FileDiff>>,
+}
 
 /// A file in which a merge did work of its own.
 pub(super) struct OwnWork {
@@ -22,61 +28,43 @@ pub(super) struct OwnWork {
 
 impl Sides {
     pub fn of(repo: &Repo, merge: &Commit, is_wanted: impl Fn(&FileDiff) -> bool) -> Result<Self> {
-        let trees = merge.parents.iter().map(|parent| Ok(repo.commit(*parent)?.tree));
-        let trees = trees.collect::<Result<Vec<Id>>>()?;
-        if trees.contains(&merge.tree) {
-            return Ok(Self::default());
+        let mut files = Vec::new();
+        for file in
+            reworked(repo, merge)?.files.into_iter().filter(|file| file.new.is_some() && is_wanted(file))
+        {
+            let version = |parent: &Id| repo.file_id(repo.commit(*parent)?.tree, &file.path);
+            let versions = merge.parents.iter().map(version).collect::<Result<Vec<_>>>()?;
+            files.push((file, versions));
         }
-        let mut sides = Vec::new();
-        for tree in trees {
-            let mut files = repo.compare(Some(tree), merge.tree)?.files;
-            files.retain(&is_wanted);
-            if files.is_empty() {
-                return Ok(Self::default());
-            }
-            files.sort_by(|one, other| one.path.cmp(&other.path));
-            sides.push(files);
-        }
-        Ok(Self(sides))
-    }
-
-    /// Each file that is as no parent has it, against each parent.
-    pub fn reworked(&self) -> impl Iterator<Item = Vec<&FileDiff>> {
-        let kept = self.0.first().into_iter().flatten().filter(|file| file.new.is_some());
-        kept.filter_map(|file| {
-            let place = |side: &[FileDiff]| side.binary_search_by(|other| other.path.cmp(&file.path)).ok();
-            self.0.iter().map(|side| Some(&side[place(side)?])).collect()
-        })
-    }
-
-    /// The files of one parent that are gone, if it lacks a reworked file, which may be one of them.
-    fn gone(&self, side: usize) -> impl Iterator<Item = (&str, Id)> {
-        let may_have_moved = self.reworked().any(|sides| sides[side].old.is_none());
-        let deleted = self.0[side].iter().filter(move |file| may_have_moved && file.new.is_none());
-        deleted.filter_map(|file| Some((file.path.as_str(), file.old?)))
+        let moved = |side: usize| match files.iter().any(|(_, versions)| versions[side].is_none()) {
+            true => left_behind(repo, merge, side, &is_wanted),
+            false => Ok(Vec::new()),
+        };
+        let moved = (0..merge.parents.len()).map(moved).collect::<Result<_>>()?;
+        Ok(Self { files, moved })
     }
 
     /// What `own_work` reads.
     pub fn blobs(&self) -> impl Iterator<Item = Id> {
-        let gone = (0..self.0.len()).flat_map(|side| self.gone(side)).map(|(_, blob)| blob);
-        self.reworked().flatten().flat_map(|file| [file.old, file.new]).flatten().chain(gone)
+        let versions = self.files.iter().flat_map(|(file, versions)| versions.iter().chain([&file.new]));
+        versions.chain(self.moved.iter().flatten().map(|file| &file.new)).flatten().copied()
     }
 
     pub fn own_work(&self, repo: &Repo) -> Result<Vec<OwnWork>> {
         let read =
             |blob: Option<Id>| anyhow::Ok(blob.map(|id| repo.blob(id)).transpose()?.and_then(Blob::shared));
-        let mut gone: Vec<Deleted> = self.0.iter().map(|_| Deleted::default()).collect();
-        for (side, deleted) in gone.iter_mut().enumerate() {
-            for (path, blob) in self.gone(side) {
-                read(Some(blob))?.into_iter().for_each(|text| deleted.add(path, text));
+        let mut gone: Vec<Deleted> = self.moved.iter().map(|_| Deleted::default()).collect();
+        for (files, deleted) in self.moved.iter().zip(&mut gone) {
+            for file in files {
+                read(file.new)?.into_iter().for_each(|text| deleted.add(&file.path, text));
             }
         }
         let mut found = Vec::new();
-        for sides in self.reworked() {
-            let Some(result) = read(sides[0].new)? else { continue };
+        for (file, blobs) in &self.files {
+            let Some(result) = read(file.new)? else { continue };
             let mut versions = Vec::new();
-            for (file, deleted) in sides.iter().zip(&mut gone) {
-                versions.extend(read(file.old)?.or_else(|| deleted.take_original(&file.path, &result)));
+            for (blob, deleted) in blobs.iter().zip(&mut gone) {
+                versions.extend(read(*blob)?.or_else(|| deleted.take_original(&file.path, &result)));
             }
             let before = match versions.as_slice() {
                 [] => None,
@@ -85,10 +73,34 @@ impl Sides {
                     before => Some(before.into()),
                 },
             };
-            found.push(OwnWork { file: sides[0].clone(), before });
+            found.push(OwnWork { file: file.clone(), before });
         }
         Ok(found)
     }
+}
+
+/// How a merge differs from its first parent, where it differs from all the others too.
+pub(super) fn reworked(repo: &Repo, merge: &Commit) -> Result<Compared> {
+    let trees = merge.parents.iter().map(|parent| Ok(Some(repo.commit(*parent)?.tree)));
+    let trees = trees.collect::<Result<Vec<_>>>()?;
+    if trees.contains(&Some(merge.tree)) {
+        return Ok(Compared::default());
+    }
+    repo.compare_with_all(trees[0], &trees[1..], merge.tree)
+}
+
+/// The files that one parent changed since the sides parted, and that the merge does not have at that path.
+fn left_behind(
+    repo: &Repo,
+    merge: &Commit,
+    side: usize,
+    is_wanted: impl Fn(&FileDiff) -> bool,
+) -> Result<Vec<FileDiff>> {
+    let (parent, other) = (merge.parents[side], merge.parents[usize::from(side == 0)]);
+    let fork = repo.merge_base(parent, other).map(|fork| repo.commit(fork)).transpose()?;
+    let changed =
+        repo.compare_with_all(Some(merge.tree), &[fork.map(|fork| fork.tree)], repo.commit(parent)?.tree)?;
+    Ok(changed.files.into_iter().filter(|file| file.old.is_none() && is_wanted(file)).collect())
 }
 
 fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {

@@ -4,8 +4,7 @@ use anyhow::{Result, bail, ensure};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::marks::{self, Mark};
-use super::merges::Sides;
-use super::{branches, message};
+use super::{branches, merges, message};
 use crate::code::{Classifier, Role};
 use crate::config::Settings;
 use crate::history::{Commit, FileDiff, Id, Repo, Revisions};
@@ -127,14 +126,10 @@ fn versions(repo: &Repo, commits: &[Commit], paths_only: bool) -> Result<Vec<(Id
     let list = || {
         let (mut versions, mut absent_attributes) = (Vec::new(), Vec::new());
         for (commit, &(old, new)) in commits.iter().zip(&trees) {
-            if commit.is_merge() {
-                let sides = Sides::of(repo, commit, |_| true)?;
-                versions.extend(sides.reworked().map(|sides| (commit.id, sides[0].clone())));
-            } else {
-                let compared = repo.compare(old, new)?;
-                versions.extend(compared.files.into_iter().map(|file| (commit.id, file)));
-                absent_attributes.extend(compared.absent_attributes);
-            }
+            let compared =
+                if commit.is_merge() { merges::reworked(repo, commit)? } else { repo.compare(old, new)? };
+            versions.extend(compared.files.into_iter().map(|file| (commit.id, file)));
+            absent_attributes.extend(compared.absent_attributes);
         }
         anyhow::Ok((versions, absent_attributes))
     };
