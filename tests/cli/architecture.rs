@@ -9,7 +9,9 @@ use regex::Regex;
 const LAYERS: &[&[&str]] = &[
     &["file"],
     &["config", "history"],
+    &["model"],
     &["code"],
+    &["project"],
     &["mine"],
     &["link"],
     &["audit"],

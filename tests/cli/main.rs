@@ -1,5 +1,6 @@
 //! Every test of the real binary, linked once.
 
+mod accuracy;
 mod action;
 mod architecture;
 mod cache;
@@ -15,6 +16,7 @@ mod guard;
 mod help;
 mod hooks;
 mod init;
+mod judging;
 mod languages;
 mod limits;
 mod manual;

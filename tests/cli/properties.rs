@@ -121,6 +121,38 @@ fn verdicts_survive_unrelated_commits() {
 }
 
 #[test]
+fn verdicts_survive_other_names() {
+    verdicts_survive(|mut commits, random| {
+        let [parameter, local] =
+            [7, 9].map(|length| (0..length).map(|_| random.lowercase()).collect::<String>());
+        for text in commits.iter_mut().flat_map(|commit| &mut commit.files).flat_map(|(_, text)| text) {
+            *text = text.replace("cents", &parameter).replace("scaled", &local);
+        }
+        Project::imported(&commits)
+    });
+}
+
+#[test]
+fn verdicts_survive_comments_edited_elsewhere() {
+    let aside =
+        |number: u32| ("src/aside.py".to_owned(), Some(format!("# Note {number}.\n{}", code("aside"))));
+    let without_it = |commits: &[Planned]| {
+        let mut found = verdicts(&Project::imported(commits));
+        found.retain(|change, _| !change.contains("aside.py"));
+        found
+    };
+    for seed in 0..3 {
+        let (mut commits, mut random) = (history(seed, 40), Rng::with_seed(seed));
+        commits[0].files.push(aside(0));
+        let expected = without_it(&commits);
+        for commit in commits.iter_mut().skip(1).filter(|commit| commit.line == Line::Main) {
+            commit.files.push(aside(random.u32(..)));
+        }
+        assert_eq!(without_it(&commits), expected, "seed {seed}");
+    }
+}
+
+#[test]
 fn verdicts_survive_windows_line_ends() {
     verdicts_survive(|mut commits, _| {
         for text in commits.iter_mut().flat_map(|commit| &mut commit.files).flat_map(|(_, text)| text) {

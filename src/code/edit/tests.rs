@@ -1,0 +1,144 @@
+//! Reads the edits of `examples.toml`, and some that need more than a frame.
+
+use serde::Deserialize;
+
+use super::{Draft, Elsewhere, Kind, Shape, SourceEdit};
+use crate::code::{Classifier, Intent};
+use crate::config::Settings;
+use crate::model::{Behaviour, Signal};
+
+#[derive(Deserialize)]
+struct Examples {
+    language: Vec<Language>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Language {
+    path: String,
+    frame: String,
+    certain: Vec<[String; 2]>,
+    restructured: Vec<[String; 2]>,
+    changed: Vec<[String; 3]>,
+}
+
+fn languages() -> Vec<Language> {
+    toml::from_str::<Examples>(include_str!("examples.toml")).unwrap().language
+}
+
+fn read(path: &str, before: &str, after: &str) -> SourceEdit {
+    let settings = Settings::parse(b"").unwrap();
+    let classifier = Classifier::new(&settings);
+    let draft = Draft::new(classifier.dialect(path), Vec::from(before), Vec::from(after), false);
+    let mut commit = Elsewhere::default();
+    commit.note(&draft);
+    draft.source_edit(path, &commit, Intent::default()).unwrap()
+}
+
+fn signals(edit: &SourceEdit) -> Vec<&'static str> {
+    edit.about.iter().flat_map(|about| &about.signals).map(|(signal, _)| signal.name()).collect()
+}
+
+/// Fails with every example for which `is_right` does not hold.
+fn check<const N: usize>(
+    list: fn(&Language) -> &[[String; N]],
+    is_right: fn(&SourceEdit, &[String; N]) -> bool,
+) {
+    let mut wrong = String::new();
+    for language in languages() {
+        for example in list(&language) {
+            let [before, after] = [0, 1].map(|at| language.frame.replace("{}", &example[at]));
+            let edit = read(&language.path, &before, &after);
+            if !is_right(&edit, example) {
+                wrong += &format!("{} {example:?}: {:?} {:?}\n", language.path, edit.shape, signals(&edit));
+            }
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong}");
+}
+
+#[test]
+fn equal_trees_are_certainly_exempt() {
+    check(|language| &language.certain, |edit, _| matches!(edit.shape, Shape::Exempt(_)));
+}
+
+#[test]
+fn restructurings_are_seen_through() {
+    check(
+        |language| &language.restructured,
+        |edit, _| signals(edit).contains(&Behaviour::OnlyHarmlessEdits.name()),
+    );
+}
+
+#[test]
+fn each_edit_of_behaviour_has_its_kind() {
+    check(|language| &language.changed, |edit, [.., kind]| signals(edit).contains(&kind.as_str()));
+}
+
+#[test]
+fn every_preset_has_examples() {
+    let settings = Settings::parse(b"").unwrap();
+    let classifier = Classifier::new(&settings);
+    let covered: Vec<&str> =
+        languages().iter().map(|it| classifier.language(&it.path).unwrap().name.as_str()).collect();
+    assert_eq!(settings.language.keys().find(|name| !covered.contains(&name.as_str())), None);
+}
+
+#[test]
+fn an_edit_deep_in_a_long_file_reads_as_it_does_alone() {
+    let file = |check: &str| {
+        let others =
+            "    void other() {\n        if (a) {\n            b();\n        }\n    }\n\n".repeat(400);
+        let steps = "        step();\n".repeat(400);
+        format!(
+            "class Desk {{\n{others}    int rule(int n) {{\n{steps}        return {check};\n    }}\n{others}}}\n"
+        )
+    };
+    assert!(signals(&read("Desk.java", &file("n < 2"), &file("n <= 2"))).contains(&"OperatorChanged"));
+}
+
+#[test]
+fn wording_and_tables_are_not_logic() {
+    let kind = |path, before, after| read(path, before, after).kind;
+    assert_eq!(
+        kind("a.py", "def f():\n    return 'Good day'\n", "def f():\n    return 'Good night'\n"),
+        Kind::Presentation
+    );
+    assert_eq!(
+        kind("a.py", "RATES = {\n    'a': 1,\n}\n", "RATES = {\n    'a': 1,\n    'b': 2,\n}\n"),
+        Kind::Data
+    );
+    assert_eq!(
+        kind("locales/de.ts", "", "export const f = (n) => (n ? 'ein' : 'kein');\n"),
+        Kind::Presentation
+    );
+    assert_eq!(
+        kind("a.vue", "<template>\n  <p>Hi</p>\n</template>\n", "<template>\n  <b>Hi</b>\n</template>\n"),
+        Kind::Presentation
+    );
+    assert_eq!(
+        kind(
+            "a.vue",
+            "<template>\n  <p>Hi</p>\n</template>\n",
+            "<template>\n  <p v-if=\"a\">Hi</p>\n</template>\n"
+        ),
+        Kind::Logic
+    );
+    assert_eq!(kind("a.py", "def f(n):\n    return n\n", "def f(n):\n    return n + 1\n"), Kind::Logic);
+}
+
+/// Whatever the grammars make of broken code, it is read without a panic.
+#[test]
+fn damaged_code_is_read_to_the_end() {
+    let mut random = fastrand::Rng::with_seed(15);
+    for language in languages() {
+        for [before, after] in language.certain.iter().chain(&language.restructured) {
+            let (before, whole) = (language.frame.replace("{}", before), language.frame.replace("{}", after));
+            for _ in 0..8 {
+                let start = random.usize(..whole.len());
+                let after = [&whole[..start], &whole[whole.len().min(start + random.usize(1..9))..]].concat();
+                assert_ne!(read(&language.path, &before, &after).shape, Shape::Unknown);
+            }
+        }
+    }
+}
