@@ -15,6 +15,8 @@ pub mod hook;
 pub mod install;
 pub mod link;
 pub mod mine;
+pub mod model;
+pub mod project;
 pub mod render;
 pub mod replay;
 pub mod runner;

@@ -4,9 +4,13 @@ use std::collections::BTreeMap;
 
 use super::change;
 use super::grouping::Group;
+use super::weighing::{TESTED, Weighing, confidence};
+use super::work::Work;
 use super::{Case, Change, Feature, Verdict, instant};
+use crate::code::Shape;
 use crate::config::Policy;
-use crate::link::{At, WEEK};
+use crate::history::Id;
+use crate::link::{At, Order, WEEK};
 use crate::mine::{Span, Step};
 
 /// None for a group without production code, or whose last code landed outside `span`.
@@ -21,17 +25,22 @@ pub(super) fn judge(case: &Case, group: &Group, span: Span, now: i64) -> Option<
     let landed = Some(case.steps[*coding.last()?].landed).filter(|&landed| span.holds(landed))?;
     let id = case.steps[coding[0]].commit.id.to_string()[..12].to_owned();
     let places: Vec<At> = coding.iter().flat_map(|&step| case.changes_of(step)).collect();
-    let changes: Vec<Change> = places.iter().map(|&at| change::judge(case, at, &id)).collect();
-
+    let mut changes: Vec<Change> = places.iter().map(|&at| change::judge(case, at, &id)).collect();
+    let first_open =
+        places.iter().find(|&&at| case.source(at).edit.shape == Shape::Behaviour).unwrap_or(&places[0]);
+    let first_step = &case.steps[first_open.step];
+    let work =
+        Work::new(case, &group.steps, &places, title(first_step)).filter(|_| !is_mostly_unknown(&changes));
+    let weighing = work.as_ref().map(Weighing::of).unwrap_or_default();
+    let (main_at, chance) = match &work {
+        Some(work) => settle(case, work, &weighing, &places, &mut changes),
+        None => (largest(&changes), 1.0),
+    };
+    let (confidence, doubtful) = confidence(chance);
+    let (main, main_step) = (&changes[main_at], &case.steps[places[main_at].step]);
+    let verdict = main.verdict;
     let mut lines = BTreeMap::new();
     changes.iter().for_each(|change| *lines.entry(change.verdict).or_default() += change.lines);
-    let verdict = majority(&lines);
-    let (main_at, main) = places
-        .iter()
-        .zip(&changes)
-        .rev()
-        .max_by_key(|(_, change)| (change.verdict == verdict, change.lines))?;
-    let main_step = &case.steps[main_at.step];
     let counted = || {
         places
             .iter()
@@ -40,13 +49,21 @@ pub(super) fn judge(case: &Case, group: &Group, span: Span, now: i64) -> Option<
     };
     let first_code = counted().map(|(at, _)| case.steps[at.step].commit.authored).min()?;
     let last_code = counted().map(|(at, _)| case.steps[at.step].commit.authored).max()?;
-    let first_test =
-        counted().filter_map(|(at, _)| Some(case.steps[case.links.of(*at)?.test.step].commit.authored)).min();
+    let authored =
+        |commit: Id| steps().find(|step| step.commit.id == commit).map(|step| step.commit.authored);
+    let test_time = |(at, change): (&At, &Change)| match case.links.of(*at) {
+        Some(link) => Some(case.steps[link.test.step].commit.authored),
+        None => authored(change.test_commit?),
+    };
+    let first_test = counted().filter_map(test_time).min();
     let first_test = first_test.filter(|_| verdict < Verdict::Untested);
     Some(Feature {
         id,
-        title: title(main_step, &case.steps[counted().next()?.0.step]).into(),
+        title: title(&case.steps[counted().next()?.0.step]).into(),
         verdict,
+        confidence,
+        doubtful,
+        kind: work.as_ref().map_or(main.kind, Work::kind),
         policy: Policy::default(),
         judged: false,
         compliant: false,
@@ -78,22 +95,50 @@ pub(super) fn judge(case: &Case, group: &Group, span: Span, now: i64) -> Option<
         commits: steps().map(|step| step.commit.id).collect(),
         steps: group.steps.clone(),
         changes,
+        weighing,
     })
 }
 
-/// The best verdict that more than half of the lines reach or beat.
-fn majority(lines: &BTreeMap<Verdict, u32>) -> Verdict {
-    let known = || lines.range(..Verdict::Unknown);
-    let total: u32 = known().map(|(_, lines)| lines).sum();
-    if lines.get(&Verdict::Unknown).is_some_and(|unknown| *unknown >= total) {
-        return Verdict::Unknown;
+/// Gives the work's verdict to its main change. Returns that change's place, and the verdict's chance.
+fn settle(
+    case: &Case,
+    work: &Work,
+    weighing: &Weighing,
+    places: &[At],
+    changes: &mut [Change],
+) -> (usize, f32) {
+    let (verdict, chance) = weighing.verdict();
+    let order =
+        Order::ALL.into_iter().zip(TESTED).find(|(_, tested)| *tested == verdict).map(|(order, _)| order);
+    let worded = |at: At| order.map_or(verdict, |order| change::verdict_of(order, &case.steps[at.step]));
+    let place = |at: At| places.binary_search(&at).expect("the work is made of these changes");
+    let agreeing = work.changes().find(|&at| changes[place(at)].verdict == worded(at));
+    let link = order.and_then(|order| work.best_link(order)).filter(|link| link.odds > -1.0);
+    let main = agreeing.or(link.map(|link| link.change)).unwrap_or(work.main());
+    let change = &mut changes[place(main)];
+    if agreeing.is_none() {
+        change.adopt(case, main, worded(main), order.and_then(|order| work.likeliest_test(order)));
     }
-    let mut reached = 0;
-    let passes_half = |(_, lines): &(&Verdict, &u32)| {
-        reached += **lines;
-        reached * 2 > total
+    (change.confidence, change.doubtful) = confidence(chance);
+    // No part of harmless work is firmly accused.
+    let is_disputed = |change: &&mut Change| verdict == Verdict::Exempt && change.verdict != Verdict::Exempt;
+    for change in changes.iter_mut().filter(is_disputed) {
+        (change.confidence, change.doubtful) = confidence(change.confidence.min(1.0 - chance));
+    }
+    (place(main), chance)
+}
+
+fn is_mostly_unknown(changes: &[Change]) -> bool {
+    let lines = |verdict: fn(Verdict) -> bool| {
+        changes.iter().filter(|change| verdict(change.verdict)).map(|change| change.lines).sum::<u32>()
     };
-    known().find(passes_half).map_or(Verdict::Exempt, |(verdict, _)| *verdict)
+    lines(|verdict| verdict == Verdict::Unknown) >= lines(|verdict| verdict < Verdict::Unknown).max(1)
+}
+
+/// Of work that is not weighed: its largest change that is unknown, or else exempt.
+fn largest(changes: &[Change]) -> usize {
+    let rank = |&at: &usize| (changes[at].verdict == Verdict::Unknown, changes[at].lines);
+    (0..changes.len()).rev().max_by_key(rank).unwrap_or_default()
 }
 
 fn is_mostly_proven(changes: &[Change]) -> bool {
@@ -105,8 +150,8 @@ fn is_mostly_proven(changes: &[Change]) -> bool {
 }
 
 /// A pull request's title, or else the subject of the first commit that changes behaviour.
-fn title<'a>(main: &'a Step, first: &'a Step) -> &'a str {
-    let Some(landing) = &main.topic else { return first.commit.subject() };
+fn title(first: &Step) -> &str {
+    let Some(landing) = &first.topic else { return first.commit.subject() };
     let subject = landing.subject();
     if !landing.is_merge()
         || !["Merge", "Auto merge", "auto merge"].iter().any(|start| subject.starts_with(start))

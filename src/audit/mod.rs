@@ -16,7 +16,9 @@ mod saved;
 mod shift;
 mod squashes;
 mod summary;
+mod weighing;
 mod window;
+mod work;
 
 pub use breakdown::{Group, GroupKey, all_features};
 pub use bypass::BYPASS_TRAILER;
@@ -30,13 +32,14 @@ use rayon::prelude::*;
 pub use saved::{Digest, Saved};
 pub use shift::{Direction, Shift};
 pub use summary::{Rate, Summary};
+pub use weighing::{Weighing, confidence};
 pub use window::{Window, midnight, parse_month};
 
 use crate::code::Classifier;
 pub use crate::config::Verdict;
 use crate::config::{Globs, Policy, Settings};
 use crate::link::{self, At, Links};
-use crate::mine::{Mined, Span, Step};
+use crate::mine::{Mined, SourceFile, Span, Step, TestFile};
 
 /// The format of a saved audit.
 pub const SCHEMA: u32 = 1;
@@ -90,6 +93,14 @@ impl<'a> Case<'a> {
             classifier: Classifier::new(terms.settings),
             terms,
         }
+    }
+
+    fn source(&self, at: At) -> &'a SourceFile {
+        &self.steps[at.step].facts.sources[at.file]
+    }
+
+    fn test(&self, at: At) -> &'a TestFile {
+        &self.steps[at.step].facts.tests[at.file]
     }
 
     /// The changes of a step that are to be judged.

@@ -7,12 +7,13 @@ use chrono::{DateTime, Utc};
 use serde::ser::SerializeStruct;
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::{ReplayOutcome, Summary, Verdict, Window};
-use crate::code::Exemption;
+use super::{ReplayOutcome, Summary, Verdict, Weighing, Window};
+use crate::code::{Exemption, Kind};
 use crate::config::Policy;
 use crate::history::Id;
 use crate::link::Rules;
 use crate::mine::Step;
+use crate::model::Behaviour;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Audit {
@@ -49,6 +50,11 @@ pub struct Feature {
     pub id: String,
     pub title: String,
     pub verdict: Verdict,
+    /// The chance that the verdict is right, from 0 to 1.
+    pub confidence: f32,
+    /// Whether that is too low to hold it against anyone.
+    pub doubtful: bool,
+    pub kind: Kind,
     /// The policy that `judged` and `compliant` follow.
     #[serde(skip)]
     pub policy: Policy,
@@ -78,7 +84,7 @@ pub struct Feature {
     pub grouped_by: Grouping,
     pub author: String,
     pub agent: Option<String>,
-    /// These five describe its largest change that has the feature's own verdict.
+    /// These five describe its main change, which has the feature's own verdict.
     pub source_path: Arc<str>,
     pub source_commit: Id,
     pub test_path: Option<Arc<str>>,
@@ -93,6 +99,8 @@ pub struct Feature {
     /// Never empty. The JSON lists them beside the features.
     #[serde(skip)]
     pub changes: Vec<Change>,
+    #[serde(skip)]
+    pub weighing: Weighing,
 }
 
 /// The strongest evidence that made several commits one feature.
@@ -129,6 +137,11 @@ pub struct Change {
     pub path: Arc<str>,
     pub feature: String,
     pub verdict: Verdict,
+    /// The chance that the verdict is right, from 0 to 1.
+    pub confidence: f32,
+    /// Whether that is too low to hold it against anyone.
+    pub doubtful: bool,
+    pub kind: Kind,
     pub test_commit: Option<Id>,
     pub test_path: Option<Arc<str>>,
     /// Why the test belongs.
@@ -143,9 +156,27 @@ pub struct Change {
     /// The first changed line, and how many lines of code changed.
     pub line: u32,
     pub lines: u32,
+    /// The first few definitions that it edits.
+    pub definitions: Vec<Box<str>>,
     /// The hashed name behind the strongest rule, for `explain`.
     #[serde(skip)]
     pub name: Option<u32>,
+    /// What speaks for and against its altering behaviour.
+    #[serde(skip)]
+    pub signals: Vec<(Behaviour, f32)>,
+    #[serde(skip)]
+    pub turned_down: Vec<TurnedDown>,
+}
+
+/// A test that was considered for a change, and is more likely about something else.
+#[derive(Clone, Debug, Serialize)]
+pub struct TurnedDown {
+    pub commit: Id,
+    pub path: Arc<str>,
+    /// The chance that it belongs after all.
+    pub confidence: f32,
+    /// What spoke for it.
+    pub rules: Rules,
 }
 
 #[derive(Clone, Debug, Serialize)]

@@ -30,6 +30,13 @@ impl FromIterator<u32> for Bag {
 }
 
 impl Bag {
+    /// With every item, however many there are.
+    pub fn whole(mut items: Vec<u32>) -> Self {
+        items.sort_unstable();
+        items.dedup();
+        Self(items.into())
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = u32> + '_ {
         self.0.iter().copied()
     }

@@ -47,6 +47,14 @@ pub struct FileName {
     pub is_in_package: bool,
 }
 
+/// The name by which a file of code is imported.
+pub fn module_name(path: &str, language: &Language) -> u32 {
+    let mut names = path.rsplit('/');
+    let stem = names.next().and_then(|name| name.split('.').next()).unwrap_or_default();
+    let is_its_folder = language.tests_beside_source || ANONYMOUS.contains(&stem);
+    words::name_key(names.next().filter(|_| is_its_folder).unwrap_or(stem).as_bytes())
+}
+
 impl FileName {
     pub fn new(path: &str, language: Option<&Language>, is_test: bool) -> Self {
         let (folder, file) = path.rsplit_once('/').unwrap_or(("", path));

@@ -25,6 +25,8 @@ pub struct Folders {
     pub in_source_root: bool,
     pub vendored: bool,
     pub generated: bool,
+    /// Where the folder ends whose name alone makes this tooling.
+    pub tooling_end: Option<usize>,
 }
 
 impl Folders {
@@ -54,10 +56,12 @@ impl Folders {
                 Zone::Plain if is_main => Zone::Shipped,
                 Zone::Unshipped if name == "integration_test" => Zone::Tests,
                 Zone::Unshipped => Zone::Unshipped,
-                _ if matches!(name, "testdata" | "__fixtures__" | "example_scripts") => Zone::Fixtures,
+                _ if matches!(name, "testdata" | "__fixtures__") => Zone::Fixtures,
                 Zone::Tests if matches!(name, "fixtures" | "resources") && language.is_none() => {
                     Zone::Fixtures
                 }
+                // In Go, `shoptest` holds the helpers and data of the tests of `shop`.
+                Zone::Plain if language.is_none() && name.len() > 7 && name.ends_with("test") => Zone::Tests,
                 _ if layout.never_shipped_folders.matches(name)
                     && (near_root || name.ends_with("benchmarks")) =>
                 {
@@ -98,7 +102,7 @@ impl Folders {
             previous = name;
         }
         if tooling && found.zone == Zone::Plain {
-            found.zone = Zone::Unshipped;
+            (found.zone, found.tooling_end) = (Zone::Unshipped, Some(path.find('/').unwrap_or(path.len())));
         }
         found
     }

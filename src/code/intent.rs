@@ -1,11 +1,12 @@
-//! What a commit's subject claims. It may support what the diff shows, and never decides alone.
+//! What a commit's message and its other files claim. It may support what the diff shows, and never decides alone.
 
 use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
 use super::{Bag, words};
-use crate::config::VOCABULARY;
+use crate::config::{LAYOUT, VOCABULARY};
+use crate::model;
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
 pub struct Intent {
@@ -24,8 +25,23 @@ pub struct Intent {
     pub speeds_up: bool,
     /// It says when something happens, as descriptions of behaviour do.
     pub names_a_case: bool,
-    /// The commit cites a ticket or edits a changelog.
-    pub is_announced: bool,
+    /// The message, body and all, speaks of something going wrong.
+    pub names_a_symptom: bool,
+    /// It says that behaviour stays the same.
+    pub denies_change: bool,
+    /// The subject opens with `feat:` or `fix:`.
+    pub is_marked_for_users: bool,
+    /// It opens with `refactor:`, `chore:` or the like.
+    pub is_marked_as_chore: bool,
+    /// The log-odds that the words of the subject add to its changing behaviour.
+    pub wording: f32,
+    /// The keys of the first names in the subject, which may be those of the code.
+    pub names: [u32; 10],
+    pub cites_ticket: bool,
+    pub edits_changelog: bool,
+    pub edits_dependencies: bool,
+    /// The commit edits templates, styles or translations.
+    pub edits_pages: bool,
 }
 
 static LISTS: LazyLock<[Bag; 9]> = LazyLock::new(|| {
@@ -43,8 +59,30 @@ static LISTS: LazyLock<[Bag; 9]> = LazyLock::new(|| {
     .map(|list| words::stems(list))
 });
 
+static SYMPTOMS: LazyLock<Bag> = LazyLock::new(|| words::stems(&VOCABULARY.symptom_words));
+/// How much of a message is read. A squash goes on to quote all its commits.
+const MESSAGE_CHARACTERS: usize = 600;
+
 impl Intent {
-    pub fn of(subject: &str) -> Self {
+    /// This intent, with what the paths of the commit's other files say.
+    pub fn with_files<'a>(mut self, paths: impl Iterator<Item = &'a str>) -> Self {
+        for path in paths {
+            let (name, lowered) = (path.rsplit('/').next().unwrap_or(path), path.to_ascii_lowercase());
+            self.edits_changelog |= LAYOUT.changelogs.iter().any(|mark| lowered.contains(mark));
+            self.edits_dependencies |= LAYOUT.manifests.matches(name);
+            self.edits_pages |= LAYOUT.pages.matches(name) && !lowered.starts_with("doc");
+        }
+        self
+    }
+
+    pub fn of(message: &str) -> Self {
+        let subject = message.trim_start().lines().next().unwrap_or_default();
+        let lowered =
+            message.trim_start().chars().take(MESSAGE_CHARACTERS).collect::<String>().to_lowercase();
+        let mark =
+            lowered.split(['(', ':', '!', '\n']).next().filter(|_| subject.contains(':')).unwrap_or_default();
+        let mut names = words::names(subject.as_bytes()).skip(1).filter(|name| name.len() > 2);
+        let mut all_words = lowered.split(|c: char| !c.is_alphanumeric()).filter(|word| word.len() > 3);
         // Whole words only: `addItem` in a subject is a name, not a claim.
         let stems: Vec<u32> = subject
             .split(|c: char| !c.is_alphanumeric())
@@ -68,7 +106,13 @@ impl Intent {
             serves_tools: serves_tools.is_some(),
             names_a_case: names_a_case.is_some(),
             speeds_up: speeds_up.is_some(),
-            is_announced: false,
+            names: std::array::from_fn(|_| names.next().map_or(0, words::name_key)),
+            wording: model::wording(subject),
+            names_a_symptom: all_words.any(|word| SYMPTOMS.has(words::stem(word.as_bytes()))),
+            denies_change: VOCABULARY.denials.iter().any(|denial| lowered.contains(denial)),
+            is_marked_for_users: VOCABULARY.user_marks.iter().any(|known| known == mark),
+            is_marked_as_chore: VOCABULARY.chore_marks.iter().any(|known| known == mark),
+            ..Self::default()
         }
     }
 }

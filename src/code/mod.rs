@@ -1,6 +1,8 @@
 //! What a file is, and what an edit to it means.
 
 mod bag;
+mod component;
+mod diff;
 mod edit;
 mod file_name;
 mod folders;
@@ -8,6 +10,7 @@ pub mod grammar;
 mod header;
 mod intent;
 mod lex;
+mod outline;
 mod role;
 pub mod routines;
 mod summary;
@@ -16,13 +19,9 @@ pub mod words;
 
 pub use bag::Bag;
 pub use edit::*;
-pub use file_name::FileName;
+pub use file_name::{FileName, module_name};
 pub use intent::Intent;
 pub use lex::Landmarks;
+pub use outline::{Import, Outline};
 pub use role::{Classifier, Place, Role};
 pub use summary::{Counts, FileSummary};
-
-/// What a sign adds to a score.
-pub fn when(holds: bool, weight: f32) -> f32 {
-    if holds { weight } else { 0.0 }
-}

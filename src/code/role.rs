@@ -50,6 +50,8 @@ pub struct Place<'a> {
     pub likely: Role,
     /// Whether it is input or expected output of a test.
     pub is_test_data: bool,
+    /// Where in its path the folder ends whose name alone makes it tooling.
+    pub tooling_folder: Option<usize>,
     check: Check,
     /// Whether its header may mark it as generated or vendored.
     heeds_marks: bool,
@@ -62,12 +64,32 @@ enum Check {
     Header,
     /// It is a test if it declares one, and otherwise has this role.
     Declaration(Role),
+    /// It is a test if it asserts something, and otherwise does not ship.
+    Assertion,
 }
 
 impl Place<'_> {
     /// Whether the contents can change the role.
     pub fn needs_contents(&self) -> bool {
         self.check != Check::None
+    }
+
+    /// Whether it is a source for no better reason than that nothing in its path says otherwise.
+    pub fn is_by_path(&self) -> bool {
+        self.check == Check::Header
+    }
+
+    pub fn is_story(&self) -> bool {
+        self.check == Check::Assertion
+    }
+
+    /// Whether the audit may have to read it: as a source, a test, or something that tests use.
+    pub fn may_be_audited(&self) -> bool {
+        matches!(self.likely, Role::Source | Role::Test)
+            || self.is_test_data
+            || (self.likely == Role::Support && self.language.is_some())
+            || self.is_story()
+            || self.tooling_folder.is_some()
     }
 
     /// The role that a mark in its header gives it, if any.
@@ -85,28 +107,39 @@ impl Place<'_> {
                 Role::Other
             }
             Check::Declaration(otherwise) => otherwise,
+            Check::Assertion if text.contains_str("expect(") => Role::Test,
+            Check::Assertion => Role::Other,
             Check::None | Check::Header => self.likely,
         })
     }
 }
 
 static NO_LANGUAGE: LazyLock<Language> = LazyLock::new(Language::default);
+/// Its files are only ever tests, of code in any language, so it is no preset.
+static GHERKIN: LazyLock<Language> = LazyLock::new(|| Language {
+    line_comments: vec!["#".into()],
+    cases: ["Scenario", "Example:"].map(String::from).into(),
+    skips: ["@wip", "@ignore", "@skip", "@pending"].map(String::from).into(),
+    ..Language::default()
+});
 
 pub struct Classifier<'a> {
     pub settings: &'a Settings,
     by_extension: FxHashMap<&'a str, Dialect<'a>>,
+    gherkin: Dialect<'a>,
     plain: Dialect<'a>,
 }
 
 impl<'a> Classifier<'a> {
     pub fn new(settings: &'a Settings) -> Self {
         let extensions = |language: &'a Language| {
-            language.extensions.iter().map(move |ending| (ending.as_str(), Dialect::new(language)))
+            language.extensions.iter().map(move |ending| (ending.as_str(), Dialect::new(language, ending)))
         };
         Self {
             settings,
             by_extension: settings.language.values().flat_map(extensions).collect(),
-            plain: Dialect::new(&NO_LANGUAGE),
+            gherkin: Dialect::new(&GHERKIN, ""),
+            plain: Dialect::new(&NO_LANGUAGE, ""),
         }
     }
 
@@ -114,22 +147,23 @@ impl<'a> Classifier<'a> {
         Some(self.by_extension.get(path.rsplit_once('.')?.1)?.language)
     }
 
-    pub fn is_changelog(&self, path: &str) -> bool {
-        self.language(path).is_none() && {
-            let path = path.to_ascii_lowercase();
-            LAYOUT.changelogs.iter().any(|mark| path.contains(mark))
-        }
-    }
-
     /// How to lex the file. Without a preset it is read as plain words and symbols.
     pub fn dialect(&self, path: &str) -> &Dialect<'a> {
-        path.rsplit_once('.').and_then(|(_, ending)| self.by_extension.get(ending)).unwrap_or(&self.plain)
+        let ending = path.rsplit_once('.').map_or("", |(_, ending)| ending);
+        self.by_extension.get(ending).unwrap_or(if ending == "feature" { &self.gherkin } else { &self.plain })
     }
 
     pub fn place(&self, path: &str, linguist: Linguist) -> Place<'a> {
         let language = self.language(path);
         let heeds_marks = !linguist.ignores_marks;
-        let fixed = |likely| Place { language, likely, is_test_data: false, check: Check::None, heeds_marks };
+        let fixed = |likely| Place {
+            language,
+            likely,
+            is_test_data: false,
+            tooling_folder: None,
+            check: Check::None,
+            heeds_marks,
+        };
         if let Some(role) = self.configured_role(path) {
             return fixed(role);
         }
@@ -144,7 +178,12 @@ impl<'a> Classifier<'a> {
         if linguist.generated.unwrap_or(looks_generated) && !LAYOUT.expected_output.matches(name) {
             return fixed(Role::Generated);
         }
-        let is_data = folders.zone == Zone::Fixtures || (language.is_none() && folders.zone == Zone::Tests);
+        let is_input = |language: &Language| {
+            folder.split('/').any(|name| LAYOUT.data_folders.matches(name))
+                && !language.test_names.matches(stem)
+        };
+        let is_data =
+            folders.zone == Zone::Fixtures || (folders.zone == Zone::Tests && language.is_none_or(is_input));
         if LAYOUT.expected_output.matches(name) || is_data {
             return Place { is_test_data: !LAYOUT.not_test_data.matches(name), ..fixed(Role::Support) };
         }
@@ -152,7 +191,8 @@ impl<'a> Classifier<'a> {
         let (likely, check) = code_role(language, &folders, stem);
         let overruled =
             check == Check::Header && (linguist.generated.is_some() || linguist.vendored.is_some());
-        Place { check: if overruled { Check::None } else { check }, ..fixed(likely) }
+        let tooling_folder = folders.tooling_end.filter(|_| !language.tool_names.matches(stem));
+        Place { check: if overruled { Check::None } else { check }, tooling_folder, ..fixed(likely) }
     }
 
     fn configured_role(&self, path: &str) -> Option<Role> {
@@ -181,6 +221,7 @@ fn code_role(language: &Language, folders: &Folders, stem: &str) -> (Role, Check
     let as_named = |otherwise| if named { Role::Test } else { otherwise };
     let is_tool = language.tool_names.matches(stem) && (!folders.in_source_root || stem.contains('.'));
     match folders.zone {
+        _ if language.story_names.matches(stem) => (Role::Other, Check::Assertion),
         Zone::Unshipped => (Role::Other, Check::Header),
         Zone::Tests | Zone::Fixtures => (as_named(Role::Support), Check::Declaration(Role::Support)),
         Zone::TestHelpers => (Role::Support, Check::None),
@@ -191,7 +232,10 @@ fn code_role(language: &Language, folders: &Folders, stem: &str) -> (Role, Check
         _ if is_tool => (Role::Other, Check::None),
         Zone::MaybeTests => (as_named(Role::Source), Check::Declaration(Role::Source)),
         // A file with inline tests is still a source, so there only a `tests` name counts.
-        Zone::Plain if named && (language.inline_tests.is_empty() || stem != "test") => {
+        Zone::Plain
+            if named
+                && (stem != "test" || !language.inline_tests.iter().any(|mark| mark.starts_with('#'))) =>
+        {
             (Role::Test, Check::Declaration(Role::Source))
         }
         Zone::Plain => (Role::Source, Check::Header),

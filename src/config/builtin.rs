@@ -39,6 +39,15 @@ pub struct Vocabulary {
     pub tool_words: Vec<String>,
     pub case_words: Vec<String>,
     pub speed_words: Vec<String>,
+    pub symptom_words: Vec<String>,
+    pub denials: Vec<String>,
+    pub user_marks: Vec<String>,
+    pub chore_marks: Vec<String>,
+    pub logging_words: Vec<String>,
+    pub styling_words: Vec<String>,
+    pub test_helper_words: Vec<String>,
+    pub tooling_words: Vec<String>,
+    pub error_words: Vec<String>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -66,6 +75,10 @@ pub struct Layout {
     pub doubtful_test_folders: NamePatterns,
     pub top_test_folders: NamePatterns,
     pub fixture_folders: NamePatterns,
+    pub data_folders: NamePatterns,
+    pub translation_folders: NamePatterns,
+    pub manifests: NamePatterns,
+    pub pages: NamePatterns,
     pub changelogs: Vec<String>,
     pub broad_tests: Vec<String>,
     pub expected_output: NamePatterns,

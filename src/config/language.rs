@@ -18,12 +18,16 @@ pub struct Language {
     /// Those of them that production code never has, wherever the file lies.
     pub reserved_names: NamePatterns,
     pub generated_names: NamePatterns,
+    /// Files that are tests if they assert something, and otherwise do not ship.
+    pub story_names: NamePatterns,
     /// Build scripts and runner settings.
     pub tool_names: NamePatterns,
     /// Folders that other languages keep for tooling, but that ship in this one.
     pub shipped_folders: NamePatterns,
     /// Whether tests normally lie in the very folder of their subject.
     pub tests_beside_source: bool,
+    /// Whether code can use another file only by importing it.
+    pub imports_files: bool,
     /// Where a missing test would go. The first rule that fits is used.
     pub expected_test: Vec<PairRule>,
 
@@ -42,6 +46,13 @@ pub struct Language {
     pub type_hints: bool,
     /// Whether a function can be declared with no keyword, as in `int total(int cents) {`.
     pub typed_functions: bool,
+
+    /// Whether a function's last expression is its result.
+    pub implicit_return: bool,
+    /// Whether `total` can stand for `this.total`.
+    pub implicit_this: bool,
+    /// Whether `def` is itself a call, as in Elixir.
+    pub defines_by_calls: bool,
 
     /// Keywords before a function's name.
     pub functions: Vec<String>,

@@ -2,10 +2,11 @@
 
 use std::collections::VecDeque;
 
+use super::WEEK;
 use super::rarity::Rarity;
-use super::{WEEK, when};
 use crate::code::{Bag, words};
 use crate::mine::{Squash, Step};
+use crate::model::{Closeness, Signal, chance};
 
 const LOOK_BACK: usize = 30;
 /// Weaker bonds than this neither join nor help to.
@@ -23,7 +24,7 @@ pub struct Bond {
 
 /// A commit's edits, pooled.
 #[derive(Default)]
-struct Outline {
+struct Pooled {
     files: Bag,
     file_words: Bag,
     names: Bag,
@@ -34,7 +35,7 @@ struct Outline {
     code_words: Bag,
 }
 
-impl Outline {
+impl Pooled {
     fn of(step: &Step) -> Option<Self> {
         let facts = &step.facts;
         let files = || {
@@ -75,19 +76,19 @@ impl Outline {
 
 pub(super) struct Sweep<'a> {
     steps: &'a [Step],
-    recent: VecDeque<(usize, Outline)>,
+    recent: VecDeque<(usize, Pooled)>,
 }
 
 impl<'a> Sweep<'a> {
     pub fn before(steps: &'a [Step], start: usize) -> Self {
         let recent =
-            (start.saturating_sub(LOOK_BACK)..start).filter_map(|at| Some((at, Outline::of(&steps[at])?)));
+            (start.saturating_sub(LOOK_BACK)..start).filter_map(|at| Some((at, Pooled::of(&steps[at])?)));
         Self { steps, recent: recent.collect() }
     }
 
     /// Adds the bonds between step `later` and those just before it.
     pub fn bonds(&mut self, later: usize, rarity: &Rarity, bonds: &mut Vec<Bond>) {
-        let Some(ours) = Outline::of(&self.steps[later]) else { return };
+        let Some(ours) = Pooled::of(&self.steps[later]) else { return };
         self.recent.retain(|(at, _)| later - at <= LOOK_BACK);
         for (between, (earlier, theirs)) in self.recent.iter().rev().enumerate() {
             let (one, other) = (&self.steps[*earlier], &self.steps[later]);
@@ -99,7 +100,7 @@ impl<'a> Sweep<'a> {
             let shares_a_file = theirs.files.meets(&ours.files);
             let odds = by_content([one, other], [theirs, &ours], rarity)
                 + by_occasion([one, other], seconds, between, shares_a_file);
-            let strength = 1.0 / (1.0 + (-odds).exp());
+            let strength = chance(odds);
             if strength >= WEAKEST {
                 let shares_content = shares_a_file
                     || theirs.file_words.meets(&ours.file_words)
@@ -118,47 +119,47 @@ fn overlap(one: &Bag, other: &Bag, worth: impl Fn(u32) -> f32) -> f32 {
     (one.shared(other).map(worth).sum::<f32>() / fewer.sqrt().max(0.25 * (fewer * more).sqrt())).min(1.0)
 }
 
-/// These log-odds, and those below, are fitted to the model-labelled commits of `tests/accuracy/parts`.
-fn by_content([one, other]: [&Step; 2], [theirs, ours]: [&Outline; 2], rarity: &Rarity) -> f32 {
+fn by_content([one, other]: [&Step; 2], [theirs, ours]: [&Pooled; 2], rarity: &Rarity) -> f32 {
     // The words of a long feature become common through that very feature, so rarity counts gently.
     let rare = |term: u32| rarity.of(term).sqrt();
     let telling = |name: u32| rare(name) * words::distinctiveness(name);
     let reworks = overlap(&theirs.names, &ours.dropped_names, telling);
-    let echo = |step: &Step, outline: &Outline| {
-        rarity.of_shared(&step.facts.subject_words, &outline.code_words)
-            / (outline.code_words.len() as f32 / 40.0).max(1.0)
+    let echo = |step: &Step, pooled: &Pooled| {
+        rarity.of_shared(&step.facts.subject_words, &pooled.code_words)
+            / (pooled.code_words.len() as f32 / 40.0).max(1.0)
     };
-    3.3 * overlap(&one.facts.subject_words, &other.facts.subject_words, rare)
-        + 0.92 * overlap(&theirs.code_words, &ours.code_words, rare)
-        + 1.5 * reworks
-        + 0.3 * (echo(one, ours) + echo(other, theirs)).min(2.0)
-        + 0.4 * overlap(&theirs.names, &ours.names, telling)
-        + 0.9 * overlap(&theirs.file_words, &ours.file_words, |_| 1.0)
-        + 1.3 * overlap(&theirs.functions, &ours.functions, |_| 1.0)
-        + when(theirs.files.covers(&ours.files), 0.7)
+    Closeness::SubjectWords.weight() * overlap(&one.facts.subject_words, &other.facts.subject_words, rare)
+        + Closeness::CodeWords.weight() * overlap(&theirs.code_words, &ours.code_words, rare)
+        + Closeness::Reworks.times(reworks)
+        + Closeness::SubjectInCode.weight() * (echo(one, ours) + echo(other, theirs)).min(2.0)
+        + Closeness::Names.weight() * overlap(&theirs.names, &ours.names, telling)
+        + Closeness::FileWords.weight() * overlap(&theirs.file_words, &ours.file_words, |_| 1.0)
+        + Closeness::Functions.weight() * overlap(&theirs.functions, &ours.functions, |_| 1.0)
+        + Closeness::SameFiles.when(theirs.files.covers(&ours.files))
 }
 
 fn by_occasion([one, other]: [&Step; 2], seconds: i64, between: usize, shares_a_file: bool) -> f32 {
     let (earlier, later) = (&one.facts, &other.facts);
     let follows_up = between == 0 && shares_a_file;
     let signs = [
-        (later.intent.adds && earlier.changes_behaviour(), -0.4),
-        (one.topic.is_some() || other.topic.is_some(), -0.5),
-        (one.is_in_pull_request() && other.is_in_pull_request(), -0.6),
-        (earlier.ticket.is_some() && later.ticket.is_some(), -0.5),
-        (follows_up && !later.changes_behaviour(), 0.3),
-        (later.intent.continues || later.subject_words.len() <= 1, 1.1),
-        // A formatter's pass.
-        (follows_up && seconds <= 180 && !later.has_substance(), 1.5),
-        (earlier.ticket.is_some() != later.ticket.is_some(), -1.1),
-        (one.squash != Squash::No || other.squash != Squash::No, -1.5),
-        (earlier.sets_a_version() || later.sets_a_version(), -6.0),
-        // It brings both its code and its tests, so it needs no other commit.
-        (later.changes_behaviour() && later.tests.iter().any(|test| test.edit.adds_cases), -0.6),
+        (later.intent.adds && earlier.changes_behaviour(), Closeness::AddsMore),
+        (one.topic.is_some() || other.topic.is_some(), Closeness::OneOnABranch),
+        (one.is_in_pull_request() && other.is_in_pull_request(), Closeness::BothInRequests),
+        (earlier.ticket.is_some() && later.ticket.is_some(), Closeness::BothCiteTickets),
+        (follows_up && !later.changes_behaviour(), Closeness::Tidies),
+        (later.intent.continues || later.subject_words.len() <= 1, Closeness::Continues),
+        (follows_up && seconds <= 180 && !later.has_substance(), Closeness::Formats),
+        (earlier.ticket.is_some() != later.ticket.is_some(), Closeness::OneCitesATicket),
+        (one.squash != Squash::No || other.squash != Squash::No, Closeness::Squash),
+        (earlier.sets_a_version() || later.sets_a_version(), Closeness::Release),
+        (
+            later.changes_behaviour() && later.tests.iter().any(|test| test.edit.adds_cases),
+            Closeness::Complete,
+        ),
     ];
     let fade = |seconds: f32| (seconds / 240.0).ln_1p();
-    -4.65
-        + 0.5 / (1 + between) as f32
-        + 3.1 * (1.0 - fade(seconds as f32) / fade(86_400.0)).max(0.0)
-        + signs.into_iter().map(|(holds, weight)| when(holds, weight)).sum::<f32>()
+    Closeness::Apart.weight()
+        + Closeness::Adjacent.weight() / (1 + between) as f32
+        + Closeness::Soon.weight() * (1.0 - fade(seconds as f32) / fade(86_400.0)).max(0.0)
+        + signs.into_iter().map(|(holds, signal)| signal.when(holds)).sum::<f32>()
 }

@@ -2,7 +2,34 @@
 
 use std::cmp::Ordering;
 
-use super::{At, Order, Rule, Rules};
+use super::rule::{Rule, Rules};
+
+/// One file of one step.
+#[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
+pub struct At {
+    pub step: usize,
+    pub file: usize,
+}
+
+/// When a test was committed, as seen from a change.
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
+pub enum Order {
+    First,
+    Same,
+    After,
+}
+
+impl Order {
+    pub const ALL: [Self; 3] = [Self::First, Self::Same, Self::After];
+
+    pub fn of(test_step: usize, change_step: usize) -> Self {
+        match test_step.cmp(&change_step) {
+            Ordering::Less => Self::First,
+            Ordering::Equal => Self::Same,
+            Ordering::Greater => Self::After,
+        }
+    }
+}
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Evidence {
@@ -34,11 +61,7 @@ pub(super) struct Fit {
 
 impl Fit {
     pub fn order(&self) -> Order {
-        match self.test.step.cmp(&self.change.step) {
-            Ordering::Less => Order::First,
-            Ordering::Equal => Order::Same,
-            Ordering::Greater => Order::After,
-        }
+        Order::of(self.test.step, self.change.step)
     }
 
     pub fn score(&self) -> f32 {

@@ -2,10 +2,12 @@
 
 use super::evidence::{Evidence, Fit};
 use super::rarity::Rarity;
-use super::{At, Rule, when};
+use super::{At, Rule};
 use crate::code::{Bag, SourceTopic, words};
 use crate::config::Settings;
 use crate::mine::{SourceFile, Step, TestFile, TestKind, Ticket};
+use crate::model::{Clue, Signal};
+use crate::project::Answer;
 
 pub(super) struct Context<'a> {
     pub steps: &'a [Step],
@@ -31,7 +33,7 @@ impl Context<'_> {
         if let Some(about) = &source.edit.about {
             self.content(test, source, about, test_at.step > change.step, &mut evidence);
             evidence.doubts = doubts(test, source, change_step, about, &evidence)
-                + when(self.is_about_a_neighbour(test, source, about, &evidence), -2.5);
+                + Clue::Contradicted.when(self.is_about_a_neighbour(test, source, about, &evidence));
         }
         self.occasion(test_step, test, change_step, source, test_at.step < change.step, &mut evidence);
         (evidence.total() > 0.5).then_some(Fit { test: test_at, change, distance: self.distance, evidence })
@@ -62,16 +64,20 @@ impl Context<'_> {
         let shared_words = test.name.words.shared(&source.name.words).count() as f32;
         let word_count = test.name.words.len().max(source.name.words.len()).max(1) as f32;
         evidence.place = if self.settings.pair.iter().any(|rule| rule.pairs(&source.path, &test.path)) {
-            evidence.weigh(Rule::PairRule, 3.0)
+            evidence.weigh(Rule::PairRule, Clue::PairRule.weight())
         } else if test.kind == TestKind::Inline && test.path == source.path {
-            evidence.weigh(Rule::Inline, 2.0)
+            evidence.weigh(Rule::Inline, Clue::Inline.weight())
         } else if test.name.subject == subject || shared_words == word_count {
-            evidence.weigh(Rule::SameName, if nearness > 0.5 { 2.0 * nearness } else { 0.2 })
+            evidence.weigh(
+                Rule::SameName,
+                if nearness > 0.5 { Clue::SameName.times(nearness) } else { Clue::DistantNamesake.weight() },
+            )
         } else {
             let after_folder = test.name.words.covers(&source.name.parent_words);
             let in_its_folder = test.name.parent_words.covers(&source.name.words);
-            let similar =
-                (1.4 * shared_words / word_count).max(if after_folder || in_its_folder { 0.6 } else { 0.0 });
+            let similar = Clue::SimilarName
+                .times(shared_words / word_count)
+                .max(Clue::NamedAfterFolder.when(after_folder || in_its_folder));
             let is_package = test.name.is_beside_sources && test.name.folder == source.name.folder;
             let imports =
                 test.edit.content.imports.has(subject) || (test.edit.used.has(subject) && subject & 3 > 0);
@@ -84,20 +90,24 @@ impl Context<'_> {
                     || caller.content.names.meets(&about.defined)
             };
             let reached = if imports {
-                evidence.weigh(Rule::Imports, 0.4 + 0.5 * self.rarity.of(subject))
+                evidence.weigh(
+                    Rule::Imports,
+                    Clue::Imports.weight() + Clue::RareImport.times(self.rarity.of(subject)),
+                )
+            } else if test.reaches(source) == Answer::Reaches {
+                evidence.weigh(Rule::ImportsCaller, Clue::Opens.weight())
             } else {
                 evidence.weigh(
                     Rule::ImportsCaller,
                     if self.subject.iter().any(calls) {
-                        0.5
-                    } else if is_package {
-                        0.25
+                        Clue::ImportsCaller.weight()
                     } else {
-                        0.0
+                        Clue::SamePackage.when(is_package)
                     },
                 )
             };
-            let together = evidence.weigh(Rule::ChangesTogether, 0.3 * self.times_together.min(3) as f32);
+            let together = evidence
+                .weigh(Rule::ChangesTogether, Clue::ChangesTogether.times(self.times_together.min(3) as f32));
             (evidence.weigh(Rule::SimilarName, similar * nearness) + reached + together).min(1.6)
         };
     }
@@ -116,21 +126,21 @@ impl Context<'_> {
 
         let is_placed = evidence.place >= 0.8;
         // A later test whose file already had the name is not the first to use it.
-        let if_known = if test_is_later { 1.0 } else { 2.2 };
+        let if_known = if test_is_later { Clue::LaterUseOfNewName } else { Clue::EarlierUseOfNewName };
         let new_name = best(&about.defined, &theirs.fresh)
-            .map(|name| (name, 4.0))
+            .map(|name| (name, Clue::FirstUseOfNewName))
             .or_else(|| Some((best(&about.defined, &test.edit.used)?, if_known)));
-        let uses = new_name.map_or(0.0, |(name, weight)| {
-            weight * if is_placed { worth(name).max(0.6) } else { worth(name) }
+        let uses = new_name.map_or(0.0, |(name, clue)| {
+            clue.times(if is_placed { worth(name).max(0.6) } else { worth(name) })
         });
         // All that a new file mentions is new to it, so there it says less.
         let novelty = if source.is_new { 0.4 } else { 1.0 };
         let shared = |one: &Bag, other: &Bag| {
             one.shared(other).filter(|name| !about.defined.has(*name)).map(worth).sum::<f32>()
         };
-        let brought =
-            1.2 * novelty * shared(&ours.fresh, &theirs.fresh) + 0.4 * shared(&ours.names, &theirs.names);
-        let dropped = 0.8 * shared(&ours.dropped_names, &theirs.dropped_names);
+        let brought = Clue::SharesFreshName.times(novelty * shared(&ours.fresh, &theirs.fresh))
+            + Clue::SharesName.times(shared(&ours.names, &theirs.names));
+        let dropped = Clue::DropsName.times(shared(&ours.dropped_names, &theirs.dropped_names));
         let phrases = rarity.of_shared(&ours.phrases, &theirs.phrases)
             + rarity.of_shared(&ours.dropped_phrases, &theirs.dropped_phrases);
         let call = |functions: &Bag| {
@@ -156,10 +166,17 @@ impl Context<'_> {
 
         evidence.content = evidence.weigh(Rule::UsesNewName, uses)
             + evidence.weigh(Rule::SharesNewName, (brought + dropped).min(2.5))
-            + evidence.weigh(Rule::SharesText, (1.3 * phrases).min(3.0))
-            + evidence.weigh(Rule::CallsChanged, (1.3 * called + 0.7 * titled).min(1.6))
+            + evidence.weigh(Rule::SharesText, Clue::SharesText.times(phrases).min(3.0))
+            + evidence.weigh(
+                Rule::CallsChanged,
+                (Clue::CallsChanged.times(called) + Clue::TitledAfterChanged.times(titled)).min(1.6),
+            )
             + evidence.weigh(Rule::CallsCaller, reached)
-            + evidence.weigh(Rule::SharesWords, (0.5 * common / spread).min(1.5));
+            + evidence.weigh(
+                Rule::Reaches,
+                Clue::Reaches.when(called + reached == 0.0 && test.reaches(source) == Answer::Reaches),
+            )
+            + evidence.weigh(Rule::SharesWords, Clue::SharesWords.times(common / spread).min(1.5));
         evidence.is_decisive = uses >= 2.0 && new_name.is_some_and(|(name, _)| theirs.fresh.has(name));
         evidence.name = new_name
             .filter(|_| uses >= 0.3)
@@ -183,11 +200,9 @@ impl Context<'_> {
         };
         let echoes = |word: u32| {
             if says(word) {
-                0.7
-            } else if test.edit.content.words.has(word) || test.name.words.has(word) {
-                0.3
+                Clue::SubjectInTitle.weight()
             } else {
-                0.0
+                Clue::SubjectInBody.when(test.edit.content.words.has(word) || test.name.words.has(word))
             }
         };
         // That both name the file has been counted already.
@@ -198,52 +213,43 @@ impl Context<'_> {
         if self.distance == 0 {
             let open = ours.sources.iter().filter(|source| source.is_open()).take(5).count();
             let is_about_another = evidence.has_other_subject || test.names_its_subject();
-            let unclaimed =
-                if test.edit.adds_cases && !is_about_another && !source.is_new { 0.6 } else { 0.0 };
-            evidence.occasion +=
-                evidence.weigh(Rule::Neighbour, [1.5, 1.5, 1.1, 0.8, 0.6, 0.3][open] + unclaimed);
+            let unclaimed = Clue::Unclaimed.when(test.edit.adds_cases && !is_about_another && !source.is_new);
+            evidence.occasion += evidence
+                .weigh(Rule::Neighbour, Clue::SameCommit.times((6 - open.max(1)) as f32 / 5.0) + unclaimed);
             return;
         }
         let minutes = (test_step.commit.authored - change_step.commit.authored).abs() / 60;
         let by_distance = match (self.distance, theirs.changes_behaviour()) {
-            (1, false) => 1.2,
-            (2, false) => 0.5,
-            (3, false) => 0.2,
-            (..=3, _) => -0.5,
-            (..=10, false) => -0.7,
-            _ => -1.5,
+            (1, false) => Clue::NextCommit.weight(),
+            (2..=3, false) => Clue::NearCommit.times(1.0 / (self.distance - 1) as f32),
+            (..=3, _) => Clue::NearOtherWork.weight(),
+            (..=10, false) => Clue::FarCommit.weight(),
+            _ => Clue::VeryFarCommit.weight(),
         };
-        let by_time = if minutes <= 30 {
-            0.4
-        } else if minutes <= 180 {
-            0.2
-        } else if minutes <= 1440 {
-            0.0
-        } else {
-            -0.3
-        };
+        let by_time = Clue::WithinHours.when(minutes <= 30)
+            + Clue::WithinHours.when(minutes <= 180)
+            + Clue::DaysApart.when(minutes > 1440);
         let by_author =
-            if test_step.commit.author.name == change_step.commit.author.name { 0.0 } else { -0.3 };
-        let by_branch = if test_step.shares_topic(change_step) {
-            0.5
-        } else if test_step.topic.is_some() && change_step.topic.is_some() {
-            -0.7
-        } else {
-            0.0
+            Clue::OtherAuthor.when(test_step.commit.author.name != change_step.commit.author.name);
+        let by_branch = match test_step.shares_topic(change_step) {
+            true => Clue::SameBranch.weight(),
+            false => Clue::OtherBranch.when(test_step.topic.is_some() && change_step.topic.is_some()),
         };
         evidence.occasion += evidence.weigh(Rule::Neighbour, by_distance + by_time + by_author + by_branch);
         evidence.occasion += match theirs.ticket.as_ref().zip(ours.ticket.as_ref()) {
             Some((Ticket::Issue(one), Ticket::Issue(other))) if one == other => {
-                evidence.weigh(Rule::SameTicket, 1.5)
+                evidence.weigh(Rule::SameTicket, Clue::SameTicket.weight())
             }
-            Some((one, other)) if !one.goes_with(other) && !test_step.shares_topic(change_step) => -1.0,
+            Some((one, other)) if !one.goes_with(other) && !test_step.shares_topic(change_step) => {
+                Clue::OtherTicket.weight()
+            }
             _ => 0.0,
         };
         if test_is_earlier
             && (theirs.intent.red || test.edit.marks_waiting)
             && evidence.place + evidence.content + subject >= 0.6
         {
-            evidence.occasion += evidence.weigh(Rule::MarkedRed, 1.2);
+            evidence.occasion += evidence.weigh(Rule::MarkedRed, Clue::MarkedRed.weight());
         }
     }
 }
@@ -265,5 +271,11 @@ fn doubts(
             .any(|sibling| sibling.defined.shared(&about.content.names).any(|name| test.edit.used.has(name)));
     let only_adds_functions = !source.is_new && about.defined.covers(&about.functions);
     let ignores_them = only_adds_functions && evidence.content < 0.3;
-    when(is_unquoted, -2.5) + when(is_wiring, -2.0) + when(ignores_them, -2.5)
+    let is_out_of_reach =
+        test.reaches(source) == Answer::CannotReach && evidence.place + evidence.content < 1.5;
+    [is_unquoted, ignores_them, is_out_of_reach]
+        .map(|holds| Clue::Contradicted.when(holds))
+        .iter()
+        .sum::<f32>()
+        + Clue::OnlyWiring.when(is_wiring)
 }

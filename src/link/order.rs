@@ -3,28 +3,28 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::evidence::{Evidence, Fit};
-use super::suit::{OwnTests, Rivals, Suit};
-use super::{At, Rule};
+use super::evidence::{At, Evidence, Fit, Order};
+use super::odds::SERIOUS;
+use super::proposal::{OwnTests, Proposal, Rivals};
+use super::rule::Rule;
 use crate::code::{Shape, words};
 use crate::mine::{SourceFile, Step, TestFile};
+use crate::model;
 
 const MAX_CALLERS: usize = 50;
-const SERVED: f32 = 2.5;
+/// The least log-odds of a plain case.
+const PLAIN: f32 = 1.5;
 
-#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
-pub enum Order {
-    First,
-    Same,
-    After,
-}
-
+/// A test that may belong to a change.
 #[derive(Clone, Copy, Debug)]
 pub struct Link {
     pub change: At,
     pub test: At,
     pub order: Order,
     pub evidence: Evidence,
+    /// The log-odds that it belongs. It stands above zero.
+    pub odds: f32,
+    pub is_plain: bool,
 }
 
 fn source_of<'a>(steps: &'a [Step], fit: &Fit) -> &'a SourceFile {
@@ -35,8 +35,12 @@ fn test_of<'a>(steps: &'a [Step], fit: &Fit) -> &'a TestFile {
     &steps[fit.test.step].facts.tests[fit.test.file]
 }
 
-/// `fits` come in runs of whole tests, and within a test by change.
-pub(super) fn decide(steps: &[Step], fits: &[Vec<Fit>]) -> Vec<Link> {
+/// Hands every possible link and its signals to `keep`. `fits` come in runs of whole tests.
+pub(super) fn weigh<T: Send>(
+    steps: &[Step],
+    fits: &[Vec<Fit>],
+    keep: impl Fn(Link, Vec<(model::Link, f32)>) -> Option<T> + Sync,
+) -> Vec<T> {
     let mut own_tests: FxHashMap<At, OwnTests> = FxHashMap::default();
     for fit in fits.iter().flatten().filter(|fit| test_of(steps, fit).edit.demands_more()) {
         let own = own_tests.entry(fit.change).or_default();
@@ -52,52 +56,58 @@ pub(super) fn decide(steps: &[Step], fits: &[Vec<Fit>]) -> Vec<Link> {
         open.fold((0, 0), |(files, lines), source| (files + 1, lines + source.edit.lines))
     };
     let sizes: Vec<(usize, u32)> = steps.iter().map(open_size).collect();
-    let stands = |fit: &Fit, suitors: &[Fit]| {
+    let weighed = |fit: &Fit, others: &[Fit]| {
         let (source, (open_changes, open_lines)) = (source_of(steps, fit), sizes[fit.change.step]);
-        let suit = Suit {
+        let proposal = Proposal {
             fit,
             test: test_of(steps, fit),
             source,
             test_step: &steps[fit.test.step],
             change_step: &steps[fit.change.step],
-            rivals: rivals(fit, suitors),
+            rivals: rivals(fit, others),
             own: own_tests.get(&fit.change).copied().unwrap_or_default(),
             open_changes,
             share: source.edit.lines as f32 / open_lines as f32,
         };
-        suit.stands()
+        let signals = proposal.is_possible().then(|| proposal.signals())?;
+        let (odds, is_plain) = (model::odds(fit.order() as usize, &signals), proposal.is_plain());
+        let odds = if is_plain { odds.max(PLAIN) } else { odds };
+        let Fit { change, test, evidence, .. } = *fit;
+        keep(Link { change, test, order: fit.order(), evidence, odds, is_plain }, signals)
     };
-    let standing = |of_test: &[Fit]| {
+    let of_one_test = |of_test: &[Fit]| {
         let is_serious =
-            |fit: &&Fit| fit.score() > 2.5 && source_of(steps, fit).edit.shape == Shape::Behaviour;
-        let mut suitors: Vec<Fit> = of_test.iter().filter(is_serious).copied().collect();
-        for suitor in
-            suitors.iter_mut().filter(|suitor| suitor.order() == Order::After && !suitor.evidence.is_decisive)
+            |fit: &&Fit| fit.score() > SERIOUS && source_of(steps, fit).edit.shape == Shape::Behaviour;
+        let mut contenders: Vec<Fit> = of_test.iter().filter(is_serious).copied().collect();
+        for contender in contenders
+            .iter_mut()
+            .filter(|contender| contender.order() == Order::After && !contender.evidence.is_decisive)
         {
             // Earlier work that had as good a test of its own has less claim to this one.
-            let own = own_tests.get(&suitor.change).copied().unwrap_or_default();
-            if own.earlier.max(own.same_commit) >= suitor.score() - 0.5 {
-                suitor.evidence.doubts -= SERVED;
+            let own = own_tests.get(&contender.change).copied().unwrap_or_default();
+            if own.earlier.max(own.same_commit) >= contender.score() - 0.5 {
+                contender.evidence.doubts -= SERIOUS;
             }
         }
-        of_test.iter().filter(|fit| stands(fit, &suitors)).copied().collect::<Vec<_>>()
+        of_test.iter().filter_map(|fit| weighed(fit, &contenders)).collect::<Vec<_>>()
     };
     let by_test = fits.par_iter().flat_map(|run| run.par_chunk_by(|one, other| one.test == other.test));
-    let mut kept: Vec<Fit> = by_test.flat_map_iter(standing).collect();
-    kept.par_sort_by(|one, other| one.change.cmp(&other.change).then(other.score().total_cmp(&one.score())));
-    let direct: Vec<Link> = kept
-        .chunk_by(|one, other| one.change == other.change)
-        .filter_map(|fits| deciding(steps, fits))
-        .collect();
+    by_test.flat_map_iter(of_one_test).collect()
+}
+
+/// `links` are sorted by change, and then best first.
+pub(super) fn decide(steps: &[Step], links: &[Link]) -> Vec<Link> {
+    let by_change = links.chunk_by(|one, other| one.change == other.change);
+    let direct: Vec<Link> = by_change.filter_map(|links| deciding(steps, links)).collect();
     direct
         .chunk_by(|one, other| one.change.step == other.change.step)
         .flat_map(|links| with_helpers(steps, links))
         .collect()
 }
 
-fn rivals(fit: &Fit, suitors: &[Fit]) -> Rivals {
+fn rivals(fit: &Fit, contenders: &[Fit]) -> Rivals {
     let mut rivals = Rivals::default();
-    for rival in suitors.iter().filter(|rival| rival.change != fit.change) {
+    for rival in contenders.iter().filter(|rival| rival.change != fit.change) {
         let best = match rival.order() {
             _ if rival.change.step == fit.change.step => &mut rivals.beside,
             Order::First => &mut rivals.after_the_test,
@@ -142,27 +152,32 @@ fn with_helpers(steps: &[Step], links: &[Link]) -> Vec<Link> {
     sources.iter().enumerate().filter_map(link_of).collect()
 }
 
-/// `fits` are one change's, best first.
-fn deciding(steps: &[Step], fits: &[Fit]) -> Option<Link> {
-    let own_tests = &steps[fits[0].change.step].facts.tests;
+/// `links` are one change's, best first.
+fn deciding(steps: &[Step], links: &[Link]) -> Option<Link> {
+    let own_tests = &steps[links[0].change.step].facts.tests;
     // An earlier test that pinned the old behaviour, and that this commit rewrites, was not waiting.
-    let rewriting = |earlier: &Fit| {
-        let cannot_have_passed = earlier.evidence.is_decisive || earlier.evidence.rules.has(Rule::MarkedRed);
+    let rewriting = |earlier: &Link| {
+        let test = &steps[earlier.test.step].facts.tests[earlier.test.file].edit;
+        let cannot_have_passed = earlier.evidence.is_decisive || test.marks_waiting;
         let rewrites = |own: &TestFile| {
-            own.edit.changes_values && own.edit.removed_lines.meets(&test_of(steps, earlier).edit.added_lines)
+            own.edit.changes_values
+                && !own.edit.switches_on
+                && own.edit.removed_lines.meets(&test.added_lines)
         };
         own_tests.iter().position(rewrites).filter(|_| !cannot_have_passed)
     };
-    let best = |order| {
-        fits.iter()
-            .find(|fit| fit.order() == order && (order != Order::First || rewriting(fit).is_none()))
-            .copied()
-    };
+    let standing = |order| links.iter().copied().filter(move |link| link.order == order && link.odds > 0.0);
     let rewritten = || {
-        let earlier = fits.iter().find(|fit| fit.order() == Order::First)?;
-        Some(Fit { test: At { step: earlier.change.step, file: rewriting(earlier)? }, ..*earlier })
+        let earlier = standing(Order::First).next()?;
+        Some(Link {
+            test: At { step: earlier.change.step, file: rewriting(&earlier)? },
+            order: Order::Same,
+            ..earlier
+        })
     };
-    let fit =
-        best(Order::First).or_else(|| best(Order::Same)).or_else(rewritten).or_else(|| best(Order::After))?;
-    Some(Link { change: fit.change, test: fit.test, order: fit.order(), evidence: fit.evidence })
+    let first = standing(Order::First).find(|link| rewriting(link).is_none());
+    first
+        .or_else(|| standing(Order::Same).next())
+        .or_else(rewritten)
+        .or_else(|| standing(Order::After).next())
 }

@@ -1,13 +1,47 @@
 //! The links that stand whatever the odds.
 
-use super::Rule;
-use super::suit::Suit;
+use super::evidence::Order;
+use super::proposal::Proposal;
+use super::rule::Rule;
 use crate::code::Shape;
 use crate::mine::TestKind;
 
-impl Suit<'_> {
+impl Proposal<'_> {
+    pub(super) fn is_plain(&self) -> bool {
+        match self.fit.order() {
+            Order::First => {
+                self.was_plainly_waiting()
+                    || self.is_a_plain_cycle()
+                    || self.is_first_by_name()
+                    || self.awaits_its_file()
+            }
+            Order::Same => self.is_blind() || self.is_plainly_its_test(),
+            Order::After => self.is_blind() || self.plainly_follows(),
+        }
+    }
+
+    /// The source's own test gains a case that uses what changes.
+    fn is_plainly_its_test(&self) -> bool {
+        let uses_it =
+            [Rule::UsesNewName, Rule::CallsChanged, Rule::CallsCaller, Rule::Reaches, Rule::SharesText];
+        self.names_the_file()
+            && (self.test.edit.adds_cases || self.test.edit.changes_values)
+            && self.source.edit.shape == Shape::Behaviour
+            && self.fit.evidence.rules.has_any(&uses_it)
+    }
+
+    /// New cases that are named after a file, and next that file is born.
+    pub(super) fn awaits_its_file(&self) -> bool {
+        self.source.is_new
+            && self.test.edit.adds_cases
+            && self.test.name.subject == self.source.name.subject
+            && self.is_next_door()
+            && !self.rivals.has_nearer_namesake
+            && self.rivals.before_the_test == 0.0
+    }
+
     /// It uses a name that only this change defines, so it cannot have passed.
-    pub(super) fn was_plainly_waiting(&self) -> bool {
+    fn was_plainly_waiting(&self) -> bool {
         let theirs = &self.test_step.facts;
         // A commit of much else uses many names that some later change happens to define.
         let is_a_red = !theirs.changes_behaviour() && theirs.tests.len() <= 3 && !theirs.intent.refactors;
@@ -25,10 +59,10 @@ impl Suit<'_> {
     }
 
     /// New checks on one function, and then that function changes.
-    pub(super) fn is_a_plain_cycle(&self) -> bool {
+    fn is_a_plain_cycle(&self) -> bool {
         let follows_at_once = self.fit.distance == 1
             && (self.change_step.commit.authored - self.test_step.commit.authored).abs() <= 3600
-            && (self.fit.evidence.rules.has_any(&[Rule::CallsChanged, Rule::CallsCaller])
+            && (self.fit.evidence.rules.has_any(&[Rule::CallsChanged, Rule::CallsCaller, Rule::Reaches])
                 || self.is_its_test_by_import())
             && self.rivals.before_the_test < self.fit.score();
         // After a longer pause, only a small test that does nothing but ask for more looks like a red.
@@ -42,8 +76,8 @@ impl Suit<'_> {
             && self.own.later < self.fit.score() + 1.0
     }
 
-    /// Where names are all there is to go by: the file's own test, just before it, with no other suitor.
-    pub(super) fn is_first_by_name(&self) -> bool {
+    /// Where names are all there is to go by: the file's own test, just before it, with no rival.
+    fn is_first_by_name(&self) -> bool {
         let rivals = &self.rivals;
         self.is_blind()
             && self.fit.distance <= 3
@@ -51,7 +85,7 @@ impl Suit<'_> {
             && rivals.between.max(rivals.with_the_test).max(rivals.before_the_test) < self.fit.score() - 1.0
     }
 
-    pub(super) fn plainly_follows(&self) -> bool {
+    fn plainly_follows(&self) -> bool {
         let uses_its_new_name = self.fit.evidence.is_decisive
             && self.names_the_file()
             && self.test.edit.demands_more()
@@ -74,7 +108,7 @@ impl Suit<'_> {
             && self.change_step.facts.tests.is_empty()
             && self.test.edit.demands_more()
             && is_behaviour
-            && (evidence.place >= 1.5 || self.is_its_test_by_import())
+            && (evidence.place >= 1.5 || self.is_its_test_by_import() || evidence.rules.has(Rule::Reaches))
             && evidence.doubts == 0.0
     }
 
@@ -89,7 +123,9 @@ impl Suit<'_> {
     pub(super) fn covers_the_change(&self) -> bool {
         self.source.edit.about.as_ref().is_some_and(|about| {
             self.test.edit.used.covers(&about.functions)
-                || (about.functions.len() == 1 && self.test.edit.used.meets(&about.callers))
+                || (about.functions.len() == 1
+                    && (self.test.edit.used.meets(&about.callers)
+                        || self.fit.evidence.rules.has(Rule::Reaches)))
         }) && self.test_step.commit.author.name == self.change_step.commit.author.name
             && self.rivals.before_the_test < self.fit.score() - 1.0
     }

@@ -10,6 +10,7 @@ pub enum Rule {
     SharesText,
     CallsChanged,
     CallsCaller,
+    Reaches,
     PairRule,
     Inline,
     SameName,
@@ -23,15 +24,17 @@ pub enum Rule {
     SameTicket,
     MarkedRed,
     Neighbour,
+    SameWork,
 }
 
 /// Each rule in words, strongest first. `{}` stands for the name that decided it.
-const MEANINGS: [(Rule, &str); 18] = [
+const MEANINGS: [(Rule, &str); 20] = [
     (Rule::UsesNewName, "it uses {}, which this change defines"),
     (Rule::SharesNewName, "both bring in or drop the name {}"),
     (Rule::SharesText, "it expects text or a number that this change writes or removes"),
     (Rule::CallsChanged, "it calls or is named after a function that this change edits"),
     (Rule::CallsCaller, "it calls a function of the same file that leads to one that this change edits"),
+    (Rule::Reaches, "its calls lead, through other files, to a function that this change edits"),
     (Rule::PairRule, "a [[pair]] rule in testfirst.toml matches both files"),
     (Rule::Inline, "it is in the same file"),
     (Rule::SameName, "its file is named after the source"),
@@ -45,12 +48,18 @@ const MEANINGS: [(Rule, &str); 18] = [
     (Rule::SameTicket, "both commits name the same ticket"),
     (Rule::MarkedRed, "it was committed as failing or skipped"),
     (Rule::Neighbour, "it is in the same or a neighbouring commit"),
+    (Rule::SameWork, "the same piece of work adds it, and nothing shows that it is about something else"),
 ];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Rules(u32);
 
 impl Rules {
+    /// For a test, if there is one, that only the piece of work as a whole connects to a change.
+    pub fn of_the_work(has_test: bool) -> Self {
+        Self(u32::from(has_test) << Rule::SameWork as u32)
+    }
+
     pub fn insert(&mut self, rule: Rule) {
         self.0 |= 1 << rule as u32;
     }

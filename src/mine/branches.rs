@@ -29,7 +29,7 @@ pub(super) fn mark(steps: &mut [Step]) {
             }
         }
         run_starts.push(start);
-        if commit.parents.len() == 1 && message::pull_request(commit).is_some() {
+        if commit.parents.len() == 1 && message::is_squash(commit) {
             steps[at].squash = Squash::Closed;
         } else if is_topic(commit, &steps[start..at]) {
             let merge = Arc::new(commit.clone());

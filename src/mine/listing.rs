@@ -6,8 +6,9 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::edits::{self, Edit};
-use crate::code::{Classifier, FileName, FileSummary, Role};
+use crate::code::{Classifier, FileName, FileSummary, Place, Role};
 use crate::history::{Blob, FileDiff, Id, Repo};
+use crate::project::Project;
 
 pub struct ListedFile {
     pub path: String,
@@ -31,8 +32,12 @@ pub fn listing(
         !paths_only && (place.needs_contents() || matches!(place.likely, Role::Source | Role::Test))
     };
     repo.fetch_contents(files.iter().filter(|file| is_read(file)).filter_map(|file| file.new))?;
-    let list = |repo: &mut Repo, file: FileDiff| {
-        let place = classifier.place(&file.path, file.linguist);
+    let mut project = Project::in_repository(classifier, repo.clone());
+    files.iter().for_each(|file| project.insert(&file.path, file.new.filter(|_| !paths_only), file.linguist));
+    let settled =
+        |file: FileDiff| (project.settle(&file.path, classifier.place(&file.path, file.linguist)), file);
+    let files: Vec<(Place, FileDiff)> = files.into_iter().map(settled).collect();
+    let list = |repo: &mut Repo, (place, file): (Place, FileDiff)| {
         let (role, text) =
             match file.new.filter(|_| is_read(&file)).map(|blob| repo.blob(blob)).transpose()? {
                 Some(Blob::Bytes(text)) => (place.role(&text), Some(text)),

@@ -77,6 +77,11 @@ fn number_in_brackets(subject: &str) -> Option<u64> {
     inside.trim_start_matches("pull request ").strip_prefix(['#', '!'])?.parse().ok()
 }
 
+/// Whether a forge, or `git merge --squash`, says that it stands for other commits.
+pub(super) fn is_squash(commit: &Commit) -> bool {
+    pull_request(commit).is_some() || commit.message.contains("Squashed commit of the following:")
+}
+
 /// The number of the pull request that a forge says this commit landed.
 pub(super) fn pull_request(commit: &Commit) -> Option<u64> {
     let subject = commit.subject();

@@ -14,6 +14,7 @@ use crate::code::{
     TestEdit, words,
 };
 use crate::history::{Blob, Bytes, Commit, Compared, FileChange, FileDiff, Id, Linguist, Repo};
+use crate::project::{self, Project};
 
 /// Past this many, a commit's data files are a bulk update and are not read.
 const MAX_DATA_FILES: usize = 12;
@@ -46,11 +47,21 @@ pub(super) struct Miner<'a> {
     paths: RefCell<FxHashMap<String, Option<Known<'a>>>>,
     /// Commits are read newest first, so one edit's old version is mostly the next one's new.
     landmarks: RefCell<FxHashMap<(Arc<str>, Id), Landmarks>>,
+    /// It is moved to a commit only when a question needs it there.
+    project: RefCell<Project<'a>>,
 }
 
 impl<'a> Miner<'a> {
     pub fn new(repo: Repo, classifier: &'a Classifier<'a>, paths_only: bool) -> Self {
-        Self { repo, classifier, paths_only, paths: RefCell::default(), landmarks: RefCell::default() }
+        let project = RefCell::new(Project::in_repository(classifier, repo.clone()));
+        Self {
+            repo,
+            classifier,
+            paths_only,
+            paths: RefCell::default(),
+            landmarks: RefCell::default(),
+            project,
+        }
     }
 
     pub fn mine(&self, commit: &Commit, parent_tree: Option<Id>) -> Result<CommitFacts> {
@@ -148,14 +159,13 @@ impl<'a> Miner<'a> {
             return known.clone();
         }
         let place = self.classifier.place(&diff.path, diff.linguist);
-        let is_read = matches!(place.likely, Role::Source | Role::Test)
-            || place.is_test_data
-            || (place.likely == Role::Support && place.language.is_some());
+        let is_read = place.may_be_audited();
         let known = is_read.then(|| Known {
             path: diff.path.as_str().into(),
             linguist: diff.linguist,
             place,
-            name: FileName::new(&diff.path, place.language, place.likely.is_test_side()).into(),
+            name: FileName::new(&diff.path, place.language, place.likely.is_test_side() || place.is_story())
+                .into(),
         });
         if is_read || diff.linguist == Linguist::default() {
             self.paths.borrow_mut().insert(diff.path.clone(), known.clone());
@@ -164,15 +174,17 @@ impl<'a> Miner<'a> {
     }
 
     fn facts(&self, commit: &Commit, diffs: &[FileDiff], mut files: Vec<Touched<'a>>) -> Result<CommitFacts> {
+        self.settle_roles(commit, &mut files)?;
         if files.is_empty() {
             return Ok(CommitFacts::default());
         }
         let ticket = message::ticket(commit, self.classifier.settings);
-        let is_announced = matches!(ticket, Some(Ticket::Issue(_)))
-            || diffs.iter().any(|diff| self.classifier.is_changelog(&diff.path));
+        let paths = diffs.iter().map(|diff| diff.path.as_str());
+        let intent = Intent::of(&commit.message)
+            .with_files(paths.filter(|path| self.classifier.language(path).is_none()));
         let mut facts = CommitFacts {
             touches_tests: files.iter().any(|file| file.known.place.likely.is_test_side()),
-            intent: Intent { is_announced, ..Intent::of(commit.subject()) },
+            intent: Intent { cites_ticket: matches!(ticket, Some(Ticket::Issue(_))), ..intent },
             subject_words: words::telling(commit.subject().as_bytes()).collect(),
             ticket,
             ..CommitFacts::default()
@@ -187,7 +199,24 @@ impl<'a> Miner<'a> {
             self.read(&files, &mut facts)?;
         }
         facts.sources.sort_by(|one, other| one.path.cmp(&other.path));
+        if !self.paths_only && facts.needs_reach() {
+            self.project.borrow_mut().move_to(&self.repo, commit.tree)?;
+            facts.add_reach(&self.project.borrow());
+        }
         Ok(facts)
+    }
+
+    /// Asks the project about the files whose paths leave in doubt whether they ship.
+    fn settle_roles(&self, commit: &Commit, files: &mut Vec<Touched>) -> Result<()> {
+        for Touched { known: Known { path, place, .. }, new, .. } in files.iter_mut() {
+            if !self.paths_only && new.is_some() && project::is_in_doubt(path, place) {
+                self.project.borrow_mut().move_to(&self.repo, commit.tree)?;
+                *place = self.project.borrow().settle(path, *place);
+            }
+        }
+        let is_kept = |place: &Place| place.likely != Role::Other || (place.is_story() && !self.paths_only);
+        files.retain(|file| is_kept(&file.known.place));
+        Ok(())
     }
 
     /// A file that moves unchanged need not be read. Without contents, one that keeps its name counts too.
@@ -314,13 +343,15 @@ impl<'a> Miner<'a> {
 
 fn add_edits(facts: &mut CommitFacts, file: &Touched, role: Role, draft: &Draft, elsewhere: &Elsewhere) {
     let Known { path, name, place, .. } = &file.known;
-    for edit in [draft.test_edit(elsewhere), draft.doc_test_edit()].into_iter().flatten() {
+    let test_edit = if place.is_test_data { draft.data_edit(elsewhere) } else { draft.test_edit(elsewhere) };
+    for edit in [test_edit, draft.doc_test_edit()].into_iter().flatten() {
         facts.touches_tests = true;
         facts.tests.push(TestFile {
             path: path.clone(),
             name: name.clone(),
-            kind: test_kind(role, place),
+            kind: test_kind(path, role, place),
             edit,
+            reach: None,
         });
     }
     if role == Role::Source
@@ -345,17 +376,19 @@ fn add_unread(facts: &mut CommitFacts, file: &Touched, shape: Shape) {
             is_new: file.old.is_none(),
             edit: SourceEdit::unread(shape),
         });
-    } else {
+    } else if !place.is_story() {
         facts.has_unread_test |= shape == Shape::Unknown;
+        let kind = test_kind(&path, place.likely, &place);
         let edit = TestEdit { adds_checks: true, is_unread: true, ..TestEdit::default() };
-        facts.tests.push(TestFile { path, name, kind: test_kind(place.likely, &place), edit });
+        facts.tests.push(TestFile { path, name, kind, edit, reach: None });
     }
 }
 
-fn test_kind(role: Role, place: &Place) -> TestKind {
+fn test_kind(path: &str, role: Role, place: &Place) -> TestKind {
     match role {
         Role::Source => TestKind::Inline,
         Role::Test => TestKind::Cases,
+        _ if path.ends_with(".feature") => TestKind::Cases,
         _ if place.is_test_data => TestKind::Data,
         _ => TestKind::Support,
     }

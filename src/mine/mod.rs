@@ -37,7 +37,7 @@ pub use step::{REACH, Squash, Step};
 pub use timeline::{Focus, Span};
 
 use crate::config::Settings;
-use crate::history::{Commit, Repo, Revisions};
+use crate::history::{Commit, Id, Repo, Revisions};
 
 /// Mined commits, parents first. Squashes are as they landed until `open` is called.
 pub struct Mined {
@@ -109,6 +109,27 @@ pub fn steps(
     }
     pool::mine_all(repo, settings, unmined, cache.as_deref(), options)?;
     Ok(Mined::new(repo, steps, openings, options))
+}
+
+/// Only the commits within `margin` of `ids` in the history of `tip`, so that the fit need not read it all.
+pub fn around(
+    repo: &Repo,
+    settings: &Settings,
+    tip: Id,
+    ids: &[Id],
+    margin: usize,
+    options: &Options,
+) -> Result<Mined> {
+    let (repo, cache) = &with_cache(repo, settings, options);
+    let (focus, pull_requests) = (Focus::Commits(ids.to_vec()), pulls::PullRequests::new(repo, Vec::new()));
+    let mut steps = timeline::load(repo, Revisions { base: None, tip }, &focus, &pull_requests)?;
+    let wanted: Vec<usize> = (0..steps.len()).filter(|&at| ids.contains(&steps[at].commit.id)).collect();
+    let mut places = 0..;
+    steps.retain(|_| {
+        places.next().is_some_and(|at| wanted.iter().any(|it| at + margin >= *it && at <= it + margin / 2))
+    });
+    pool::mine_all(repo, settings, steps.iter_mut().collect(), cache.as_deref(), options)?;
+    Ok(Mined::new(repo, steps, Vec::new(), options))
 }
 
 /// A request's [`Request::squashed`] commit as the last step, after the history that it builds on.

@@ -45,9 +45,12 @@ fn heading(story: &Explanation, zone: Tz) -> Vec<String> {
         Grouping::Closeness => "commits close in ancestry and content",
         Grouping::Alone => "a single commit",
     };
+    let doubt = if feature.doubtful { ": doubtful, so it fails no gate" } else { "" };
     let mut lines = vec![
         format!("{}  {}", &feature.id[..8], feature.title),
         format!("  Verdict  {} ({standing})", feature.verdict.name()),
+        format!("  Sure     {:.0}%{doubt}", feature.confidence * 100.0),
+        format!("  Kind     {}", feature.kind.name()),
         format!("  Lines    {}", split.join(", ")),
         format!("  Work     {grouping}, landed {}", feature.landed.with_timezone(&zone).format("%F")),
     ];
@@ -59,6 +62,10 @@ fn heading(story: &Explanation, zone: Tz) -> Vec<String> {
     lines.extend(
         feature.replay.map(|outcome| format!("  Replay   {}: {}", outcome.name(), outcome.meaning())),
     );
+    for (heading, reasons) in [("For", &story.supporting), ("Against", &story.opposing)] {
+        let headings = [heading].into_iter().chain(std::iter::repeat(""));
+        lines.extend(headings.zip(reasons).map(|(heading, reason)| format!("  {heading:8} {reason}")));
+    }
     if feature.provisional {
         lines.push("  A test within 7 days of the code would still make it test-after.".into());
     }
@@ -73,9 +80,19 @@ fn commit_lines(story: &Explanation, row: &CommitRow) -> Vec<String> {
     for (change, reasons) in
         story.changes.iter().zip(&story.reasons).filter(|(change, _)| change.commit == row.commit)
     {
-        lines.push(format!("  code  {}:{}  {}", change.path, change.line, change.verdict.name()));
+        let doubt = if change.doubtful { " (doubtful)" } else { "" };
+        lines.push(format!("  code  {}:{}  {}{doubt}", change.path, change.line, change.verdict.name()));
         lines.push(format!("        {}", finding(change)));
         lines.extend(reasons.iter().map(|reason| format!("        - {reason}")));
+        lines.extend(change.turned_down.iter().map(|test| {
+            let why = test.rules.in_words(None).into_iter().next().map(|why| format!(", though {why}"));
+            let (commit, chance) = (test.commit.short(), test.confidence * 100.0);
+            format!(
+                "        Turned down: {} in {commit} ({chance:.0}% likely){}.",
+                test.path,
+                why.unwrap_or_default()
+            )
+        }));
     }
     lines
 }

@@ -1,30 +1,56 @@
-//! Tells a restructuring from a change of behaviour, where the diff proves neither.
-//!
-//! The weights are log-odds, fitted to the model-labelled changes of `tests/accuracy`.
+//! Measures the signals that tell a restructuring from a change of behaviour.
+
+use std::sync::LazyLock;
 
 use super::draft::Side;
 use super::rewrite::{Rewrite, count, functions};
 use crate::code::lex::{Class, Kind, Line, Token, find};
-use crate::code::{Intent, when};
+use crate::code::{Bag, Intent, words};
+use crate::config::VOCABULARY;
+use crate::model::{Behaviour, flag};
 
-/// The least odds of a plain case, either way.
-pub(super) const PLAIN: f32 = 1.0;
+/// With more edits than this, some may undo others.
+const FEW_EDITS: usize = 3;
 
-/// An `untested` accuses someone, so a close call goes to the author.
-const BENEFIT_OF_THE_DOUBT: f32 = 0.5;
+static TOOLING: LazyLock<Bag> = LazyLock::new(|| words::stems(&VOCABULARY.tooling_words));
 
-/// Above zero, the edit is taken to change behaviour.
-pub(super) fn odds(edit: &Rewrite, intent: Intent) -> f32 {
-    let values = edit.new_values();
-    let odds = by_additions(edit, &values) + by_losses(edit) + by_place(edit) + by_message(intent) + 0.30
-        - BENEFIT_OF_THE_DOUBT;
-    if edit.plainly_restructures(intent) {
-        odds.min(-PLAIN)
-    } else if edit.plainly_changes_behaviour(&values, intent) {
-        odds.max(PLAIN)
-    } else {
-        odds
-    }
+pub type Signals = Vec<(Behaviour, f32)>;
+
+/// `edits` are those of the syntax diff, if there is one.
+pub(super) fn signals(edit: &Rewrite, edits: Option<&[Behaviour]>, path: &str, intent: Intent) -> Signals {
+    let mut signals =
+        edits.map_or_else(|| vec![(Behaviour::NotParsed, flag(!edit.gone.text.is_empty()))], by_syntax);
+    signals.extend(by_additions(edit));
+    signals.extend(by_losses(edit));
+    signals.extend(by_place(edit, path));
+    signals.extend(by_message(intent));
+    signals.push((
+        if intent.wording > 0.0 { Behaviour::WordsOfChange } else { Behaviour::WordsOfUpkeep },
+        intent.wording.abs(),
+    ));
+    signals.push((Behaviour::SaysSwap, flag(intent.tidies && edit.has_any_name(&intent.names))));
+    signals.retain(|(_, value)| *value != 0.0);
+    signals
+}
+
+fn by_syntax(edits: &[Behaviour]) -> Signals {
+    let mut edits = edits.to_vec();
+    edits.sort_unstable();
+    let kinds = || edits.chunk_by(PartialEq::eq);
+    // A large rewrite has edits of every kind, so each says less.
+    let share = (kinds().count() as f32).sqrt().recip();
+    let telling = edits.iter().filter(|edit| edit.is_telling()).count();
+    let harmless = edits.iter().filter(|edit| edit.is_harmless()).count();
+    let whole = [
+        (Behaviour::ManyEdits, (edits.len().max(1) as f32).ln()),
+        (Behaviour::OnlyHarmlessEdits, flag(harmless == edits.len())),
+        (Behaviour::LoneEdit, flag(matches!(edits[..], [only] if !only.is_incidental()))),
+        (
+            Behaviour::OneTellingEdit,
+            flag((1..=FEW_EDITS).contains(&telling) && telling + harmless == edits.len()),
+        ),
+    ];
+    kinds().map(|same| (same[0], share)).chain(whole).collect()
 }
 
 /// Whether a hunk has lines on this side only, inside a function that was there and stays.
@@ -36,8 +62,9 @@ fn has_lone_statement(side: &Side, other: &Side) -> bool {
     })
 }
 
-fn by_additions(edit: &Rewrite, values: &[&Token]) -> f32 {
-    let Rewrite { gone, came, lost, gained, .. } = edit;
+fn by_additions(edit: &Rewrite) -> [(Behaviour, f32); 14] {
+    let Rewrite { gone, came, lost, gained, commit, .. } = edit;
+    let values = edit.new_values();
     let is_sentence = |token: &&Token| token.text(came.text).trim_ascii().contains(&b' ');
     let is_type = |token: &&Token| match token.kind {
         Kind::Name => token.text(came.text)[0].is_ascii_uppercase(),
@@ -47,51 +74,90 @@ fn by_additions(edit: &Rewrite, values: &[&Token]) -> f32 {
         |name: &Token| came.tokens().filter(|token| token.hash == name.hash).nth(1).is_some();
     let (helpers, entries): (Vec<Token>, Vec<Token>) =
         edit.new_functions().take(20).partition(is_called_here);
-    let is_small = (1..=6).contains(&(lost.len() + gained.len())) && !gained.is_empty();
-    0.35 * (gained.len() as f32).ln_1p()
-        + when(values.len() * 25 > gained.len(), 0.80)
-        + when(values.iter().any(is_sentence), 0.95)
-        + when(count(gained, Kind::Branch) > count(lost, Kind::Branch), 0.90)
-        + when(has_lone_statement(came, gone), 0.55)
-        + when(!gained.is_empty() && gained.iter().all(is_type), -0.55)
-        + when(values.is_empty() && count(gained, Kind::Name) == 0, -0.35)
-        + when(!gone.lines.is_empty() && !helpers.is_empty(), -0.30)
-        + when(!entries.is_empty() && functions(came).count() > functions(gone).count(), 0.20)
-        + when(edit.is_shuffled && !helpers.is_empty(), -0.45)
-        + when(is_small && came.lines.iter().all(|line| line.class == Class::Code), 0.30)
-        - 1.50 * edit.moved
+    let words = || gained.iter().filter(|token| token.kind == Kind::Name || token.is_literal());
+    let borrowed = words().filter(|token| commit.lost_words.contains(&token.hash)).count();
+    let adds_logic = count(gained, Kind::Branch) > 0
+        || came.lines.iter().any(|line| line.class == Class::Code && line.scope.function.is_some());
+    [
+        (Behaviour::TokensGained, (gained.len() as f32).ln_1p()),
+        (Behaviour::DenseInNewValues, flag(values.len() * 25 > gained.len())),
+        (Behaviour::NewSentence, flag(values.iter().any(is_sentence))),
+        (Behaviour::MoreBranches, flag(count(gained, Kind::Branch) > count(lost, Kind::Branch))),
+        (Behaviour::LoneStatementAdded, flag(has_lone_statement(came, gone))),
+        (Behaviour::OnlyTypesGained, flag(!gained.is_empty() && gained.iter().all(is_type))),
+        (Behaviour::NothingNamedGained, flag(values.is_empty() && count(gained, Kind::Name) == 0)),
+        (Behaviour::HelperAdded, flag(!gone.lines.is_empty() && !helpers.is_empty())),
+        (
+            Behaviour::EntryAdded,
+            flag(!entries.is_empty() && functions(came).count() > functions(gone).count()),
+        ),
+        (Behaviour::LinesShuffled, flag(edit.is_shuffled)),
+        (Behaviour::MovedIn, edit.moved),
+        (Behaviour::WordsFromElsewhere, borrowed as f32 / (words().count() + 1) as f32),
+        (Behaviour::RepeatedEdit, edit.repeated),
+        (Behaviour::OnlyAdds, flag(adds_logic && commit.source_lines.is_empty() && !edit.is_shuffled)),
+    ]
 }
 
-fn by_losses(Rewrite { gone, came, lost, gained, .. }: &Rewrite) -> f32 {
-    -0.35 * (lost.len() as f32).ln_1p()
-        + when(came.lines.is_empty(), -0.60)
-        + when(count(lost, Kind::Branch) > count(gained, Kind::Branch), 0.55)
-        + when(count(lost, Kind::Text) + count(lost, Kind::Number) > 0, 0.60)
-        + when(has_lone_statement(gone, came), 0.35)
+fn by_losses(Rewrite { gone, came, lost, gained, commit, .. }: &Rewrite) -> [(Behaviour, f32); 7] {
+    let moved_out = gone.lines.iter().filter(|line| commit.gained_lines.contains(&line.hash)).count();
+    [
+        (Behaviour::TokensLost, (lost.len() as f32).ln_1p()),
+        (Behaviour::OnlyRemoves, flag(came.lines.is_empty() && !gone.lines.is_empty())),
+        (Behaviour::SameWords, flag(lost.is_empty() && gained.is_empty())),
+        (Behaviour::FewerBranches, flag(count(lost, Kind::Branch) > count(gained, Kind::Branch))),
+        (Behaviour::ValuesLost, flag(count(lost, Kind::Text) + count(lost, Kind::Number) > 0)),
+        (Behaviour::LoneStatementRemoved, flag(has_lone_statement(gone, came))),
+        (Behaviour::MovedOut, moved_out as f32 / gone.lines.len().max(1) as f32),
+    ]
 }
 
-fn by_place(Rewrite { gone, came, elsewhere, .. }: &Rewrite) -> f32 {
+fn by_place(Rewrite { gone, came, commit, .. }: &Rewrite, path: &str) -> [(Behaviour, f32); 8] {
     let lines = || came.lines.iter().chain(&gone.lines);
+    let all = |holds: fn(&&Line) -> bool| lines().next().is_some() && lines().all(|line| holds(line));
     let is_for_the_compiler = |line: &&Line| {
         let text = came.text_of(line).trim_ascii_start();
         text.starts_with(b"#") && (line.class == Class::Field || find(text, "cfg").is_some())
     };
-    when(lines().all(|line| line.scope.function.is_none()), -0.80)
-        + when(lines().all(|line| matches!(line.class, Class::Heading | Class::Field)), -0.50)
-        + when(!came.lines.is_empty() && came.lines.iter().all(is_for_the_compiler), -1.75)
-        + when(gone.text.is_empty(), -1.30)
-        // A sweep over file after file is rarely about behaviour.
-        - 0.50 * (elsewhere.edited_files as f32).ln_1p()
-        - 0.70 * elsewhere.barren_files as f32 / (elsewhere.edited_files + elsewhere.barren_files + 1) as f32
+    let (with, without) = (commit.files_with_new_code as f32, commit.files_without_new_code as f32);
+    [
+        (Behaviour::OutsideFunctions, flag(all(|line| line.scope.function.is_none()))),
+        (Behaviour::OnlyHeadings, flag(all(|line| matches!(line.class, Class::Heading | Class::Field)))),
+        (
+            Behaviour::ForTheCompiler,
+            flag(!came.lines.is_empty() && came.lines.iter().all(is_for_the_compiler)),
+        ),
+        (
+            Behaviour::PathOfTooling,
+            flag(words::parts(path.as_bytes()).any(|word| TOOLING.has(words::stem(word)))),
+        ),
+        (Behaviour::NewFile, flag(gone.text.is_empty())),
+        (Behaviour::FilesWithNewCode, with.max(1.0).ln()),
+        (Behaviour::FilesWithoutNewCode, flag(with + without > 1.0) * without / (with + without + 1.0)),
+        (
+            Behaviour::LooksLikeAScript,
+            flag(came.text.starts_with(b"#!/") || (!path.contains('/') && !path.ends_with(".go"))),
+        ),
+    ]
 }
 
-fn by_message(intent: Intent) -> f32 {
-    when(intent.refactors, -1.50)
-        + when(intent.tidies && !intent.refactors, -0.90)
-        + when(intent.serves_tools, -0.55)
-        + when(intent.fixes && !intent.serves_tools, 1.45)
-        + when(intent.speeds_up, -1.05)
-        + when(intent.adds, 0.55)
-        + when(intent.names_a_case, 0.65)
-        + when(intent.is_announced, 0.80)
+fn by_message(intent: Intent) -> [(Behaviour, f32); 15] {
+    [
+        (Behaviour::SaysRefactor, intent.refactors),
+        (Behaviour::SaysTidy, intent.tidies && !intent.refactors),
+        (Behaviour::SaysTools, intent.serves_tools),
+        (Behaviour::SaysFix, intent.fixes && !intent.serves_tools),
+        (Behaviour::SaysFaster, intent.speeds_up),
+        (Behaviour::SaysAdd, intent.adds),
+        (Behaviour::SaysWhen, intent.names_a_case),
+        (Behaviour::SaysSymptom, intent.names_a_symptom),
+        (Behaviour::SaysNoChange, intent.denies_change),
+        (Behaviour::MarkedFeatureOrFix, intent.is_marked_for_users),
+        (Behaviour::MarkedChore, intent.is_marked_as_chore),
+        (Behaviour::CitesTicket, intent.cites_ticket),
+        (Behaviour::EditsChangelog, intent.edits_changelog),
+        (Behaviour::EditsDependencies, intent.edits_dependencies),
+        (Behaviour::EditsPages, intent.edits_pages),
+    ]
+    .map(|(signal, holds)| (signal, flag(holds)))
 }

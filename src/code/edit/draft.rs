@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::doc_test;
+use crate::code::component;
 use crate::code::lex::{Class, Dialect, Kind, Landmarks, Line, Lines, Reader, Token};
 use crate::history::{Bytes, Hunk, changed_lines};
 
@@ -14,8 +15,11 @@ pub struct Draft<'a> {
     pub(super) new: Bytes,
     pub(super) removed: Lines,
     pub(super) added: Lines,
+    pub(super) hunks: Vec<Hunk>,
     /// Where the edit begins.
     pub(super) start: usize,
+    /// The file has another path and the same text.
+    pub(super) is_moved: bool,
     is_test_file: bool,
     /// The hunks of the new text that add tests to the documentation.
     pub(super) doc_tests: Vec<Range<usize>>,
@@ -47,6 +51,15 @@ impl<'a> Side<'a> {
 
     pub fn reads_like(&self, other: &Side) -> bool {
         self.tokens().map(|token| token.hash).eq(other.tokens().map(|token| token.hash))
+    }
+
+    /// Whether both have as many brackets of each kind, which their tokens leave out.
+    pub fn has_the_brackets_of(&self, other: &Side) -> bool {
+        let sum = |side: &Side| {
+            let brackets = side.lines.iter().flat_map(|line| side.all.brackets(line));
+            brackets.fold(0, |sum: u32, bracket| sum.wrapping_add(*bracket))
+        };
+        sum(self) == sum(other)
     }
 
     /// Without the lines that `other` has too, one for one.
@@ -102,6 +115,10 @@ impl<'a> Draft<'a> {
         is_test_file: bool,
         landmarks: &mut Landmarks,
     ) -> Self {
+        let is_moved = old == new && !old.is_empty();
+        let readable =
+            |text: Bytes| if dialect.is_component { component::without_styles(&text).into() } else { text };
+        let (old, new) = (readable(old), readable(new));
         let hunks = changed_lines(&old, &new);
         let start = hunks.first().map_or(0, |hunk| hunk.new.start);
         let (mut removed, mut added) = (Lines::default(), Lines::default());
@@ -112,14 +129,15 @@ impl<'a> Draft<'a> {
             })
         };
         let doc_tests = hunks.iter().filter(adds_doc_tests).map(|hunk| hunk.new.clone()).collect();
-        for hunk in hunks {
+        for hunk in hunks.iter().cloned() {
             new_reader.skim_along(hunk.new.start, &mut old_reader, hunk.old.start, landmarks);
             old_reader.read(hunk.old, &mut removed);
             new_reader.read(hunk.new, &mut added);
         }
         new_reader.lend_the_rest(&mut old_reader, landmarks);
         *landmarks = old_reader.landmarks;
-        let mut draft = Self { dialect, old, new, removed, added, start, is_test_file, doc_tests };
+        let mut draft =
+            Self { dialect, old, new, removed, added, hunks, start, is_moved, is_test_file, doc_tests };
         if draft.removed.lines.is_empty() && draft.added.lines.is_empty() && draft.doc_tests.is_empty() {
             // A sweep over every licence header would otherwise hold the whole tree in memory.
             (draft.old, draft.new, draft.start) = (Bytes::default(), Bytes::default(), 0);
@@ -135,54 +153,6 @@ impl<'a> Draft<'a> {
     fn side<'s>(&self, text: &'s [u8], all: &'s Lines, tests: bool) -> Side<'s> {
         let lines = all.lines.iter().filter(|line| (self.is_test_file || line.scope.in_inline_test) == tests);
         Side { text, all, lines: lines.collect() }
-    }
-
-    /// The reason of a `tdd-bypass:` comment that this edit adds.
-    pub fn bypass(&self, elsewhere: &Elsewhere) -> Option<&String> {
-        self.added.bypasses.iter().find(|reason| !elsewhere.bypasses.contains(*reason))
-    }
-}
-
-/// What a whole commit takes away, by which moves and renames across files are seen.
-#[derive(Default)]
-pub struct Elsewhere {
-    pub(super) source_lines: FxHashSet<u32>,
-    pub(super) test_lines: FxHashSet<u32>,
-    pub(super) literals: FxHashSet<u32>,
-    /// Names whose definition was removed or rewritten.
-    pub(super) undefined: FxHashSet<u32>,
-    /// Names whose definition was added or rewritten, in a file that existed before.
-    pub(super) defined: FxHashSet<u32>,
-    /// Source files that gain code, and those that are touched but gain none.
-    pub(super) edited_files: usize,
-    pub(super) barren_files: usize,
-    bypasses: FxHashSet<String>,
-}
-
-impl Elsewhere {
-    pub fn note(&mut self, draft: &Draft) {
-        let (removed, added) = draft.sides(false);
-        let (gone, came) = (removed.minus(&added), added.minus(&removed));
-        if !came.code().lines.is_empty() {
-            self.edited_files += 1;
-        } else if !draft.is_test_file {
-            self.barren_files += 1;
-        }
-        self.source_lines.extend(gone.lines.iter().map(|line| line.hash));
-        self.literals.extend(removed.tokens().filter(|token| token.is_literal()).map(|token| token.hash));
-        let definitions =
-            |side: &Side| side.lines.iter().filter_map(|line| Some(line.defines?.1.hash)).collect::<Vec<_>>();
-        self.undefined.extend(definitions(&gone));
-        self.defined.extend(definitions(&came));
-        let (removed, added) = draft.sides(true);
-        self.test_lines.extend(removed.minus(&added).lines.iter().map(|line| line.hash));
-        self.bypasses.extend(draft.removed.bypasses.iter().cloned());
-    }
-
-    pub(super) fn renames(&self, old: &Token, new: &Token) -> bool {
-        self.undefined.contains(&old.hash)
-            && !self.defined.contains(&old.hash)
-            && self.defined.contains(&new.hash)
     }
 }
 

@@ -2,19 +2,29 @@
 
 mod behaviour;
 mod callers;
+mod certain;
 mod content;
 mod doc_test;
 mod draft;
+mod elsewhere;
+mod exemption;
 mod imports;
+mod kind;
 mod plain;
 mod rewrite;
 mod shape;
 mod source;
+mod syntax;
 mod test;
+#[cfg(test)]
+mod tests;
 
 pub use content::Content;
-pub use draft::{Draft, Elsewhere, mentions};
+pub use draft::{Draft, mentions};
+pub use elsewhere::Elsewhere;
+pub use exemption::Exemption;
 pub use imports::{IMPORT_BYTES, imported_names};
-pub use shape::{Exemption, Shape};
+pub use kind::Kind;
+pub use shape::Shape;
 pub use source::{SourceEdit, SourceTopic};
 pub use test::TestEdit;

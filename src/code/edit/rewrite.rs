@@ -2,7 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::draft::{Elsewhere, Side, mentions};
+use super::draft::{Side, mentions};
+use super::elsewhere::Elsewhere;
 use crate::code::lex::{Kind, Token, find};
 use crate::code::words;
 
@@ -17,26 +18,35 @@ pub(super) struct Rewrite<'a> {
     pub moved: f32,
     /// Some of the file's own lines move too.
     pub is_shuffled: bool,
-    pub elsewhere: &'a Elsewhere,
+    /// The share of its hunks that the commit makes many times over.
+    pub repeated: f32,
+    pub commit: &'a Elsewhere,
 }
 
 impl<'a> Rewrite<'a> {
-    pub fn new(
-        gone: Side<'a>,
-        came: Side<'a>,
-        moved: f32,
-        is_shuffled: bool,
-        elsewhere: &'a Elsewhere,
-    ) -> Self {
+    pub fn new(removed: &Side<'a>, added: &Side<'a>, commit: &'a Elsewhere) -> Self {
+        let (gone, came) = (removed.minus(added), added.minus(removed));
+        let own: FxHashSet<u32> = gone.lines.iter().map(|line| line.hash).collect();
+        let unmoved = came.only(|line| !commit.source_lines.contains(&line.hash) || own.contains(&line.hash));
         Self {
-            lost: surplus(&gone, &came),
-            gained: surplus(&came, &gone),
+            lost: surplus(&gone, &unmoved),
+            gained: surplus(&unmoved, &gone),
+            moved: (came.lines.len() - unmoved.lines.len()) as f32 / came.lines.len().max(1) as f32,
+            is_shuffled: gone.lines.len() < removed.lines.len(),
+            repeated: commit.repeated(&gone, &came),
             gone,
-            came,
-            moved,
-            is_shuffled,
-            elsewhere,
+            came: unmoved,
+            commit,
         }
+    }
+
+    /// Whether it gains or loses a name with one of these keys.
+    pub fn has_any_name(&self, keys: &[u32]) -> bool {
+        let is_in = |tokens: &[&Token], side: &Side| {
+            let names = tokens.iter().take(100).filter(|token| !token.is_literal());
+            names.map(|name| words::name_key(name.text(side.text))).any(|key| keys.contains(&key))
+        };
+        is_in(&self.gained, &self.came) || is_in(&self.lost, &self.gone)
     }
 
     pub fn new_functions(&self) -> impl Iterator<Item = Token> {
@@ -45,12 +55,12 @@ impl<'a> Rewrite<'a> {
 
     /// The strings and numbers that appear, and that the code did not hold in any form.
     pub fn new_values(&self) -> Vec<&Token> {
-        let Self { gone, came, elsewhere, .. } = self;
+        let Self { gone, came, commit, .. } = self;
         let only_values_change = self.gained.iter().chain(&self.lost).all(|token| token.is_literal());
         let mut old_words: Option<FxHashSet<u32>> = None;
         let mut is_new = |token: &Token| {
             let text = token.text(came.text);
-            if elsewhere.literals.contains(&token.hash)
+            if commit.literals.contains(&token.hash)
                 || token.kind == Kind::Constant
                 || matches!(text, b"0" | b"1" | b"")
             {

@@ -2,15 +2,23 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::behaviour::Signals;
 use super::callers::callers;
-use super::draft::{Draft, Elsewhere, Side};
-use super::{Content, Exemption, Shape, behaviour, shape};
-use crate::code::lex::{Class, Defines, Kind, Line, Token};
+use super::content::Content;
+use super::draft::{Draft, Side};
+use super::elsewhere::Elsewhere;
+use super::kind::Kind;
+use super::plain;
+use super::shape::{self, Reading, Shape};
+use crate::code::lex::{Class, Defines, Kind as TokenKind, Line, Token};
 use crate::code::{Bag, Intent, words};
+
+const MAX_NAMED: usize = 8;
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct SourceEdit {
     pub shape: Shape,
+    pub kind: Kind,
     /// The log-odds that it changes behaviour, from the commit alone.
     pub odds: f32,
     /// Lines of code added and removed.
@@ -36,12 +44,24 @@ pub struct SourceTopic {
     pub function_words: Bag,
     /// Nothing changes but the wording of messages.
     pub only_rewords: bool,
+    /// The names of the first few changed definitions.
+    pub definitions: Vec<Box<str>>,
+    /// What `odds` come from.
+    pub signals: Signals,
 }
 
 impl SourceEdit {
+    /// The least log-odds that it changes behaviour, where the diff plainly shows that it does.
+    pub fn floor(&self) -> Option<f32> {
+        match &self.about {
+            Some(about) => plain::floor(&about.signals),
+            None => (self.shape == Shape::Behaviour).then_some(self.odds),
+        }
+    }
+
     /// An edit whose contents were not read.
     pub fn unread(shape: Shape) -> Self {
-        Self { shape, odds: behaviour::PLAIN, lines: 1, line: 1, patch: (0, 0), about: None }
+        Self { shape, kind: Kind::Logic, odds: plain::PLAIN, lines: 1, line: 1, patch: (0, 0), about: None }
     }
 }
 
@@ -55,20 +75,18 @@ impl Draft<'_> {
         if has_test_lines && removed.lines.is_empty() && added.lines.is_empty() {
             return None;
         }
-        let (shape, odds) = match self.old == self.new && !self.old.is_empty() {
-            true => (Shape::Exempt(Exemption::Moved), -shape::CERTAIN),
-            false => shape::of(self, path, elsewhere, intent),
-        };
+        let Reading { shape, kind, odds, signals } = shape::read(self, path, elsewhere, intent);
         let start = added.lines.first().map_or(self.start, |line| line.bytes.start as usize);
         let patch = |side: &Side| side.lines.iter().fold(0, |sum: u32, line| sum.wrapping_add(line.hash));
         Some(SourceEdit {
             shape,
+            kind,
             odds,
             lines: (removed.lines.len() + added.lines.len()).max(1) as u32,
             line: memchr::memchr_iter(b'\n', &self.new[..start]).count() as u32 + 1,
             patch: (patch(&removed), patch(&added)),
             about: (!matches!(shape, Shape::Exempt(_)))
-                .then(|| Box::new(self.topic(&removed, &added, elsewhere))),
+                .then(|| Box::new(SourceTopic { signals, ..self.topic(&removed, &added, elsewhere) })),
         })
     }
 
@@ -109,16 +127,32 @@ impl Draft<'_> {
                 callers(self.dialect, &self.new, &edited)
             },
             only_rewords: only_rewords(&gone, &came),
+            definitions: definition_names(&gone, &came),
+            signals: Vec::new(),
             content,
         }
     }
+}
+
+fn definition_names(gone: &Side, came: &Side) -> Vec<Box<str>> {
+    let mut names: Vec<&[u8]> = Vec::new();
+    for side in [came, gone] {
+        for name in side.lines.iter().filter_map(|line| line.scope.function.or(line.defines.map(|it| it.1))) {
+            let name = name.text(side.text);
+            names.extend((names.len() < MAX_NAMED && !names.contains(&name)).then_some(name));
+        }
+    }
+    names.into_iter().map(|name| String::from_utf8_lossy(name).into()).collect()
 }
 
 fn only_rewords(gone: &Side, came: &Side) -> bool {
     let logic = |side: &Side| {
         side.tokens()
             .filter(|token| {
-                matches!(token.kind, Kind::Branch | Kind::Number | Kind::Constant | Kind::Keyword)
+                matches!(
+                    token.kind,
+                    TokenKind::Branch | TokenKind::Number | TokenKind::Constant | TokenKind::Keyword
+                )
             })
             .count()
     };
@@ -126,7 +160,7 @@ fn only_rewords(gone: &Side, came: &Side) -> bool {
         came.all
             .tokens(line)
             .iter()
-            .any(|token| token.kind == Kind::Text && token.text(came.text).trim_ascii().contains(&b' '))
+            .any(|token| token.kind == TokenKind::Text && token.text(came.text).trim_ascii().contains(&b' '))
     };
     !gone.lines.is_empty()
         && !came.lines.is_empty()

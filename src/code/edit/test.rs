@@ -7,7 +7,9 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::Content;
-use super::draft::{Draft, Elsewhere, Side};
+use super::draft::{Draft, Side};
+use super::elsewhere::Elsewhere;
+use crate::code::diff::Surroundings;
 use crate::code::lex::{Kind, Line, begins, find};
 use crate::code::{Bag, words};
 use crate::config::VOCABULARY;
@@ -15,6 +17,8 @@ use crate::config::VOCABULARY;
 /// How much of a test case before and after a changed line is read for the names that it uses.
 const BYTES_BEFORE: usize = 1000;
 const BYTES_AFTER: usize = 400;
+/// Data that is laid out anew over more lines than this has been through a formatter.
+const MAX_SLIGHT_LINES: usize = 40;
 
 static CHECK_WORDS: LazyLock<Bag> = LazyLock::new(|| words::stems(&VOCABULARY.checks));
 
@@ -32,6 +36,8 @@ pub struct TestEdit {
     pub adds_cases: bool,
     /// It adds assertions or rows of data.
     pub adds_checks: bool,
+    /// It adds assertions.
+    pub adds_assertions: bool,
     /// It replaces an expected value.
     pub changes_values: bool,
     /// It lifts a mark of skipping or expected failure.
@@ -39,6 +45,8 @@ pub struct TestEdit {
     /// It adds such a mark.
     pub marks_waiting: bool,
     pub only_removes: bool,
+    /// The size of the whole file.
+    pub file_bytes: usize,
     /// Its contents were not read, so nothing else here is known.
     pub is_unread: bool,
 }
@@ -67,7 +75,7 @@ impl Draft<'_> {
         };
         let follows_rename = gone
             .swapped_names(&came)
-            .is_some_and(|swaps| swaps.iter().all(|(old, new)| elsewhere.renames(old, new)));
+            .is_some_and(|swaps| swaps.iter().all(|(old, new)| elsewhere.renames(old.hash, new.hash)));
         if follows_rename {
             return None;
         }
@@ -90,6 +98,7 @@ impl Draft<'_> {
             added_lines: came.lines.iter().map(|line| line.hash).collect(),
             removed_lines: gone.lines.iter().map(|line| line.hash).collect(),
             adds_cases: new.cases > old.cases,
+            adds_assertions: new.checks > old.checks,
             adds_checks: new.checks > old.checks || new.values.len() > old.values.len(),
             changes_values: [(&old.values, &new.values), (&old.errors, &new.errors)]
                 .iter()
@@ -97,8 +106,16 @@ impl Draft<'_> {
             switches_on: old_skips > new_skips && gone.lines.len() <= came.lines.len() + 3 * old_skips,
             marks_waiting: new_skips > old_skips,
             only_removes: came.lines.is_empty(),
+            file_bytes: self.new.len(),
             is_unread: false,
         })
+    }
+
+    /// In recorded input or output, even white space and comments are what a test expects.
+    pub fn data_edit(&self, elsewhere: &Elsewhere) -> Option<TestEdit> {
+        let is_slight = self.removed.lines.len() + self.added.lines.len() <= MAX_SLIGHT_LINES;
+        let slight = TestEdit { changes_values: true, ..TestEdit::default() };
+        self.test_edit(elsewhere).or((is_slight && !self.hunks.is_empty()).then_some(slight))
     }
 
     fn is_skip(&self, line: &[u8]) -> bool {

@@ -22,6 +22,15 @@ pub fn is_name_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$' || byte >= 0x80
 }
 
+/// The names in the code of `range`, which holds whole lines and starts outside any comment or string.
+pub fn names<'a>(dialect: &Dialect, text: &'a [u8], range: std::ops::Range<usize>) -> Vec<&'a [u8]> {
+    let (mut cursor, mut tokens) = (Cursor::new(dialect, text, range.start), Vec::new());
+    while cursor.at < range.end {
+        cursor.read_line(&mut tokens);
+    }
+    tokens.iter().filter(|token| token.kind == Kind::Name).map(|token| token.text(text)).collect()
+}
+
 impl<'a> Cursor<'a> {
     /// `at` must be outside any comment or string.
     pub fn new(dialect: &'a Dialect<'a>, text: &'a [u8], at: usize) -> Self {

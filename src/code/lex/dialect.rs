@@ -1,22 +1,27 @@
 //! A language's preset, prepared for fast lexing.
 
 use super::token::hash;
+use crate::code::grammar;
 use crate::config::{Language, VOCABULARY};
 
 pub struct Dialect<'a> {
     pub language: &'a Language,
+    pub grammar: Option<tree_sitter::Language>,
+    /// A Vue or Svelte file.
+    pub is_component: bool,
     /// Bytes at which skimming must stop: line ends, and whatever may open a string or comment.
     pub(super) stops: [bool; 256],
     /// For each kind of string, how far into its opening the quote mark stands: 2 in `r#"`.
     pub(super) quote_offsets: Vec<usize>,
     pub(super) functions: Vec<u32>,
     pub(super) types: Vec<u32>,
-    pub(super) inert_annotations: Vec<u32>,
+    inert_annotations: Vec<u32>,
     pub(super) interfaces: Vec<u32>,
 }
 
 impl<'a> Dialect<'a> {
-    pub fn new(language: &'a Language) -> Self {
+    /// For the files of `language` whose names have this `ending`.
+    pub fn new(language: &'a Language, ending: &str) -> Self {
         let quote_offsets: Vec<_> =
             language.strings.iter().map(|quote| quote.open.find(['"', '\'', '`']).unwrap_or(0)).collect();
         let quotes =
@@ -32,6 +37,8 @@ impl<'a> Dialect<'a> {
         let hashes = |words: &[String]| words.iter().map(|word| hash(word.as_bytes())).collect();
         Self {
             language,
+            grammar: grammar::for_ending(ending),
+            is_component: matches!(ending, "vue" | "svelte"),
             stops,
             quote_offsets,
             functions: hashes(&language.functions),
@@ -39,6 +46,11 @@ impl<'a> Dialect<'a> {
             inert_annotations: hashes(&VOCABULARY.inert_annotations),
             interfaces: hashes(&VOCABULARY.interfaces),
         }
+    }
+
+    /// Whether an annotation with this name is one that the running program never sees.
+    pub fn is_inert(&self, name: u32) -> bool {
+        self.inert_annotations.contains(&name)
     }
 }
 

@@ -73,7 +73,7 @@ fn overrides_precedence(line: &[Token], open: usize) -> bool {
 /// The length of `@Nullable`, `@SuppressWarnings("a")`, the `?` of `string? a` or the `!` of `a!.b`.
 fn mark_length(dialect: &Dialect, line: &[Token], at: usize) -> Option<usize> {
     let (token, next) = (&line[at], line.get(at + 1)?);
-    if token.is("@") && dialect.inert_annotations.contains(&next.hash) {
+    if token.is("@") && dialect.is_inert(next.hash) {
         let has_arguments = line.get(at + 2).is_some_and(|open| open.is("(") && open.start == next.end);
         return Some(
             2 + line[at + 2..]

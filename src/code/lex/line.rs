@@ -39,6 +39,8 @@ pub struct Line {
     /// Whether it is an argument or an item of a list.
     pub is_item: bool,
     pub has_type_hint: bool,
+    /// Whether it is a later line of an import.
+    pub continues_import: bool,
     /// Which of the ranges asked for it is in.
     pub hunk: u32,
     /// Of its significant tokens.
@@ -57,8 +59,8 @@ impl Line {
 pub struct Lines {
     pub lines: Vec<Line>,
     tokens: Vec<Token>,
-    /// Each bracket, with the number of its line's significant tokens that stand before it.
-    brackets: Vec<(u32, u32)>,
+    /// The hash of each bracket.
+    brackets: Vec<u32>,
     /// The reasons of `tdd-bypass:` comments.
     pub bypasses: Vec<String>,
     pub has_comments: bool,
@@ -71,7 +73,7 @@ impl Lines {
         &self.tokens[line.tokens.start as usize..line.tokens.end as usize]
     }
 
-    pub fn brackets(&self, line: &Line) -> &[(u32, u32)] {
+    pub fn brackets(&self, line: &Line) -> &[u32] {
         &self.brackets[line.brackets.start as usize..line.brackets.end as usize]
     }
 }
@@ -200,9 +202,7 @@ impl<'a> Reader<'a> {
             let has_type_hint = hints::keep_significant(dialect, &outer, &tokens, &mut found.tokens);
             let kept = &found.tokens[first_token..];
             let brackets = tokens.iter().filter(|token| matches!(token.kind, Kind::Open | Kind::Close));
-            found.brackets.extend(brackets.map(|bracket| {
-                (bracket.hash, kept.partition_point(|token| token.start < bracket.start) as u32)
-            }));
+            found.brackets.extend(brackets.map(|bracket| bracket.hash));
             found.lines.push(Line {
                 bytes: start as u32..self.cursor.at as u32,
                 class: reading.class,
@@ -211,6 +211,7 @@ impl<'a> Reader<'a> {
                 scope: reading.inner,
                 is_item: outer.in_brackets,
                 has_type_hint,
+                continues_import: outer.is_in_import(),
                 hunk: found.hunks,
                 hash: kept.iter().fold(0, |state, token| mix(state, token.hash)),
                 tokens: first_token as u32..found.tokens.len() as u32,

@@ -8,13 +8,16 @@ mod definition;
 mod dialect;
 mod hints;
 mod landmarks;
+mod layout;
 mod line;
 mod scope;
 mod span;
 mod token;
 
+pub use cursor::names;
 pub use definition::Defines;
 pub use dialect::{Dialect, begins, find, is_case};
 pub use landmarks::Landmarks;
+pub use layout::{Row, rows};
 pub use line::{Class, Line, Lines, Reader, indentation};
-pub use token::{Kind, Token, hash, mix};
+pub use token::{Kind, SPECIAL_WORDS, Token, hash, mix};

@@ -32,6 +32,10 @@ pub struct Reading {
 }
 
 impl Scope {
+    pub fn is_in_import(&self) -> bool {
+        self.inherited == Some(Class::Import)
+    }
+
     /// Reads a line of this scope that starts at `start` and has at least one token.
     pub fn read(&self, dialect: &Dialect, file: &[u8], start: usize, tokens: &[Token]) -> Reading {
         let language = dialect.language;
@@ -76,7 +80,7 @@ impl Scope {
             && may_be_marked
             && !self.in_inline_test
             && !language.inline_tests.is_empty()
-            && is_marked(file, start, &language.inline_tests, first.is("#"));
+            && is_marked(file, start, &language.inline_tests);
         Reading { class, defines, is_case, inner }
     }
 
@@ -128,17 +132,15 @@ impl Scope {
             && !self.in_signature
             && !tokens[tokens.len() - 1].is(";")
         {
-            let is_inert = tokens
-                .iter()
-                .take_while(|token| !token.is("("))
-                .any(|token| dialect.inert_annotations.contains(&token.hash));
+            let is_inert =
+                tokens.iter().take_while(|token| !token.is("(")).any(|token| dialect.is_inert(token.hash));
             if is_inert { Class::Declaration } else { Class::Code }
         } else if self.in_signature
             || (matches!(defines, Some(Defines::Function | Defines::Type))
                 && !has_body(tokens, language.significant_indent))
         {
             Class::Heading
-        } else if self.in_interface {
+        } else if self.in_interface && defines != Some(Defines::Function) {
             Class::Declaration
         } else if !in_body
             && !tokens[0].is_any(["use", "include", "extend", "prepend"])
@@ -218,8 +220,8 @@ fn opens_list(tokens: &[Token], indented: bool, in_brackets: bool) -> bool {
 }
 
 /// Whether the line at `start`, or an attribute directly above it, begins with one of `marks`.
-fn is_marked(file: &[u8], start: usize, marks: &[String], is_attribute: bool) -> bool {
+fn is_marked(file: &[u8], start: usize, marks: &[String]) -> bool {
     let above = file[..start].rsplit(|&byte| byte == b'\n').skip(1).take(8).map(<[u8]>::trim_ascii_start);
-    (is_attribute && begins(file[start..].trim_ascii_start(), marks))
+    begins(file[start..].trim_ascii_start(), marks)
         || above.take_while(|line| line.starts_with(b"#")).any(|line| begins(line, marks))
 }

@@ -2,9 +2,9 @@
 
 use super::project::Project;
 use super::ranking::Candidate;
-use crate::code::when;
 use crate::config::LAYOUT;
 use crate::mine::ListedFile;
+use crate::model::{Signal, Subject};
 
 pub(super) fn raise(project: &Project, test: &ListedFile, candidates: &mut [Candidate]) {
     let folders =
@@ -29,23 +29,24 @@ pub(super) fn raise(project: &Project, test: &ListedFile, candidates: &mut [Cand
         let in_other_project =
             file.name.project != test.name.project && project.projects.contains(&test.name.project);
         let signs_against = [
-            (has_own_test, 0.25),
-            (has_own_test && has_namesake, 0.6),
-            (strays, 1.2),
-            (strays && test.name.is_in_package, 3.0),
-            (in_other_project, 0.7),
-            (file.path.rsplit('.').next() != test.path.rsplit('.').next(), 0.9),
-            (breadth.iter().any(|word| !file.path.to_lowercase().contains(*word)), 1.1),
+            (has_own_test, Subject::HasOwnTest),
+            (has_own_test && has_namesake, Subject::BesideANamesake),
+            (strays, Subject::Strays),
+            (strays && test.name.is_in_package, Subject::OtherPackage),
+            (in_other_project, Subject::OtherProject),
+            (file.path.rsplit('.').next() != test.path.rsplit('.').next(), Subject::OtherEnding),
+            (breadth.iter().any(|word| !file.path.to_lowercase().contains(*word)), Subject::BroadTest),
         ];
         signs.doubts = substance(file)
-            - 0.63 * (most_shared - shared_folders).min(3.0)
-            - signs_against.into_iter().map(|(holds, weight)| when(holds, weight)).sum::<f32>();
+            + Subject::OtherFolders.weight() * (most_shared - shared_folders).min(3.0)
+            + signs_against.into_iter().map(|(holds, signal)| signal.when(holds)).sum::<f32>();
     }
 }
 
 /// An interface or a re-export gives a test nothing to be about.
 fn substance(source: &ListedFile) -> f32 {
     // Unread files lack every sign of content alike, and names must do.
-    let Some(lines) = source.summary.logic_lines else { return 3.0 };
-    0.3 * ((source.summary.branches as f32).ln_1p() - 3.0) - 0.35 * (3.0 - (lines as f32).ln_1p()).max(0.0)
+    let Some(lines) = source.summary.logic_lines else { return Subject::Unread.weight() };
+    Subject::Branches.weight() * ((source.summary.branches as f32).ln_1p() - 3.0)
+        + Subject::LittleLogic.weight() * (3.0 - (lines as f32).ln_1p()).max(0.0)
 }

@@ -2,8 +2,9 @@
 
 use super::project::{Project, Terms};
 use super::signs::Signs;
-use crate::code::{Counts, when};
+use crate::code::Counts;
 use crate::mine::ListedFile;
+use crate::model::flag;
 
 pub(super) fn times(counts: &Counts, term: u32) -> f32 {
     counts.get(&term).map_or(0.0, |&count| count as f32)
@@ -64,7 +65,7 @@ impl<'a> Likeness<'a> {
         // A folder that both lie in is the package, and picks out no file.
         let is_package =
             || theirs.folder_words.meets(&theirs.words) || theirs.folder_words.meets(&ours.parent_words);
-        signs.in_its_folder = when(ours.parent_words.covers(&theirs.words) && !is_package(), 1.0);
+        signs.in_its_folder = flag(ours.parent_words.covers(&theirs.words) && !is_package());
         signs.nearness = ours.nearness(theirs);
 
         signs.name_in_text =
@@ -84,8 +85,8 @@ impl<'a> Likeness<'a> {
         let used = theirs.used_by(ours).map(share_of_definers).sum::<f32>();
         signs.exercised = used / (theirs.defined.len() + 2) as f32;
         signs.named_in_cases = (times(&ours.names, file.name.subject) / ours.cases.max(1) as f32).min(1.0);
-        signs.holds_subject =
-            when(self.mentions > 0.0, (times(&theirs.names, self.test.name.subject) / self.mentions).sqrt());
+        signs.holds_subject = flag(self.mentions > 0.0)
+            * (times(&theirs.names, self.test.name.subject) / self.mentions.max(1.0)).sqrt();
         signs.titles = shared(&self.title_words, &theirs.words, |count| count / (count + 3.0)) / bulk.sqrt();
         signs.vocabulary = shared(&self.words, &theirs.words, |count| 1.0 + count.ln()) / bulk;
     }

@@ -57,8 +57,8 @@ fn gather<'a>(project: &Project<'a>, test: &ListedFile) -> Vec<Candidate<'a>> {
     for edit in &test.edits {
         for &source in project.edits.sources(edit.age) {
             // A file that every commit edits is no one test's subject.
-            let bustle = (project.files[source].edits.len() as f32).powf(0.3);
-            found.entry(source).or_default().together += 1.0 / (edit.others as f32 * bustle);
+            let how_often = (project.files[source].edits.len() as f32).powf(0.3);
+            found.entry(source).or_default().together += 1.0 / (edit.others as f32 * how_often);
         }
     }
     let name = &test.name;

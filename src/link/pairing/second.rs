@@ -3,10 +3,11 @@
 use super::likeness::times;
 use super::project::Project;
 use super::ranking::Candidate;
-use crate::code::{when, words};
+use crate::code::words;
 use crate::mine::ListedFile;
+use crate::model::{SecondSubject, Signal};
 
-/// `chance` is that of `other` being the only subject. The weights are log-odds.
+/// `chance` is that of `other` being the only subject.
 pub(super) fn joins(
     project: &Project,
     test: &ListedFile,
@@ -16,18 +17,21 @@ pub(super) fn joins(
     let (signs, name) = (&other.signs, &other.file.name);
     let in_titles =
         |word: u32| (times(&test.summary.title_words, word) / test.summary.cases.max(1) as f32).min(1.0);
-    let odds = 0.85 * chance.ln()
-        + 0.55
-        + 0.6 * signs.rare_names_sum.ln_1p()
-        + 1.7 * signs.together
-        + 1.55 * signs.headings
-        + 0.6 * signs.imported
-        + 0.95 * name.words.iter().map(in_titles).sum::<f32>() / name.words.len().max(1) as f32
-        + 0.5 * reliance(project, first.file, other.file)
-        + when(are_halves(first.file, other.file), 1.0)
-        + when(test.name.words.covers(&name.parent_words), 0.35)
-        - when(project.has_another_test(other.file, test), if first.is_near_namesake() { 1.1 } else { 0.25 })
-        - 0.15 * (first.file.summary.branches as f32).ln_1p();
+    let has_own_test = project.has_another_test(other.file, test);
+    let odds = SecondSubject::Chance.times(chance.ln())
+        + SecondSubject::RunnerUp.weight()
+        + SecondSubject::RareNames.times(signs.rare_names_sum.ln_1p())
+        + SecondSubject::Together.times(signs.together)
+        + SecondSubject::Headings.times(signs.headings)
+        + SecondSubject::Imported.times(signs.imported)
+        + SecondSubject::InTitles.weight() * name.words.iter().map(in_titles).sum::<f32>()
+            / name.words.len().max(1) as f32
+        + SecondSubject::ReliedOn.weight() * reliance(project, first.file, other.file)
+        + SecondSubject::OtherHalf.when(are_halves(first.file, other.file))
+        + SecondSubject::NamedAfterItsFolder.when(test.name.words.covers(&name.parent_words))
+        + SecondSubject::HasOwnTest.when(has_own_test)
+        + SecondSubject::BesideANamesake.when(has_own_test && first.is_near_namesake())
+        + SecondSubject::FirstIsLarge.weight() * (first.file.summary.branches as f32).ln_1p();
     odds > 0.0 && other.file.summary.logic_lines != Some(0)
 }
 

@@ -1,8 +1,7 @@
-//! The signs that a whole test file is about a source, and what each is worth.
-//!
-//! The weights are log-odds, fitted to the model-labelled files of `tests/accuracy/parts/pairs.tsv`.
+//! The signs that a whole test file is about a source.
 
 use super::pair::PairReason;
+use crate::model::{Signal, Subject};
 
 /// Most run from 0 to 1. Those marked *relative* are near 1 for the test's best candidate.
 #[derive(Default)]
@@ -43,23 +42,37 @@ impl Signs {
     fn weighed(&self) -> [(f32, PairReason); 8] {
         let by_name = if self.is_namesake { PairReason::SameName } else { PairReason::SimilarName };
         [
-            (1.8 * self.similar_name + 1.5 * self.path_words, by_name),
-            (1.5 * self.in_its_folder, PairReason::SameFolder),
             (
-                2.1 * self.rare_names + 0.7 * self.exercised + 0.6 * self.named_in_cases,
+                Subject::SimilarName.times(self.similar_name) + Subject::PathWords.times(self.path_words),
+                by_name,
+            ),
+            (Subject::InItsFolder.times(self.in_its_folder), PairReason::SameFolder),
+            (
+                Subject::RareNames.times(self.rare_names)
+                    + Subject::Exercised.times(self.exercised)
+                    + Subject::NamedInCases.times(self.named_in_cases),
                 PairReason::UsesItsNames,
             ),
-            (1.1 * self.holds_subject + 1.2 * self.headings, PairReason::DefinesTheSubject),
-            (self.imported, PairReason::Imports),
-            (1.7 * self.name_in_text, PairReason::SharesWords),
-            (1.8 * self.vocabulary + 0.7 * self.titles, PairReason::SharesWords),
-            (2.7 * self.together, PairReason::ChangesTogether),
+            (
+                Subject::HoldsSubject.times(self.holds_subject) + Subject::Headings.times(self.headings),
+                PairReason::DefinesTheSubject,
+            ),
+            (Subject::Imported.times(self.imported), PairReason::Imports),
+            (Subject::NameInText.times(self.name_in_text), PairReason::SharesWords),
+            (
+                Subject::Vocabulary.times(self.vocabulary) + Subject::Titles.times(self.titles),
+                PairReason::SharesWords,
+            ),
+            (Subject::Together.times(self.together), PairReason::ChangesTogether),
         ]
     }
 
     /// The log-odds of this source against "no one file".
     pub fn score(&self) -> f32 {
-        self.weighed().iter().map(|(weight, _)| weight).sum::<f32>() + 1.8 * self.nearness + self.doubts - 5.3
+        self.weighed().iter().map(|(weight, _)| weight).sum::<f32>()
+            + Subject::Nearness.times(self.nearness)
+            + self.doubts
+            + Subject::NoOneFile.weight()
     }
 
     pub fn strongest(&self) -> PairReason {

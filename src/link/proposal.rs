@@ -1,10 +1,11 @@
-//! Whether a fit is good enough, given the circumstances and the test's other suitors.
+//! Whether a test belongs to a change, given the circumstances and the other changes that it fits.
 //!
-//! It must pass the gates here, and then be a plain case or have the odds on its side.
+//! It must be possible by the checks here. `plain` and `odds` then say how likely it is.
 
-use super::evidence::Fit;
-use super::{Order, Rule, when};
+use super::evidence::{Fit, Order};
+use super::rule::Rule;
 use crate::mine::{SourceFile, Step, TestFile};
+use crate::model::{Clue, Signal, flag};
 
 /// The best scores of other changes that the same test edit fits, by where they lie.
 #[derive(Default)]
@@ -30,31 +31,26 @@ pub(super) struct OwnTests {
     pub later: f32,
 }
 
-pub(super) struct Suit<'a> {
-    pub fit: &'a Fit,
+pub struct Proposal<'a> {
+    pub(super) fit: &'a Fit,
     pub test: &'a TestFile,
     pub source: &'a SourceFile,
     pub test_step: &'a Step,
     pub change_step: &'a Step,
-    pub rivals: Rivals,
-    pub own: OwnTests,
+    pub(super) rivals: Rivals,
+    pub(super) own: OwnTests,
     /// The commit's changes that a test could decide, and this one's share of their lines.
     pub open_changes: usize,
     pub share: f32,
 }
 
-impl Suit<'_> {
-    pub fn stands(&self) -> bool {
+impl Proposal<'_> {
+    /// Whether anything at all connects the two. If not, the link is not weighed.
+    pub(super) fn is_possible(&self) -> bool {
         match self.fit.order() {
-            Order::First => {
-                self.could_be_red()
-                    && (self.was_plainly_waiting()
-                        || self.is_a_plain_cycle()
-                        || self.is_first_by_name()
-                        || self.odds_first() > 0.0)
-            }
-            Order::Same => self.has_a_connection() && self.odds_same() > 0.0,
-            Order::After => self.is_specific(0.3) && (self.plainly_follows() || self.odds_after() > 0.0),
+            Order::First => self.could_be_red() || self.awaits_its_file(),
+            Order::Same => self.has_a_connection(),
+            Order::After => self.is_specific(0.3),
         }
     }
 
@@ -82,10 +78,12 @@ impl Suit<'_> {
     }
 
     fn could_be_red(&self) -> bool {
-        let is_spent = self.rivals.have_satisfied_it || self.rivals.before_the_test > self.fit.score() + 3.0;
+        let covers_earlier_work =
+            self.rivals.have_satisfied_it || self.rivals.before_the_test > self.fit.score() + 3.0;
         self.is_specific(0.5)
+            && self.fit.evidence.doubts > Clue::Contradicted.weight()
             && !self.rivals.has_nearer_namesake
-            && (self.fit.evidence.is_decisive || !is_spent)
+            && (self.fit.evidence.is_decisive || !covers_earlier_work)
     }
 
     /// A test that merely shares the commit, and is about something else, earns nothing.
@@ -95,7 +93,7 @@ impl Suit<'_> {
             evidence.has_other_subject || self.source.is_new || self.test.names_its_subject();
         let connection = evidence.place
             + evidence.content
-            + when(evidence.rules.has(Rule::SharesSubject), 0.5)
+            + 0.5 * flag(evidence.rules.has(Rule::SharesSubject))
             + evidence.doubts;
         connection >= if is_about_another { 0.6 } else { 0.0 }
     }

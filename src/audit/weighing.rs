@@ -1,0 +1,83 @@
+//! Turns what was measured of a piece of work into its likeliest verdict, and the chance of that.
+
+use super::Verdict;
+use super::work::Work;
+use crate::link::Order;
+use crate::model::{self, Alters, Reason, Tested, chance};
+
+/// A verdict with a lower confidence than this is doubtful.
+const FIRM: f32 = 0.75;
+/// The least log-odds that tests which plainly belong are the work's own.
+const PLAIN: f32 = 2.0;
+/// Work is not tested if its tests cannot reach half of it, give or take rounding.
+const HALF: f32 = 0.49;
+const SURE: f32 = 4.0;
+/// The verdict for each order.
+pub(super) const TESTED: [Verdict; 3] = [Verdict::TestFirst, Verdict::SameCommit, Verdict::TestAfter];
+
+/// The signals behind a feature's verdict. Both are empty where it is certain.
+#[derive(Clone, Debug, Default)]
+pub struct Weighing {
+    pub alters: Vec<(Alters, f32)>,
+    /// For each order.
+    pub tested: [Vec<(Tested, f32)>; 3],
+}
+
+/// Rounded for showing, and whether that is too low to be firm.
+pub fn confidence(chance: f32) -> (f32, bool) {
+    let rounded = (chance * 100.0).round() / 100.0;
+    (rounded, rounded < FIRM)
+}
+
+impl Weighing {
+    pub(super) fn of(work: &Work) -> Self {
+        Self { alters: work.alters(), tested: Order::ALL.map(|order| work.tested(order)) }
+    }
+
+    fn chance_of(&self, order: Order) -> f32 {
+        let signals = &self.tested[order as usize];
+        let odds = model::odds(order as usize, signals);
+        match self.tested.iter().position(|signals| signals.contains(&(Tested::PlainLink, 1.0))) {
+            _ if signals.is_empty() => 0.0,
+            _ if signals.iter().any(|&(it, share)| it == Tested::OutOfReach && share >= HALF) => {
+                chance(odds.min(-SURE))
+            }
+            Some(plain) if plain == order as usize => chance(odds.max(PLAIN)),
+            // Most of the work was tested later, whatever came earlier for the rest.
+            Some(plain) if plain > order as usize => chance(odds.min(-SURE)),
+            _ => chance(odds),
+        }
+    }
+
+    /// The first verdict that fits is the right one, so each order takes its share of what is left.
+    pub fn verdict(&self) -> (Verdict, f32) {
+        let floor = self.alters.iter().find(|(signal, value)| *signal == Alters::Plain && *value > 0.0);
+        let mut left = chance(model::odds(0, &self.alters).max(floor.map_or(f32::MIN, |(_, floor)| *floor)));
+        let mut chances = vec![(Verdict::Exempt, 1.0 - left)];
+        for (order, verdict) in Order::ALL.into_iter().zip(TESTED) {
+            chances.push((verdict, left * self.chance_of(order)));
+            left *= 1.0 - self.chance_of(order);
+        }
+        chances
+            .into_iter()
+            .fold((Verdict::Untested, left), |best, next| if next.1 > best.1 { next } else { best })
+    }
+
+    /// The signals that bear on `verdict`, with a weight above zero where they speak for it.
+    pub fn reasons(&self, verdict: Verdict) -> Vec<Reason> {
+        let signed = |reasons: Vec<Reason>, sign: f32| {
+            reasons.into_iter().map(move |reason| Reason { weight: sign * reason.weight, ..reason })
+        };
+        let tested = |order: Order| model::reasons(order as usize, &self.tested[order as usize]);
+        let alters =
+            signed(model::reasons(0, &self.alters), if verdict == Verdict::Exempt { -1.0 } else { 1.0 });
+        let order = match verdict {
+            Verdict::TestFirst => signed(tested(Order::First), 1.0),
+            Verdict::SameCommit | Verdict::Squashed => signed(tested(Order::Same), 1.0),
+            Verdict::TestAfter => signed(tested(Order::After), 1.0),
+            Verdict::Untested => signed(tested(Order::Same), -1.0),
+            Verdict::Exempt | Verdict::Unknown => signed(Vec::new(), 1.0),
+        };
+        order.chain(alters).collect()
+    }
+}

@@ -1,0 +1,230 @@
+//! Measures a piece of work as a whole: does it alter behaviour, and when did tests come for it?
+
+use super::Case;
+use crate::code::{Bag, Intent, Kind, Shape, words};
+use crate::link::{At, FAINTEST, Link, Order, Rule};
+use crate::mine::{SourceFile, TestFile, TestKind};
+use crate::model::{Alters, Tested, chance, flag};
+use crate::project::Answer;
+
+/// How much a line of presentation or data counts beside one of logic.
+const LESSER_KINDS: f32 = 0.3;
+/// Only the largest changes of a huge piece of work are read against its tests.
+const MAX_COMPARED: usize = 20;
+const QUOTING: [Rule; 2] = [Rule::SharesText, Rule::UsesNewName];
+
+pub(super) struct Work<'a> {
+    case: &'a Case<'a>,
+    steps: &'a [usize],
+    /// The changes that a test could decide, each with how much behaviour it holds, the most first.
+    open: Vec<(At, f32)>,
+    exempt_lines: u32,
+    intent: Intent,
+    title_words: Bag,
+}
+
+impl<'a> Work<'a> {
+    /// None if every change is certainly exempt, or could not be read.
+    pub fn new(case: &'a Case, steps: &'a [usize], changes: &[At], title: &str) -> Option<Self> {
+        let (open, settled): (Vec<At>, Vec<At>) = changes.iter().partition(|&&at| case.source(at).is_open());
+        let substance = |at: At| {
+            let edit = &case.source(at).edit;
+            let worth = if edit.kind == Kind::Logic { 1.0 } else { LESSER_KINDS };
+            // An edited line is counted twice, as removed and as added.
+            let lines = edit.lines << u8::from(case.source(at).is_new);
+            (at, chance(edit.odds) * worth * (lines as f32).sqrt())
+        };
+        let mut open: Vec<(At, f32)> = open.into_iter().map(substance).collect();
+        open.sort_by(|one, other| other.1.total_cmp(&one.1));
+        (!open.is_empty()).then(|| Self {
+            case,
+            steps,
+            open,
+            exempt_lines: settled.iter().map(|&at| case.source(at).edit.lines).sum(),
+            intent: Intent::of(title),
+            title_words: words::telling(title.as_bytes()).collect(),
+        })
+    }
+
+    pub fn main(&self) -> At {
+        self.open[0].0
+    }
+
+    /// Those that a test could decide, the main one first.
+    pub fn changes(&self) -> impl Iterator<Item = At> {
+        self.open.iter().map(|(at, _)| *at)
+    }
+
+    /// The test to name for a verdict of that order.
+    pub fn likeliest_test(&self, order: Order) -> Option<At> {
+        let own = self
+            .tests(order)
+            .max_by_key(|(_, test)| (test.edit.adds_cases, test.edit.demands_more()))
+            .map(|it| it.0);
+        let linked = self.best_link(order).filter(|link| link.odds > -1.0 || own.is_none());
+        linked.map(|link| link.test).or(own)
+    }
+
+    fn sources(&self) -> impl Iterator<Item = &'a SourceFile> {
+        self.open.iter().map(|&(at, _)| self.case.source(at))
+    }
+
+    /// Logic if any likely change of behaviour is.
+    pub fn kind(&self) -> Kind {
+        let is_logic =
+            |source: &SourceFile| source.edit.shape == Shape::Behaviour && source.edit.kind == Kind::Logic;
+        if self.sources().any(is_logic) { Kind::Logic } else { self.case.source(self.main()).edit.kind }
+    }
+
+    /// From 0 to 1: how much of its behaviour lies in the changes for which `holds`.
+    fn share(&self, holds: impl Fn(At) -> bool) -> f32 {
+        let part: f32 = self.open.iter().filter(|(at, _)| holds(*at)).map(|(_, substance)| substance).sum();
+        part / self.open.iter().map(|(_, substance)| substance).sum::<f32>()
+    }
+
+    fn lines(&self) -> f32 {
+        self.sources().map(|source| source.edit.lines as f32).sum()
+    }
+
+    fn link(&self, change: At, order: Order) -> Option<&'a Link> {
+        self.case.links.considered(change).iter().find(|link| link.order == order)
+    }
+
+    fn stands(&self, change: At, order: Order) -> bool {
+        self.case.links.of(change).is_some_and(|link| link.order == order)
+    }
+
+    /// The likeliest link in that order, the larger changes' first.
+    pub fn best_link(&self, order: Order) -> Option<&'a Link> {
+        let links = self.open.iter().rev().filter_map(|&(at, _)| self.link(at, order));
+        links.max_by(|one, other| one.odds.total_cmp(&other.odds))
+    }
+
+    /// The work's own test edits at that time, but for those that cannot reach any of its changes.
+    fn tests(&self, order: Order) -> impl Iterator<Item = (At, &'a TestFile)> {
+        let time = |step: usize| match self.case.steps[step].facts.changes_behaviour() {
+            true => Order::Same,
+            false => Order::of(step, self.main().step),
+        };
+        let steps = self.steps.iter().copied().filter(move |&step| time(step) == order);
+        let tests = steps.flat_map(|step| {
+            self.case.steps[step]
+                .facts
+                .tests
+                .iter()
+                .enumerate()
+                .map(move |(file, test)| (At { step, file }, test))
+        });
+        tests.filter(|(_, test)| {
+            self.sources().take(MAX_COMPARED).any(|it| test.reaches(it) != Answer::CannotReach)
+        })
+    }
+
+    pub fn alters(&self) -> Vec<(Alters, f32)> {
+        let odds = |source: &SourceFile| source.edit.odds.clamp(-5.0, 5.0);
+        let size = |source: &SourceFile| (source.edit.lines as f32).sqrt();
+        let typical =
+            self.sources().map(|it| odds(it) * size(it)).sum::<f32>() / self.sources().map(size).sum::<f32>();
+        let tests: Vec<&TestFile> =
+            Order::ALL.iter().flat_map(|&order| self.tests(order)).map(|it| it.1).collect();
+        let any = |holds: fn(&TestFile) -> bool| flag(tests.iter().any(|test| holds(test)));
+        let linked =
+            Order::ALL.iter().filter_map(|&order| self.best_link(order)).map(|link| chance(link.odds));
+        let links =
+            || self.changes().flat_map(|at| self.case.links.considered(at)).filter(|link| link.odds > -1.0);
+        let intent = self.intent;
+        vec![
+            (Alters::Strongest, self.sources().map(odds).fold(f32::MIN, f32::max)),
+            (Alters::Plain, self.sources().filter_map(|source| source.edit.floor()).fold(0.0, f32::max)),
+            (Alters::Typical, typical),
+            (
+                Alters::Several,
+                self.sources().map(|source| chance(source.edit.odds)).sum::<f32>().max(1.0).ln(),
+            ),
+            (Alters::MostlyExempt, self.exempt_lines as f32 / (self.exempt_lines as f32 + self.lines())),
+            (Alters::Large, self.lines().ln() / 4.0),
+            (Alters::ManyFiles, (self.open.len() as f32).ln()),
+            (Alters::AddsCases, any(|test| test.edit.adds_cases)),
+            (Alters::AddsChecks, any(|test| test.edit.adds_checks)),
+            (Alters::AddsAssertions, any(|test| test.edit.adds_assertions)),
+            (Alters::QuotedByTests, flag(links().any(|link| link.evidence.rules.has_any(&QUOTING)))),
+            (Alters::NewCasesFit, flag(links().any(|link| self.case.test(link.test).edit.adds_cases))),
+            (Alters::ChangesValues, any(|test| test.edit.changes_values)),
+            (Alters::TestsFollow, any(|_| true) - any(|test| test.edit.demands_more())),
+            (Alters::RemovesTests, any(|test| test.edit.only_removes)),
+            (Alters::Linked, linked.fold(0.0, f32::max)),
+            (Alters::Presentation, flag(self.kind() == Kind::Presentation)),
+            (Alters::SaysRefactor, flag(intent.refactors)),
+            (Alters::SaysTidy, flag(intent.tidies)),
+            (Alters::SaysTools, flag(intent.serves_tools)),
+            (Alters::SaysFaster, flag(intent.speeds_up)),
+            (Alters::SaysFix, flag(intent.fixes)),
+            (Alters::SaysAdd, flag(intent.adds)),
+            (Alters::MarkedFeatureOrFix, flag(intent.is_marked_for_users)),
+            (Alters::MarkedChore, flag(intent.is_marked_as_chore)),
+        ]
+    }
+
+    /// Whether plain links in that order cover most of its behaviour.
+    pub fn is_plainly_tested(&self, order: Order) -> bool {
+        self.share(|at| self.case.links.of(at).is_some_and(|link| link.order == order && link.is_plain)) > 0.5
+    }
+
+    /// Empty if there is no test at that time to weigh.
+    pub fn tested(&self, order: Order) -> Vec<(Tested, f32)> {
+        let (best, tests) = (self.best_link(order), self.tests(order).map(|it| it.1).collect::<Vec<_>>());
+        let main_step = &self.case.steps[self.main().step];
+        // In another commit, a test that nothing links to a change counts only as a late part of its request.
+        let counts_unlinked = order == Order::Same || (order == Order::After && main_step.topic.is_some());
+        if best.is_none() && (tests.is_empty() || !counts_unlinked) {
+            return Vec::new();
+        }
+        let any = |holds: &dyn Fn(&TestFile) -> bool| flag(tests.iter().any(|test| holds(test)));
+        let is_foreign =
+            |at: At| !tests.iter().take(MAX_COMPARED).any(|it| it.name.can_test(&self.case.source(at).name));
+        let echo = |test: &&TestFile| {
+            let echoes = |word: &u32| test.edit.title_words.has(*word) || test.edit.content.words.has(*word);
+            self.title_words.iter().filter(echoes).count() as f32 / (self.title_words.len() + 1) as f32
+        };
+        let is_out_of_reach = |at: At| {
+            self.case.links.of(at).is_none()
+                && tests
+                    .iter()
+                    .take(MAX_COMPARED)
+                    .all(|test| test.reaches(self.case.source(at)) == Answer::CannotReach)
+        };
+        let own = || main_step.facts.tests.iter();
+        let is_same_file = |own: &TestFile| {
+            own.edit.demands_more() && best.is_some_and(|link| self.case.test(link.test).path == own.path)
+        };
+        let strength =
+            |link: Option<&Link>| link.map_or(0.0, |link| (link.odds.min(-FAINTEST) - FAINTEST) / 2.0);
+        vec![
+            (Tested::BestLink, strength(best)),
+            (Tested::Share, self.share(|at| self.link(at, order).is_some_and(|link| link.odds > -1.0))),
+            (Tested::MainLinked, strength(self.link(self.main(), order))),
+            (Tested::PlainLink, flag(self.is_plainly_tested(order))),
+            (Tested::EarlierShare, self.share(|at| self.stands(at, Order::First))),
+            (Tested::BesideShare, self.share(|at| self.stands(at, Order::Same))),
+            (Tested::LaterShare, self.share(|at| self.stands(at, Order::After))),
+            (Tested::AddsCases, any(&|test| test.edit.adds_cases)),
+            (Tested::AddsChecks, any(&|test| test.edit.adds_checks)),
+            (Tested::AddsAssertions, any(&|test| test.edit.adds_assertions)),
+            (Tested::OwnValuesChange, flag(own().any(|test| test.edit.changes_values))),
+            (Tested::OwnSkipLifted, flag(own().any(|test| test.edit.switches_on))),
+            (Tested::SameFileBeside, flag(order != Order::Same && own().any(is_same_file))),
+            (Tested::ChangesValues, any(&|test| test.edit.changes_values)),
+            (Tested::AddsData, any(&|test| test.kind == TestKind::Data && !test.edit.only_removes)),
+            (Tested::OnlyHelpers, any(&|_| true) - any(&|test| test.kind != TestKind::Support)),
+            (Tested::TestsEchoSubject, tests.iter().take(MAX_COMPARED).map(echo).fold(0.0, f32::max)),
+            (Tested::OutOfReach, any(&|_| true) * self.share(is_out_of_reach)),
+            (Tested::OtherLanguage, any(&|_| true) * self.share(is_foreign)),
+            (Tested::OwnCasesBeside, flag(main_step.facts.tests.iter().any(|test| test.edit.adds_cases))),
+            (Tested::Large, self.lines().ln() / 4.0),
+            (Tested::ManyCommits, (self.steps.len() as f32).ln()),
+            (Tested::OneRequest, flag(main_step.is_in_pull_request())),
+            (Tested::Presentation, flag(self.kind() == Kind::Presentation)),
+            (Tested::SaysFix, flag(self.intent.fixes)),
+        ]
+    }
+}

@@ -1,0 +1,65 @@
+//! The signals of "what is the verdict on this piece of work?"
+
+use super::signal::signals;
+
+signals! {
+    /// Whether the work, taken as a whole, changes shipped behaviour.
+    Alters in "work_alters" {
+        Strongest: "its likeliest change alters behaviour",
+        Plain: "its diff plainly alters behaviour",
+        Typical: "most of its changed code alters behaviour",
+        Several: "several of its changes alter behaviour",
+        MostlyExempt: "most of its lines are certainly exempt",
+        Large: "it changes many lines",
+        ManyFiles: "it changes many files",
+        AddsCases: "it adds test cases",
+        AddsChecks: "it adds checks to tests",
+        AddsAssertions: "it adds assertions",
+        QuotedByTests: "a test expects text or a name that it brings in",
+        NewCasesFit: "new test cases are about its changes",
+        ChangesValues: "it changes what tests expect",
+        TestsFollow: "its tests are edited, but check no more than before",
+        RemovesTests: "it removes tests",
+        Linked: "a test is plainly about one of its changes",
+        Presentation: "it changes wording or looks",
+        SaysRefactor: "its title speaks of restructuring",
+        SaysTidy: "its title uses a word that tidy-ups use",
+        SaysTools: "its title speaks of a compiler, a linter or the docs",
+        SaysFaster: "its title speaks of time or memory",
+        SaysFix: "its title says that it fixes something",
+        SaysAdd: "its title says that it adds something",
+        MarkedFeatureOrFix: "its title is marked as a feature or a fix",
+        MarkedChore: "its title is marked as a refactoring or a chore",
+    }
+}
+
+signals! {
+    /// Whether tests for the work came at a given time. Each order weighs these in a table of its own.
+    Tested in "work_before", "work_beside", "work_after" {
+        BestLink: "a test is about one of its changes",
+        Share: "such tests are about most of its changed behaviour",
+        MainLinked: "such a test is about its main change",
+        PlainLink: "such a test plainly belongs",
+        EarlierShare: "earlier tests are about its changes",
+        BesideShare: "tests in the same commits are about its changes",
+        LaterShare: "later tests are about its changes",
+        AddsCases: "the work adds test cases at that time",
+        AddsChecks: "it adds checks at that time",
+        AddsAssertions: "it adds assertions at that time",
+        OwnValuesChange: "the commit of its main change alters what tests expect",
+        OwnSkipLifted: "the commit of its main change switches a test on",
+        SameFileBeside: "that commit edits the same test file",
+        ChangesValues: "it changes what tests expect at that time",
+        AddsData: "it adds or changes test data at that time",
+        OnlyHelpers: "it edits only helpers of tests",
+        TestsEchoSubject: "those tests repeat the words of its title",
+        OutOfReach: "those tests cannot reach much of what it changes",
+        OtherLanguage: "those tests are in another language",
+        OwnCasesBeside: "the commit of its main change adds test cases",
+        Large: "it changes many lines",
+        ManyCommits: "it has many commits",
+        OneRequest: "it is one pull request",
+        Presentation: "it changes wording or looks",
+        SaysFix: "its title says that it fixes something",
+    }
+}
