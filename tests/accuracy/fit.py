@@ -19,7 +19,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
-from scipy.sparse import lil_matrix
+from scipy.sparse import csr_array
 
 HERE = Path(__file__).resolve().parent
 WEIGHTS = HERE.parents[1] / "src/model/weights.toml"
@@ -106,10 +106,9 @@ def fit(samples: list[Sample], yes: set[str], prior: Weights, least: int = LEAST
         for it in sample.candidates
     ]
     names = {name: at for at, name in enumerate(sorted({name for row in rows for name in row}))}
-    filled = lil_matrix((len(rows), len(names)))
-    for at, row in enumerate(rows):
-        filled.rows[at], filled.data[at] = map(list, zip(*sorted((names[k], v) for k, v in row.items())))
-    signals = filled.tocsr()
+    cells = [(at, names[name], value) for at, row in enumerate(rows) for name, value in row.items()]
+    places = np.array([cell[:2] for cell in cells]).T
+    signals = csr_array((np.array([cell[2] for cell in cells]), (places[0], places[1])))
     sizes = np.array([len(sample.candidates) for sample in samples])
     starts = np.cumsum(sizes) - sizes
     wanted = np.array([sample.verdict in yes for sample in samples], dtype=float)
@@ -118,7 +117,7 @@ def fit(samples: list[Sample], yes: set[str], prior: Weights, least: int = LEAST
     start = np.array([prior.get(name, 0.0) for name in names])
 
     def loss(weights: Floats) -> tuple[float, Floats]:
-        each = signals @ weights
+        each = np.asarray(signals @ weights)
         odds = np.logaddexp.reduceat(SHARPNESS * each, starts) / SHARPNESS
         shares = np.exp(SHARPNESS * (each - np.repeat(odds, sizes)))
         errors = trust * (chance(odds) - wanted)
@@ -171,9 +170,7 @@ def report(samples: list[Sample], chances: dict[str, dict[Key, float]]) -> None:
         standing = sum(want in (AFTER, UNTESTED) for want in firm)
         lapses = sum(want in (AFTER, UNTESTED) for want, *_ in judged)
         right = sum(want == got for want, got, _ in judged)
-        print(
-            f"{group:12} {right} of {len(judged)} right; {standing} of {len(firm)} firm accusations stand, of {lapses} due"
-        )
+        print(f"{group:12} {right} of {len(judged)} right; {standing} of {len(firm)} accusations stand; {lapses} due")
 
 
 def weights_file(fits: dict[str, Fit], which: int) -> str:
@@ -185,7 +182,7 @@ def weights_file(fits: dict[str, Fit], which: int) -> str:
         if table == "behaviour":
             tables[table] |= {"WordsOfChange": 1.0, "WordsOfUpkeep": -1.0}
             tables["subject_words"] = {k: v for k, v in sorted(weights.items()) if is_word(k) and abs(v) >= 0.1}
-    text = "# Log-odds for each signal. tests/accuracy/fit.py writes this file, and its README says which tables it fits.\n"
+    text = "# Log-odds for each signal. tests/accuracy/fit.py writes this file; see the README there.\n"
     for table, weights in sorted(tables.items(), key=lambda table: table[0] == "subject_words"):
         keys = {name: name if name.isalpha() else f'"{name}"' for name in weights}
         text += f"\n[{table}]\n" + "".join(f"{keys[name]} = {weight + 0.0}\n" for name, weight in weights.items())
@@ -205,7 +202,7 @@ def measure(stage: str, fits: dict[str, Fit]) -> str:
                 own = [line for line in lines if fold_of(line.split("\t")[0]) == fold]
                 (folder / labels.name).write_text("".join([header, *own]), encoding="utf-8")
             files = [folder / "weights.toml", os.environ["CORPUS"], *sorted(folder.glob("*.tsv"))]
-            rows += subprocess.check_output([*program, stage, *files], cwd=HERE.parents[1], encoding="utf-8")
+            rows += subprocess.check_output([*program, stage, *map(str, files)], cwd=HERE.parents[1], encoding="utf-8")
     return rows
 
 
