@@ -84,6 +84,7 @@ fn code_that_only_serves_tests_or_docs_does_not_ship() {
         ("src/Snippets/Retry.cs", CODE, "other"),
         ("deno_dist/router.ts", CODE, "generated"),
         ("test/gtest/gtest.h", "TEST(a, b) {}\n", "vendored"),
+        ("playground/css/__tests__/css.spec.ts", "test('a', () => {});\n", "test"),
         ("example/integration_test/app_test.dart", "test('a', () {});\n", "test"),
     ]);
 }
