@@ -16,6 +16,8 @@ mod saved;
 mod shift;
 mod squashes;
 mod summary;
+#[cfg(test)]
+mod tests;
 mod weighing;
 mod window;
 mod work;

@@ -6,7 +6,7 @@ use crate::link::Order;
 use crate::model::{self, Alters, Reason, Tested, chance};
 
 /// A verdict with a lower confidence than this is doubtful.
-const FIRM: f32 = 0.75;
+const FIRM: f32 = 0.7;
 /// The least log-odds that tests which plainly belong are the work's own.
 const PLAIN: f32 = 2.0;
 /// Work is not tested if its tests cannot reach half of it, give or take rounding.
@@ -58,9 +58,16 @@ impl Weighing {
             chances.push((verdict, left * self.chance_of(order)));
             left *= 1.0 - self.chance_of(order);
         }
-        chances
+        let lapse = left + chances[chances.len() - 1].1;
+        let likeliest = chances
             .into_iter()
-            .fold((Verdict::Untested, left), |best, next| if next.1 > best.1 { next } else { best })
+            .fold((Verdict::Untested, left), |best, next| if next.1 > best.1 { next } else { best });
+        // Whether the test is late or missing, the work lacked it.
+        if matches!(likeliest.0, Verdict::TestAfter | Verdict::Untested) {
+            (likeliest.0, lapse)
+        } else {
+            likeliest
+        }
     }
 
     /// The signals that bear on `verdict`, with a weight above zero where they speak for it.

@@ -135,7 +135,7 @@ impl<'a> Work<'a> {
         let intent = self.intent;
         vec![
             (Alters::Strongest, self.sources().map(odds).fold(f32::MIN, f32::max)),
-            (Alters::Plain, self.sources().filter_map(|source| source.edit.floor()).fold(0.0, f32::max)),
+            (Alters::Plain, self.case.source(self.main()).edit.floor().unwrap_or(0.0)),
             (Alters::Typical, typical),
             (
                 Alters::Several,

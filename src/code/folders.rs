@@ -54,7 +54,8 @@ impl Folders {
                 Zone::Shipped | Zone::TestHelpers | Zone::Fixtures => found.zone,
                 Zone::Tests if is_main => Zone::TestHelpers,
                 Zone::Plain if is_main => Zone::Shipped,
-                Zone::Unshipped if name == "integration_test" => Zone::Tests,
+                // A playground or an example can be the project that real tests drive.
+                Zone::Unshipped if matches!(name, "integration_test" | "__tests__" | "e2e") => Zone::Tests,
                 Zone::Unshipped => Zone::Unshipped,
                 _ if matches!(name, "testdata" | "__fixtures__") => Zone::Fixtures,
                 Zone::Tests if matches!(name, "fixtures" | "resources") && language.is_none() => {

@@ -47,6 +47,7 @@ pub struct Vocabulary {
     pub styling_words: Vec<String>,
     pub test_helper_words: Vec<String>,
     pub tooling_words: Vec<String>,
+    pub driving_names: Vec<String>,
     pub error_words: Vec<String>,
 }
 

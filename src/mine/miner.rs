@@ -8,11 +8,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::merges::{OwnWork, Sides};
 use super::renames::{Deleted, file_name};
-use super::{CommitFacts, SourceFile, TestFile, TestKind, Ticket, Undone, message};
-use crate::code::{
-    Classifier, Draft, Elsewhere, Exemption, FileName, Intent, Landmarks, Place, Role, Shape, SourceEdit,
-    TestEdit, words,
-};
+use super::touched::{Known, Touched, add_edits, add_unread};
+use super::{CommitFacts, Ticket, Undone, message};
+use crate::code::{Classifier, Draft, Elsewhere, Exemption, Intent, Landmarks, Place, Role, Shape, words};
 use crate::history::{Blob, Bytes, Commit, Compared, FileChange, FileDiff, Id, Linguist, Repo};
 use crate::project::{self, Project};
 
@@ -22,23 +20,6 @@ const MAX_DATA_BYTES: usize = 200_000;
 /// Past this much text, a commit's edited files are read twice rather than held in memory.
 const MAX_HELD_BYTES: usize = 32 << 20;
 const MAX_LANDMARKED_FILES: usize = 2000;
-
-/// What is known of a path, worked out once.
-#[derive(Clone)]
-struct Known<'a> {
-    path: Arc<str>,
-    linguist: Linguist,
-    place: Place<'a>,
-    name: Arc<FileName>,
-}
-
-struct Touched<'a> {
-    known: Known<'a>,
-    old: Option<Id>,
-    new: Option<Id>,
-    /// In a merge, the text that stands for `old`: the result without the merge's own work.
-    joined: Option<Bytes>,
-}
 
 pub(super) struct Miner<'a> {
     pub repo: Repo,
@@ -158,16 +139,8 @@ impl<'a> Miner<'a> {
         if let Some(known) = self.paths.borrow().get(&diff.path).filter(is_current) {
             return known.clone();
         }
-        let place = self.classifier.place(&diff.path, diff.linguist);
-        let is_read = place.may_be_audited();
-        let known = is_read.then(|| Known {
-            path: diff.path.as_str().into(),
-            linguist: diff.linguist,
-            place,
-            name: FileName::new(&diff.path, place.language, place.likely.is_test_side() || place.is_story())
-                .into(),
-        });
-        if is_read || diff.linguist == Linguist::default() {
+        let known = Known::of(self.classifier, &diff.path, diff.linguist);
+        if known.is_some() || diff.linguist == Linguist::default() {
             self.paths.borrow_mut().insert(diff.path.clone(), known.clone());
         }
         known
@@ -338,58 +311,5 @@ impl<'a> Miner<'a> {
 
     fn draft(&self, path: &str, role: Role, old: Bytes, new: Bytes) -> Draft<'a> {
         Draft::new(self.classifier.dialect(path), old, new, role.is_test_side())
-    }
-}
-
-fn add_edits(facts: &mut CommitFacts, file: &Touched, role: Role, draft: &Draft, elsewhere: &Elsewhere) {
-    let Known { path, name, place, .. } = &file.known;
-    let test_edit = if place.is_test_data { draft.data_edit(elsewhere) } else { draft.test_edit(elsewhere) };
-    for edit in [test_edit, draft.doc_test_edit()].into_iter().flatten() {
-        facts.touches_tests = true;
-        facts.tests.push(TestFile {
-            path: path.clone(),
-            name: name.clone(),
-            kind: test_kind(path, role, place),
-            edit,
-            reach: None,
-        });
-    }
-    if role == Role::Source
-        && let Some(edit) = draft.source_edit(path, elsewhere, facts.intent)
-    {
-        facts.bypass = facts.bypass.take().or_else(|| draft.bypass(elsewhere).cloned());
-        facts.sources.push(SourceFile {
-            path: path.clone(),
-            name: name.clone(),
-            is_new: file.old.is_none(),
-            edit,
-        });
-    }
-}
-
-fn add_unread(facts: &mut CommitFacts, file: &Touched, shape: Shape) {
-    let Known { path, name, place, .. } = file.known.clone();
-    if place.likely == Role::Source {
-        facts.sources.push(SourceFile {
-            path,
-            name,
-            is_new: file.old.is_none(),
-            edit: SourceEdit::unread(shape),
-        });
-    } else if !place.is_story() {
-        facts.has_unread_test |= shape == Shape::Unknown;
-        let kind = test_kind(&path, place.likely, &place);
-        let edit = TestEdit { adds_checks: true, is_unread: true, ..TestEdit::default() };
-        facts.tests.push(TestFile { path, name, kind, edit, reach: None });
-    }
-}
-
-fn test_kind(path: &str, role: Role, place: &Place) -> TestKind {
-    match role {
-        Role::Source => TestKind::Inline,
-        Role::Test => TestKind::Cases,
-        _ if path.ends_with(".feature") => TestKind::Cases,
-        _ if place.is_test_data => TestKind::Data,
-        _ => TestKind::Support,
     }
 }

@@ -5,6 +5,8 @@ mod branches;
 mod cache;
 mod edits;
 mod facts;
+#[cfg(test)]
+pub mod imagined;
 mod listing;
 mod marks;
 mod merges;
@@ -18,6 +20,7 @@ mod request;
 mod reverts;
 mod step;
 mod timeline;
+mod touched;
 
 use std::mem::take;
 use std::sync::Arc;

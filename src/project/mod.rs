@@ -4,6 +4,8 @@
 
 mod reach;
 mod ships;
+#[cfg(test)]
+mod tests;
 
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};

@@ -8,10 +8,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{Project, folders};
 use crate::code::{Bag, FileName, Outline, Role, words};
-use crate::config::Language;
+use crate::config::{Language, VOCABULARY};
 
 /// Of many files with one name, only this many are tried.
 const MAX_NAMESAKES: usize = 200;
+/// Where classes need no import, a framework may wire in any of them, unless the project is as small as this.
+const SMALL_PROJECT: usize = 40;
 const SET_UP: [&str; 5] = ["setup", "setup_method", "setup_class", "before_each", "async_setup"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,7 +49,7 @@ pub struct Reach {
 }
 
 fn file_key(name: &FileName) -> u32 {
-    name.subject ^ name.folder
+    name.subject ^ name.folder.rotate_left(16)
 }
 
 impl Reach {
@@ -102,7 +104,9 @@ impl Project<'_> {
             opened: Vec::new(),
             called: SET_UP.iter().map(|name| words::name_key(name.as_bytes())).collect(),
             pending: VecDeque::new(),
-            is_complete: language.imports_files || language.tests_beside_source,
+            is_complete: language.imports_files
+                || language.tests_beside_source
+                || self.files.len() <= SMALL_PROJECT,
         };
         search.open(test, names.iter().collect());
         for fixtures in folders(test).map(|folder| format!("{folder}conftest.py")) {
@@ -188,7 +192,7 @@ impl<'p> Search<'p> {
                 .for_each(|path| self.open(path, Vec::new()));
         } else if !language.imports_files {
             // A class needs no import here, and its file has its name.
-            for &name in names.iter().filter(|name| words::distinctiveness(**name) > 0.5) {
+            for &name in &names {
                 project
                     .modules_named(name, &from, &Bag::default())
                     .into_iter()
@@ -208,7 +212,9 @@ impl<'p> Search<'p> {
             files.push(key);
         }
         // A test that calls nothing of the project's must drive it some other way.
-        let is_complete = self.is_complete && !definitions.is_empty();
+        let drives = |word: &String| self.called.contains(&words::name_key(word.as_bytes()));
+        let is_complete =
+            self.is_complete && !definitions.is_empty() && !VOCABULARY.driving_names.iter().any(drives);
         let family = FileName::new(
             &self.opened.first().map(|it| it.path.clone()).unwrap_or_default(),
             Some(language),

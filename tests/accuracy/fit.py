@@ -25,7 +25,7 @@ HERE = Path(__file__).resolve().parent
 WEIGHTS = HERE.parents[1] / "src/model/weights.toml"
 MARKED = HERE / "signals/marked-subjects.tsv"
 FOLDS = 5
-FIRM = 0.75
+FIRM = 0.7
 VERDICTS = ["exempt", "test-first", "same-commit", "test-after", "untested"]
 EXEMPT, FIRST, SAME, AFTER, UNTESTED = VERDICTS
 # For each stage, its tables. For each table, the labels that say yes and those that say no.
@@ -47,6 +47,11 @@ STAGES = {
 # How much a label counts, by whether its labeller was sure. Labels of single changes do not say.
 TRUST = {"yes": 1.0, "no": 0.25, "": 0.5}
 SHRINKAGE = 1.0
+# Signals that overlap can get weights of opposite signs, which `explain` would then give as reasons. These may not.
+FOR = """BestLink Share MainLinked PlainLink Plain Strongest Typical Several Linked AddsCases AddsChecks AddsAssertions
+    QuotedByTests NewCasesFit TestsEchoSubject OnlyAdds OneTellingEdit LoneEdit ValueChanged FormChanged KeyChanged
+    ConstantChanged StatementAdded ExitChanged OperatorChanged ImportRebound Wrapped SaysFix Reaches"""
+AGAINST = "Restructured Renamed ArgumentFollows NameReplaced OnlyHarmlessEdits MarkedChore OutOfReach Doubts"
 # A word starts from this share of its weight among conventional subjects, and needs this many of them or of labels.
 WORD_SHRINKAGE, WORD_PRIOR, LEAST_MARKED, LEAST_LABELLED = 2.0, 0.45, 40, 8
 # A label says that one of several changes or tests is it. The higher this is, the more only the likeliest counts.
@@ -124,7 +129,8 @@ def fit(samples: list[Sample], yes: set[str], prior: Weights, least: int = LEAST
         value = trust @ (np.logaddexp(0, odds) - wanted * odds) + shrinkage @ (weights - start) ** 2
         return float(value), signals.T @ (np.repeat(errors, sizes) * shares) + 2 * shrinkage * (weights - start)
 
-    found = minimize(loss, start, jac=True, method="L-BFGS-B").x
+    bounds = [(0 if name in FOR.split() else None, 0 if name in AGAINST.split() else None) for name in names]
+    found = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds).x
     return prior | {name: round(float(found[at]), 2) for name, at in names.items()}
 
 
@@ -159,7 +165,8 @@ def verdict_of(key: Key, chances: dict[str, dict[Key, float]]) -> tuple[str, flo
     for verdict, table in ((FIRST, "work_before"), (SAME, "work_beside"), (AFTER, "work_after")):
         shares[verdict] = left * chances[table].get(key, 0)
         left -= shares[verdict]
-    return max({**shares, UNTESTED: left}.items(), key=lambda share: share[1])
+    verdict, share = max({**shares, UNTESTED: left}.items(), key=lambda share: share[1])
+    return verdict, shares[AFTER] + left if verdict in (AFTER, UNTESTED) else share
 
 
 def report(samples: list[Sample], chances: dict[str, dict[Key, float]]) -> None:

@@ -18,7 +18,8 @@ pub(super) fn are_equivalent(language: &Language, old: &[Node], new: &[Node]) ->
 fn canonical(language: &Language, tree: Node) -> Node {
     tree.rewritten(&mut |node| match node.sort {
         Sort::Not => negated(node.children.into_iter().next().expect("a negation has an operand")),
-        Sort::Binary => comparison(node),
+        Sort::Binary => filled(&node).unwrap_or_else(|| comparison(node)),
+        Sort::Call => filled(&node).unwrap_or(node),
         Sort::Assignment => assignment(node),
         Sort::Return => into_branches(&node, 0).unwrap_or(node),
         Sort::Member if is_own_member(language, &node) => node.children[1].clone(),
@@ -31,6 +32,22 @@ fn canonical(language: &Language, tree: Node) -> Node {
         Sort::Loop => with_last_block(node, ending_a_turn),
         _ => node,
     })
+}
+
+/// `"%s" % a` and `"{}".format(a)` are the string with `a` inside it.
+fn filled(node: &Node) -> Option<Node> {
+    let (template, values) = match &node.children[..] {
+        [template, values] if node.label == label("%") && values.sort == Sort::Collection => {
+            (template, values.children.clone())
+        }
+        [template, value] if node.label == label("%") => (template, vec![value.clone()]),
+        [callee, values] if node.sort == Sort::Call && node.name() == Some(label("format")) => {
+            (callee.children.first()?, values.children.clone())
+        }
+        _ => return None,
+    };
+    let has_gaps = template.is_literal() && template.child(Sort::Token).is_some();
+    has_gaps.then(|| Node::new(template.sort, template.label, values))
 }
 
 fn binary(operator: u32, left: Node, right: Node) -> Node {

@@ -179,6 +179,12 @@ impl<'a> Classifier<'a> {
                 Edit::OperatorChanged
             }
             (Sort::Token, Sort::Token) => Edit::OperatorChanged,
+            (Sort::Binary, Sort::Binary) if old.size == new.size && leaves(old).eq(leaves(new)) => {
+                Edit::OperatorChanged
+            }
+            (Sort::Return, _) | (_, Sort::Return) if old.children.last() == new.children.last() => {
+                Edit::ExitChanged
+            }
             (Sort::Not, _) | (_, Sort::Not) if old.holds(new) || new.holds(old) => Edit::OperatorChanged,
             (_, Sort::Collection) if old.children == new.children || new.children == [old.clone()] => {
                 Edit::FormChanged
@@ -219,6 +225,10 @@ impl<'a> Classifier<'a> {
             _ => Edit::NameChanged,
         }
     }
+}
+
+fn leaves(node: &Node) -> impl Iterator<Item = &Node> {
+    node.walk().filter(|it| it.children.is_empty())
 }
 
 /// `call` is `callee()`.

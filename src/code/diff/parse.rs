@@ -1,7 +1,9 @@
 //! Parses an excerpt, and keeps of the grammar's tree only what can affect behaviour.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 
+use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 use tree_sitter::{Language, Parser, TreeCursor};
 
@@ -215,7 +217,7 @@ fn is_quoting(escape: &[u8]) -> bool {
     matches!(escape, [b'\\', b'"' | b'\'' | b'`'])
 }
 
-fn string(content: &[u8], escapes: u32, inside: Vec<Node>) -> Node {
+fn string(content: &[u8], escapes: u32, mut inside: Vec<Node>) -> Node {
     let is_quote = |byte: &u8| b"\"'`".contains(byte);
     let (prefix, quoted) = content.split_at(content.iter().take(4).position(is_quote).unwrap_or(0));
     let marks = quoted.iter().take_while(|byte| is_quote(byte) && Some(*byte) == quoted.first()).count();
@@ -225,9 +227,13 @@ fn string(content: &[u8], escapes: u32, inside: Vec<Node>) -> Node {
     let has = |letter: u8| prefix.iter().any(|byte| byte.eq_ignore_ascii_case(&letter));
     let manner =
         escapes * 4 + u32::from(has(b'b')) * 2 + u32::from((has(b'r') || has(b'@')) && text.contains(&b'\\'));
+    // `%s` and `{}` read as the gap that code inside a string leaves, and a child keeps them apart.
+    let gap = ["%s", "{}"].into_iter().find(|gap| inside.is_empty() && text.contains_str(gap));
+    let plain = gap.map_or(Cow::Borrowed(text), |gap| text.replace(gap, "\0").into());
+    inside.extend(gap.map(|gap| Node::leaf(Sort::Token, label(gap))));
     let letters =
-        (0..text.len()).filter(|&at| text[at] != b'\r' && !is_quoting(&text[at..text.len().min(at + 2)]));
-    let label = letters.fold(mix(1, manner), |state, at| mix(state, text[at].into()));
+        (0..plain.len()).filter(|&at| plain[at] != b'\r' && !is_quoting(&plain[at..plain.len().min(at + 2)]));
+    let label = letters.fold(mix(1, manner), |state, at| mix(state, plain[at].into()));
     let is_sentence = text.trim_ascii().contains(&b' ') || !text.is_ascii();
     Node::new(if is_sentence { Sort::Sentence } else { Sort::Text }, label, inside)
 }

@@ -5,28 +5,24 @@ use crate::model::{self, Behaviour};
 
 /// In the labelled histories, about nine in ten such edits alter behaviour.
 pub(super) const PLAIN: f32 = 2.0;
-/// A subject can cast doubt on a plain change of behaviour, but not explain it away.
+/// A bare claim of refactoring can cast doubt on a plain change of behaviour, but not explain it away.
 const DISPUTED: f32 = 0.3;
-/// Wording that lowers the log-odds by more than this disputes the diff.
-const UPKEEP: f32 = 1.0;
+/// Where the signals add up to less than this, the case is not plain.
+const UNLIKELY: f32 = -0.5;
 
 /// The least log-odds that the edit changes behaviour, if it plainly does.
 pub(super) fn floor(signals: &Signals) -> Option<f32> {
     use Behaviour::*;
-    let value =
-        |wanted| signals.iter().find(|(signal, _)| *signal == wanted).map_or(0.0, |(_, value)| *value);
-    let has = |wanted| value(wanted) > 0.0;
-    let is_disputed =
-        [SaysRefactor, SaysSwap, SaysTools, SaysFaster, MarkedChore, PathOfTooling].into_iter().any(has)
-            || value(WordsOfUpkeep) > UPKEEP;
+    let has = |wanted| signals.iter().any(|(signal, _)| *signal == wanted);
     let is_alone = !has(FilesWithNewCode) && !has(FilesWithoutNewCode);
+    let is_telling = is_alone && has(OneTellingEdit);
     match () {
-        () if is_alone && has(OneTellingEdit) => Some(if is_disputed { DISPUTED } else { PLAIN }),
-        () if is_disputed => None,
-        () if is_alone && has(LoneEdit) => {
-            Some(if has(Rewritten) || has(ConditionChanged) { DISPUTED } else { PLAIN })
-        }
-        () => has(OnlyAdds).then_some(PLAIN),
+        // These give a reason why an edit that looks like a change may be none.
+        () if [SaysSwap, SaysTools, SaysFaster, PathOfTooling].into_iter().any(has) => None,
+        () if has(SaysRefactor) || has(MarkedChore) => is_telling.then_some(DISPUTED),
+        () if model::odds(0, signals) < UNLIKELY => None,
+        () if is_telling || has(OnlyAdds) => Some(PLAIN),
+        () => (is_alone && has(LoneEdit) && !has(Rewritten) && !has(ConditionChanged)).then_some(PLAIN),
     }
 }
 

@@ -65,6 +65,9 @@ pub(super) fn read(draft: &Draft, path: &str, commit: &Elsewhere, intent: Intent
         false => draft.syntax_edits(commit, has_same_words),
     };
     let mut guess = guessed_exemption(&rewrite);
+    if has_same_words && edits.is_none() {
+        (edits, guess) = (Some(vec![Behaviour::Restructured]), Exemption::Formatting);
+    }
     if let Some(edits) = edits.as_mut().filter(|edits| edits.is_empty()) {
         // An import that comes alone with a new test was missing.
         let is_missing =

@@ -10,7 +10,7 @@ use crate::model::Behaviour;
 /// Past this much changed code, an edit is weighed by its tokens alone: tree-sitter reads 8 MB a second.
 const MAX_BYTES: usize = 5000;
 /// Less is parsed where the tree can hardly move the verdict: beside new tests, in a large commit, or of pure additions.
-const MAX_BYTES_IF_MINOR: usize = 1200;
+const MAX_BYTES_IF_MINOR: usize = 1000;
 const FEW_FILES: usize = 4;
 /// More is allowed where only the tree can prove that nothing but formatting changes.
 const MAX_BYTES_TO_PROVE: usize = 20_000;
@@ -23,7 +23,7 @@ impl Draft<'_> {
         let (removed, added) = (removed.only(is_code), added.only(is_code));
         let is_one_of_many = commit.files_with_new_code > FEW_FILES;
         let max_bytes = match () {
-            () if may_be_formatting => MAX_BYTES_TO_PROVE,
+            () if may_be_formatting && !is_one_of_many => MAX_BYTES_TO_PROVE,
             () if commit.has_new_cases || is_one_of_many || removed.lines.is_empty() => MAX_BYTES_IF_MINOR,
             () => MAX_BYTES,
         };
