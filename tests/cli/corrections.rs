@@ -114,6 +114,7 @@ fn a_correction_that_matches_nothing_is_named() {
     assert!(audit.stderr.contains(&gone) && !audit.stderr.contains(&old), "{audit:?}");
     project.run(&["check"]).shows(0, &["notice: unmatched-correction", &gone]);
     project.assert_summary(&["--all"], &[("corrected", 1)]);
+    assert!(!project.run(&["check", "--all", "--path", "elsewhere"]).stderr.contains(&old));
 }
 
 #[test]

@@ -154,6 +154,29 @@ fn an_untested_file_beside_larger_tested_work_is_a_warning() {
     project.run(&CHECK).shows(0, &["src/door.py:1: warning: untested", "tests/test_door.py"]);
 }
 
+#[test]
+fn presentation_and_data_only_warn_unless_the_settings_say_otherwise() {
+    let before = "RATES = {\n    'book': 7,\n}\n\n\ndef greet(log):\n    log.info('Welcome to the shop')\n";
+    for (kind, after) in
+        [("data", before.replace('7', "9")), ("presentation", before.replace("Welcome to", "Do come into"))]
+    {
+        for (also_fail, level) in
+            [("'doubtful'".into(), "warning"), (format!("['doubtful', '{}']", kind.to_uppercase()), "error")]
+        {
+            let mut project = Project::new();
+            let settings = format!("[check]\nalso_fail = {also_fail}\n");
+            project.commit("Begin", &[("src/shop.py", before), ("testfirst.toml", &settings)]);
+            project.wait(10 * DAY);
+            project.branch("topic");
+            project.commit("Fix the shop", &[("src/shop.py", &after)]);
+            assert_eq!(findings(&project, &[]), [format!("{level} untested src/shop.py")], "{kind}");
+            project.run(&CHECK).shows((level == "error").into(), &[kind]);
+        }
+    }
+    let project = request("[check]\nalso_fail = 'doubtfull'\n");
+    project.run(&CHECK).refuses(&["line 2", "did you mean `doubtful`"]);
+}
+
 /// Runs the `git commit` that the gate printed.
 fn follow_the_advice(project: &Project, flags: &[&str], trailer: &str) {
     let said = project.run(&[&CHECK, flags].concat()).shows(1, &[]).stdout.clone();
@@ -178,6 +201,16 @@ fn the_bypass_works_as_printed_under_every_policy() {
             .run(&[&CHECK[..], &["--policy", policy]].concat())
             .shows(0, &["bypassed: it cannot be simulated"]);
     }
+}
+
+#[test]
+fn an_empty_commits_bypass_leaves_work_that_complies_alone() {
+    let mut project = request("");
+    project.add_both("fee");
+    project.wait(10 * DAY);
+    project.add_code("refund");
+    project.commit("TDD-Bypass: no till to try", &[]);
+    assert_eq!(findings(&project, &["--policy", "same-commit"]), ["notice bypassed src/refund.py"]);
 }
 
 #[test]
