@@ -1,6 +1,7 @@
 //! The reasons that people give for work without a test in time.
 
 use super::{Feature, Verdict};
+use crate::config::Policy;
 use crate::history::Commit;
 use crate::mine::{REACH, Step};
 
@@ -10,8 +11,8 @@ fn reason(commit: &Commit) -> Option<&str> {
     commit.trailers(BYPASS_TRAILER).find(|reason| !reason.is_empty())
 }
 
-/// Gives each feature its own bypass, or else that of an empty commit after it.
-pub(super) fn mark(features: &mut [Feature], steps: &[Step]) {
+/// Gives each feature its own bypass, or else, if it needs one, that of an empty commit after it.
+pub(super) fn mark(features: &mut [Feature], steps: &[Step], policy: Policy) {
     let afterthoughts: Vec<(usize, &str)> =
         (0..steps.len()).filter_map(|at| Some((at, afterthought(steps, at)?))).collect();
     for feature in features {
@@ -22,8 +23,15 @@ pub(super) fn mark(features: &mut [Feature], steps: &[Step]) {
                 .or_else(|| reason(&step.commit))
                 .or_else(|| reason(step.topic.as_ref()?))
         });
-        let later =
-            || afterthoughts.iter().find(|(at, _)| excuses(steps, *at, feature)).map(|(_, reason)| *reason);
+        // The gate may yet hold a fix to the strictest policy.
+        let strictest = if feature.is_fix { Policy::TestFirst } else { policy };
+        let needs_one = feature.verdict != Verdict::Exempt && !feature.meets(strictest);
+        let later = || {
+            afterthoughts
+                .iter()
+                .find(|(at, _)| needs_one && excuses(steps, *at, feature))
+                .map(|(_, reason)| *reason)
+        };
         feature.bypass_reason = own.or_else(later).map(str::to_owned);
         feature.bypassed = feature.bypass_reason.is_some();
     }
@@ -39,9 +47,6 @@ fn afterthought(steps: &[Step], at: usize) -> Option<&str> {
 
 /// In a request, it excuses all the work before it. Elsewhere, only the last.
 fn excuses(steps: &[Step], at: usize, feature: &Feature) -> bool {
-    if matches!(feature.verdict, Verdict::TestFirst | Verdict::Exempt) {
-        return false;
-    }
     if steps[at].is_requested {
         let mut coding = feature.steps.iter().filter(|&&own| !steps[own].facts.sources.is_empty());
         return coding.all(|&own| own < at);

@@ -37,7 +37,7 @@ impl Feature {
         *self.lines.entry(verdict).or_default() += lines.values().sum::<u32>();
         self.original_verdict = Some(std::mem::replace(&mut self.verdict, verdict));
         (self.corrected, self.correction_reason) = (true, Some(correction.reason.0.clone()));
-        self.provisional = false;
+        (self.confidence, self.doubtful, self.provisional) = (1.0, false, false);
         if verdict >= Verdict::Untested {
             (self.first_test, self.gap_seconds, self.test_path, self.test_commit) = Default::default();
         }
@@ -74,7 +74,7 @@ impl Findings {
                 .filter(|row| named(row.commit) || row.landed_with.is_some_and(named))
                 .peekable();
             if rows.peek().is_some() {
-                return rows.all(|row| row.feature.is_none());
+                return rows.all(|row| row.feature.is_none() && row.source_files == 0);
             }
             let Ok(commit) = repo.resolve(&correction.commit.0).and_then(|id| repo.commit(id)) else {
                 return !repo.is_shallow();

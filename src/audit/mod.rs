@@ -65,8 +65,8 @@ pub fn judge(mined: &mut Mined, terms: Terms) -> Findings {
     let steps = &mined.steps;
     let mut features = Case::new(steps, terms).features();
     squashes::agree(&mut features, steps, &closed);
-    bypass::mark(&mut features, steps);
     corrections::apply(&mut features, steps, &terms.settings.correction);
+    bypass::mark(&mut features, steps, terms.policy);
     let mut homes = vec![None; steps.len()];
     for feature in &mut features {
         feature.apply(terms.policy);

@@ -7,18 +7,21 @@ use crate::mine::{REACH, Step};
 impl Feature {
     /// Sets `judged` and `compliant` as `policy` has them.
     pub fn apply(&mut self, policy: Policy) {
-        let (judged, accepted) = match policy {
-            Policy::WithTests => (true, self.lands_with_tests()),
-            Policy::SameCommit => (true, self.verdict <= Verdict::Squashed),
-            Policy::TestFirst => (
-                self.verdict != Verdict::Squashed,
-                self.verdict == Verdict::TestFirst
-                    || (self.verdict == Verdict::SameCommit && self.evidence.is_some()),
-            ),
-        };
+        let is_order_hidden = policy == Policy::TestFirst && self.verdict == Verdict::Squashed;
         self.policy = policy;
-        self.judged = judged && self.verdict < Verdict::Unknown;
-        self.compliant = self.judged && (accepted || self.bypassed);
+        self.judged = self.verdict < Verdict::Unknown && !is_order_hidden;
+        self.compliant = self.judged && (self.meets(policy) || self.bypassed);
+    }
+
+    pub(super) fn meets(&self, policy: Policy) -> bool {
+        match policy {
+            Policy::WithTests => self.lands_with_tests(),
+            Policy::SameCommit => self.verdict <= Verdict::Squashed,
+            Policy::TestFirst => {
+                self.verdict == Verdict::TestFirst
+                    || (self.verdict == Verdict::SameCommit && self.evidence.is_some())
+            }
+        }
     }
 
     pub fn lands_with_tests(&self) -> bool {

@@ -8,7 +8,8 @@ use super::claims::order_on_trust;
 use super::finding::{at, listed};
 use super::{ExpectedTests, Finding, Level};
 use crate::audit::{Audit, Change, Feature, Summary, Verdict};
-use crate::config::{Check, Policy};
+use crate::code::Kind;
+use crate::config::{Check, Lesser, Policy};
 
 /// How many files of one feature get a finding of their own. The last names the rest.
 const FILES_PER_FEATURE: usize = 3;
@@ -81,14 +82,21 @@ impl Judge<'_> {
     }
 
     /// Once a rate decides, single features only warn.
-    fn level(&self, _feature: &Feature) -> Level {
-        if self.demands.has_rate() { Level::Warning } else { Level::Error }
+    fn level(&self, feature: &Feature) -> Level {
+        let only_warns =
+            lesser(feature.doubtful, feature.kind).any(|it| !self.demands.also_fail.contains(&it));
+        if only_warns || self.demands.has_rate() { Level::Warning } else { Level::Error }
     }
 
     fn breaches(&self, feature: &Feature) -> Vec<Finding> {
-        let level = self.level(feature);
-        let mut culprits =
-            largest(feature, |change| (feature.verdict..Verdict::Unknown).contains(&change.verdict));
+        let (level, caveats) = (self.level(feature), caveats(feature));
+        // No file is named on weaker grounds than the feature fails on.
+        let is_as_grave = |change: &Change| {
+            std::ptr::eq(change, feature.main_change()) || (!change.doubtful && change.kind <= feature.kind)
+        };
+        let mut culprits = largest(feature, |change| {
+            (feature.verdict..Verdict::Unknown).contains(&change.verdict) && is_as_grave(change)
+        });
         // The commits behind a squash may have had a test that did not land.
         let main = Change {
             verdict: feature.verdict,
@@ -98,14 +106,20 @@ impl Judge<'_> {
         if culprits.is_empty() {
             culprits.push(&main);
         }
-        a_few(&culprits, |change| Finding { level, ..self.breach(feature, change) })
+        a_few(&culprits, |change| {
+            let finding = self.breach(feature, change);
+            Finding { level, message: format!("{}{caveats}", finding.message), ..finding }
+        })
     }
 
     fn untested_beside(&self, feature: &Feature) -> Vec<Finding> {
         let has_test =
             |path: &str| feature.changes.iter().any(|it| *it.path == *path && it.verdict < Verdict::Untested);
-        let untested =
-            largest(feature, |change| change.verdict == Verdict::Untested && !has_test(&change.path));
+        let untested = largest(feature, |change| {
+            change.verdict == Verdict::Untested
+                && lesser(change.doubtful, change.kind).next().is_none()
+                && !has_test(&change.path)
+        });
         a_few(&untested, |change| {
             let finding = self.breach(feature, change);
             let test = finding.expected_test.as_deref().unwrap_or("a test file");
@@ -153,6 +167,26 @@ impl Judge<'_> {
             ..at(change)
         }
     }
+}
+
+/// What makes a missing or late test less than a firm finding about logic.
+fn lesser(is_doubtful: bool, kind: Kind) -> impl Iterator<Item = Lesser> {
+    let of_kind = match kind {
+        Kind::Logic => None,
+        Kind::Presentation => Some(Lesser::Presentation),
+        Kind::Data => Some(Lesser::Data),
+    };
+    is_doubtful.then_some(Lesser::Doubtful).into_iter().chain(of_kind)
+}
+
+fn caveats(feature: &Feature) -> String {
+    let sentence = |lesser| match lesser {
+        Lesser::Doubtful => {
+            format!(" This verdict is doubtful: we are {:.0}% sure.", 100.0 * feature.confidence)
+        }
+        Lesser::Presentation | Lesser::Data => format!(" It changes only {}.", feature.kind.name()),
+    };
+    lesser(feature.doubtful, feature.kind).map(sentence).collect()
 }
 
 /// For each file its largest change that is wanted, the largest first.

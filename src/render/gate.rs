@@ -16,10 +16,12 @@ const MARKDOWN_ROWS: usize = 200;
 const MESSAGE_CHARS: usize = 400;
 
 fn conclusion(outcome: &Outcome) -> String {
-    let errors = outcome.findings.iter().filter(|finding| finding.level == Level::Error).count();
+    let counted = |level: Level| outcome.findings.iter().filter(|finding| finding.level == level).count();
+    let (errors, warnings) = (counted(Level::Error), counted(Level::Warning));
     let verdict = match outcome.would_fail {
         _ if !outcome.passed => format!("Failed with {}", count(errors, "error")),
-        0 => "Passed".into(),
+        0 if warnings == 0 => "Passed".into(),
+        0 => format!("Passed with {}", count(warnings, "warning")),
         warned => {
             format!("Passed, but {} would fail a gate that did more than warn", count(warned, "finding"))
         }

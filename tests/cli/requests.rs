@@ -246,10 +246,11 @@ fn accepting_a_guard_finding_works_as_printed_and_only_for_that_file() {
 fn warning_reports_everything_and_passes() {
     let mut project = request("");
     project.add_code("refund");
-    project.commit("Tidy", &[("tests/test_tax.py", ""), ("testfirst.toml", "[check]\nwarn = true\n")]);
+    let looser = test("tax").replace("== 100", "> 0");
+    project.commit("Tidy", &[("tests/test_tax.py", &looser), ("testfirst.toml", "[check]\nwarn = true\n")]);
     project.run(&CHECK).shows(1, &[]);
     let warned = findings(&project, &["--warn"]);
-    assert_eq!(warned, ["warning untested src/refund.py", "warning deleted tests/test_tax.py"]);
+    assert_eq!(warned, ["warning untested src/refund.py", "warning weakened tests/test_tax.py"]);
     project.run(&["check", "main..topic", "--warn"]).shows(0, &["2 findings would fail"]);
     project.run(&["check", "--min", "100"]).shows(0, &["warning: below-minimum"]);
     project.run(&["check", "topic..main", "--warn"]).refuses(&["backwards"]);

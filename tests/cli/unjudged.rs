@@ -140,8 +140,8 @@ fn undoing_a_commit_that_never_landed_is_new_work() {
     let removal = project.commit("Drop refund", &[]);
     project.git(&["switch", "topic"]);
     let message = format!("Revert \"Drop refund\"\n\nThis reverts commit {removal}.");
-    project.commit(&message, &[("src/refund.py", &code("refund"))]);
-    project.run(&["check", RANGE]).shows(1, &["src/refund.py:1: error"]);
+    let revert = project.commit(&message, &[("src/refund.py", &code("refund"))]);
+    assert_eq!(project.verdict(&revert, "src/refund.py"), "untested");
 }
 
 #[test]
