@@ -19,11 +19,10 @@ mod statement;
 mod syntax;
 mod windows;
 
-use std::ops::ControlFlow;
 use std::panic::{self, AssertUnwindSafe};
 
 use anyhow::{Result, anyhow, bail, ensure};
-use sqlparser::ast::{Statement, visit_relations};
+use sqlparser::ast::Statement;
 
 use self::budget::Budget;
 use self::statement::Catalogue;
@@ -46,11 +45,14 @@ impl Query {
 
     /// Whether it names this table. The others need no rows.
     pub fn reads(&self, table: &str) -> bool {
-        let stop_at_it = |name: &_| match syntax::last_name(name).eq_ignore_ascii_case(table) {
-            true => ControlFlow::Break(()),
-            false => ControlFlow::Continue(()),
-        };
-        visit_relations(&self.statement, stop_at_it).is_break()
+        syntax::survey(&self.statement, |_| {}).iter().any(|name| name.eq_ignore_ascii_case(table))
+    }
+
+    /// Whether it could show one of these columns, by name or through a `*`.
+    pub fn may_read(&self, columns: &[&str]) -> bool {
+        let text = self.statement.to_string().to_lowercase().replace("(*)", "");
+        [" *,", " * from", " * ex", ".*"].iter().chain(columns).any(|part| text.contains(part))
+            || text.starts_with("from")
     }
 
     /// Whether it chooses its own dates, as `WHERE month = '2026-03'` does.

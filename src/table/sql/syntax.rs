@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use anyhow::{Result, anyhow};
 use sqlparser::ast::{
-    BinaryOperator, Expr, Ident, ObjectName, Query, Statement, Value, VisitMut, VisitorMut, visit_expressions,
+    BinaryOperator, Expr, Ident, ObjectName, Query, Statement, Value, VisitMut, VisitorMut,
 };
 
 const DATE_COLUMNS: [&str; 7] =
@@ -52,36 +52,62 @@ pub enum Inside {
     Skip,
 }
 
+/// The one visitor of this module. It is not generic, since each visitor is a copy of all sqlparser's walking code.
+struct Walker<'a> {
+    edit: &'a mut dyn FnMut(&mut Expr) -> Result<Inside>,
+    enters_queries: bool,
+    /// How deep we are inside something to be skipped.
+    skipping: usize,
+    tables: Vec<String>,
+}
+
+impl VisitorMut for Walker<'_> {
+    type Break = anyhow::Error;
+
+    fn pre_visit_expr(&mut self, expression: &mut Expr) -> ControlFlow<Self::Break> {
+        match if self.skipping == 0 { (self.edit)(expression) } else { Ok(Inside::Skip) } {
+            Ok(inside) => self.skipping += usize::from(inside == Inside::Skip),
+            Err(error) => return ControlFlow::Break(error),
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn post_visit_expr(&mut self, _: &mut Expr) -> ControlFlow<Self::Break> {
+        self.skipping = self.skipping.saturating_sub(1);
+        ControlFlow::Continue(())
+    }
+
+    fn pre_visit_query(&mut self, _: &mut Query) -> ControlFlow<Self::Break> {
+        self.skipping += usize::from(!self.enters_queries);
+        ControlFlow::Continue(())
+    }
+
+    fn post_visit_query(&mut self, _: &mut Query) -> ControlFlow<Self::Break> {
+        self.skipping -= usize::from(!self.enters_queries);
+        ControlFlow::Continue(())
+    }
+
+    fn pre_visit_relation(&mut self, table: &mut ObjectName) -> ControlFlow<Self::Break> {
+        self.tables.push(last_name(table));
+        ControlFlow::Continue(())
+    }
+}
+
 /// Shows `edit` the expression and then its parts, but not those of a subquery.
-pub fn walk(expression: &mut Expr, edit: impl FnMut(&mut Expr) -> Result<Inside>) -> Result<()> {
-    struct Walker<F> {
-        edit: F,
-        /// How deep we are inside something to be skipped.
-        skipping: usize,
-    }
-    impl<F: FnMut(&mut Expr) -> Result<Inside>> VisitorMut for Walker<F> {
-        type Break = anyhow::Error;
-        fn pre_visit_expr(&mut self, expression: &mut Expr) -> ControlFlow<Self::Break> {
-            match if self.skipping == 0 { (self.edit)(expression) } else { Ok(Inside::Skip) } {
-                Ok(inside) => self.skipping += usize::from(inside == Inside::Skip),
-                Err(error) => return ControlFlow::Break(error),
-            }
-            ControlFlow::Continue(())
-        }
-        fn post_visit_expr(&mut self, _: &mut Expr) -> ControlFlow<Self::Break> {
-            self.skipping = self.skipping.saturating_sub(1);
-            ControlFlow::Continue(())
-        }
-        fn pre_visit_query(&mut self, _: &mut Query) -> ControlFlow<Self::Break> {
-            self.skipping += 1;
-            ControlFlow::Continue(())
-        }
-        fn post_visit_query(&mut self, _: &mut Query) -> ControlFlow<Self::Break> {
-            self.skipping -= 1;
-            ControlFlow::Continue(())
-        }
-    }
-    expression.visit(&mut Walker { edit, skipping: 0 }).break_value().map_or(Ok(()), Err)
+pub fn walk(expression: &mut Expr, mut edit: impl FnMut(&mut Expr) -> Result<Inside>) -> Result<()> {
+    let mut walker = Walker { edit: &mut edit, enters_queries: false, skipping: 0, tables: Vec::new() };
+    expression.visit(&mut walker).break_value().map_or(Ok(()), Err)
+}
+
+/// Shows `look` every expression of a statement, and returns the tables that it names.
+pub fn survey(statement: &Statement, mut look: impl FnMut(&Expr)) -> Vec<String> {
+    let mut edit = |part: &mut Expr| {
+        look(part);
+        Ok(Inside::Enter)
+    };
+    let mut walker = Walker { edit: &mut edit, enters_queries: true, skipping: 0, tables: Vec::new() };
+    let _ = statement.clone().visit(&mut walker);
+    walker.tables
 }
 
 /// Whether the expression, or a part of it outside its subqueries, passes `test`.
@@ -94,7 +120,7 @@ pub fn holds(expression: &Expr, mut test: impl FnMut(&Expr) -> bool) -> bool {
     walked.is_ok() && found
 }
 
-/// Whether a column of dates is named, and something is compared with a year or a date.
+/// Whether a column of dates is named, and it is compared with a number, or anything with a date.
 pub fn compares_with_a_date(statement: &Statement) -> bool {
     let is_date_column = |part: &Expr| {
         let name = column(part).and_then(<[Ident]>::last);
@@ -105,7 +131,7 @@ pub fn compares_with_a_date(statement: &Statement) -> bool {
         year.parse::<u32>().is_ok_and(|year| (1970..2200).contains(&year))
     };
     let (mut names_dates, mut compares) = (false, false);
-    let _ = visit_expressions(statement, |part| {
+    survey(statement, |part| {
         use BinaryOperator::{Eq, Gt, GtEq, Lt, LtEq, NotEq};
         names_dates |= is_date_column(part);
         if let Expr::BinaryOp { op: Eq | NotEq | Lt | LtEq | Gt | GtEq, .. }
@@ -119,13 +145,12 @@ pub fn compares_with_a_date(statement: &Statement) -> bool {
                 Expr::TypedString(_) => true,
                 Expr::Value(value) => match &value.value {
                     Value::SingleQuotedString(text) => starts_with_year(text),
-                    Value::Number(digits, _) => starts_with_year(digits) && holds(part, is_date_column),
+                    Value::Number(..) => !matches!(part, Expr::Function(_)) && holds(part, is_date_column),
                     _ => false,
                 },
                 _ => false,
             });
         }
-        ControlFlow::<()>::Continue(())
     });
     names_dates && compares
 }
