@@ -136,8 +136,17 @@ fn github_gets_annotations_and_a_job_summary() {
 
 #[test]
 fn gitlab_gets_a_code_quality_report() {
-    let ran =
-        Project::sample("shop").run(&["check", "--month", "2026-03", "--min", "90", "--format", "gitlab"]);
+    let ran = Project::sample("shop").run(&[
+        "check",
+        "--month",
+        "2026-03",
+        "--policy",
+        "with-tests",
+        "--min",
+        "90",
+        "--format",
+        "gitlab",
+    ]);
     let report = ran.shows(1, &[]).json();
     let issues = report.as_array().unwrap();
     let fingerprints: std::collections::BTreeSet<_> =

@@ -16,7 +16,8 @@ fn listed<'a>(help: &'a str, heading: &str) -> Vec<&'a str> {
 /// `command` and every command below it.
 fn commands(project: &Project, command: &[String]) -> Vec<Vec<String>> {
     let help = help(project, command);
-    let names = listed(&help, "Commands:").into_iter().filter(|name| *name != "help");
+    let headings = help.lines().filter(|line| line.starts_with("Commands") || line.ends_with(" commands:"));
+    let names = headings.flat_map(|heading| listed(&help, heading)).filter(|name| *name != "help");
     let below = names.flat_map(|name| commands(project, &[command, &[name.into()]].concat()));
     [command.to_vec()].into_iter().chain(below).collect()
 }
@@ -59,4 +60,26 @@ fn every_command_has_a_man_page_with_its_examples() {
         assert!(project.read(&format!("man/man1/{name}.1")).contains("Examples:"), "{name}");
     }
     project.run(&["man", "--out", "README.md"]).refuses(&["README.md", "--out"]);
+}
+
+#[test]
+fn the_overview_groups_the_commands_and_defines_the_verdicts() {
+    let project = Project::new();
+    let overview = help(&project, &[]);
+    assert_eq!(listed(&overview, "Commands that report:"), ["report", "trend", "compare", "badge"]);
+    assert_eq!(listed(&overview, "Other commands:"), ["completions", "man"]);
+    assert!(
+        testfirst::audit::Verdict::ALL.iter().all(|verdict| overview.contains(verdict.meaning())),
+        "{overview}"
+    );
+}
+
+#[test]
+fn a_misspelt_command_is_named_but_a_branch_is_still_read() {
+    let project = Project::new();
+    project.run(&["reprot"]).refuses(&["did you mean `testfirst report`"]);
+    project.run(&["Chek", "--min", "80"]).refuses(&["`testfirst check`"]);
+    assert!(!project.run(&["nowhere"]).stderr.contains("did you mean"));
+    project.git(&["branch", "reports"]);
+    assert_eq!(project.run(&["reports"]).shows(0, &["reports at"]).stderr, "");
 }

@@ -99,7 +99,8 @@ fn many_repositories_get_a_row_each_under_distinct_names() {
     assert_ne!(audit["repositories"][0]["repository"], audit["repositories"][1]["repository"]);
     let sql = "SELECT count(*) AS n FROM features GROUP BY repository ORDER BY n";
     assert_eq!(shop.json(&[&["query", sql], &both[..]].concat()), json!([{"n": 1}, {"n": 20}]));
-    shop.run(&both).shows(0, &["2 repositories", "13 of 20", "1 of 1"]);
+    shop.run(&[&both[..], &["--rate", "test-first"]].concat())
+        .shows(0, &["2 repositories", "13 of 20", "1 of 1"]);
     shop.run(&["--repo", ".", "--repo", "cart"]).refuses(&["twice"]);
 }
 

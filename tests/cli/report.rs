@@ -92,7 +92,7 @@ fn links_go_to_the_forge_without_credentials() {
     }
 }
 
-fn hostile() -> Project {
+pub fn hostile() -> Project {
     let mut project = Project::new();
     let subject =
         "<script>document.title='ran'</script> \x1b[31m ![x](y) | `\n\nTDD-Bypass: <img src=x> & ]]>";
@@ -136,6 +136,7 @@ fn a_verdict_that_could_still_change_is_marked() {
 fn many_repositories_share_one_report() {
     let (shop, mut other) = (Project::sample("shop"), Project::new());
     other.red_green("tax");
+    other.write("testfirst.toml", "policy = 'test-first'");
     let files = report(&shop, &["--repo", ".", "--repo", other.path.to_str().unwrap(), "--month", "2026-03"]);
     assert_pages_hold(&files, &["2 repositories", "5 of 11", "4 of 10", "1 of 1"]);
     shop.write("both.json", &files["audit.json"]);
@@ -157,35 +158,6 @@ fn a_page_that_is_not_a_report_is_not_replaced() {
     project.run(&["report", "--out", "site"]).refuses(&["index.html", "--out"]);
     assert_eq!(project.read("site/index.html"), "mine");
     (0..2).for_each(|_| _ = project.run(&["report"]).shows(0, &[]));
-}
-
-/// Measures the page inside frames of a phone's and a desktop's width.
-const PROBE: &str = r#"<body><iframe src="index.html" width="360"></iframe><iframe src="index.html" width="1200"></iframe>
-<script>onload = () => document.body.textContent = [...document.querySelectorAll("iframe")].map(frame => {
-  const page = frame.contentDocument, root = page.documentElement;
-  const charts = [...page.querySelectorAll("figure svg")].filter(svg => svg.getBoundingClientRect().height > 0);
-  const spills = (svg, text) => text.getBBox().x < -1 || text.getBBox().x + text.getBBox().width > svg.viewBox.baseVal.width + 1;
-  const clipped = charts.flatMap(svg => [...svg.querySelectorAll("text")].filter(text => spills(svg, text)));
-  return `[${frame.width}: charts ${charts.length >= 4}, overflow ${root.scrollWidth > root.clientWidth}, clipped ${clipped.length}, `
-    + `requests ${frame.contentWindow.performance.getEntriesByType("resource").length}, scripts ${page.scripts.length}]`;
-}).join("")</script>"#;
-
-#[test]
-#[ignore = "needs chromium"]
-fn a_browser_shows_the_charts_on_a_phone_and_a_desktop() {
-    let names = ["chromium", "chromium-browser", "google-chrome"];
-    let browser = names.iter().find_map(|name| which::which(name).ok()).expect("chromium is installed");
-    for project in [Project::sample("shop"), hostile()] {
-        project.run(&["report", "--all", "--out", "page"]).shows(0, &[]);
-        project.write("page/probe.html", PROBE);
-        let mut command = project.command(&browser);
-        command.args(["--headless", "--no-sandbox", "--allow-file-access-from-files", "--dump-dom"]);
-        command.args(["--disable-background-networking", "--disable-component-update", "--no-first-run"]);
-        command.arg(format!("--user-data-dir={}", project.outside().join("browser").display()));
-        let sound =
-            |width| format!("[{width}: charts true, overflow false, clipped 0, requests 0, scripts 0]");
-        Ran::of(command.arg(project.path.join("page/probe.html"))).shows(0, &[&sound(360), &sound(1200)]);
-    }
 }
 
 #[test]

@@ -101,7 +101,7 @@ fn the_badge_names_its_measure_period_and_direction() {
         shop.json(&["badge", "--month", "2026-04", "--rate", "compliance"])["message"],
         "100% ↑ · 2026-04"
     );
-    assert_eq!(shop.json(&["badge", "--all"])["message"], "65% · all history to 2026-04-28");
+    assert_eq!(shop.json(&["badge", "--all"])["message"], "65% · to Apr 2026");
     shop.run(&["badge", "--out", "art/badge.svg"]).shows(0, &[]);
     let svg = shop.read("art/badge.svg");
     assert!(

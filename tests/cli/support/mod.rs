@@ -5,6 +5,7 @@
 #[path = "../../../sample-repos/builder/history.rs"]
 mod history;
 pub mod import;
+pub mod months;
 pub mod python;
 #[path = "../../../sample-repos/builder/recipe.rs"]
 mod recipe;
