@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::change;
+use super::fixes::Account;
 use super::grouping::Group;
 use super::weighing::{TESTED, Weighing, confidence};
 use super::work::Work;
@@ -57,9 +58,10 @@ pub(super) fn judge(case: &Case, group: &Group, span: Span, now: i64) -> Option<
     };
     let first_test = counted().filter_map(test_time).min();
     let first_test = first_test.filter(|_| verdict < Verdict::Untested);
+    let (title, settings) = (title(&case.steps[counted().next()?.0.step]), case.classifier.settings);
     Some(Feature {
         id,
-        title: title(&case.steps[counted().next()?.0.step]).into(),
+        title: title.into(),
         verdict,
         confidence,
         doubtful,
@@ -67,6 +69,7 @@ pub(super) fn judge(case: &Case, group: &Group, span: Span, now: i64) -> Option<
         policy: Policy::default(),
         judged: false,
         compliant: false,
+        with_tests: false,
         bypassed: false,
         bypass_reason: None,
         corrected: false,
@@ -81,16 +84,21 @@ pub(super) fn judge(case: &Case, group: &Group, span: Span, now: i64) -> Option<
         first_code: instant(first_code),
         landed: instant(landed),
         provisional: verdict == Verdict::Untested && now - last_code < WEEK,
-        is_fix: main_step.facts.intent.fixes,
+        is_fix: Account::of(title, case.steps, places[main_at].step).is_fix(settings.fix.as_ref()),
+        rework: None,
+        pull_request: main_step.pull_request(),
         grouped_by: group.joined_by,
         author: main_step.commit.author.name.clone(),
-        agent: steps().filter(|step| !step.facts.sources.is_empty()).find_map(|step| step.maker().agent()),
+        agent: steps()
+            .filter(|step| !step.facts.sources.is_empty())
+            .find_map(|step| step.maker(settings).agent()),
         source_path: main.path.clone(),
         source_commit: main.commit,
         test_path: main.test_path.clone(),
         test_commit: main.test_commit,
         area: case.classifier.settings.area(&main.path),
         language: case.classifier.language(&main.path).map_or("other", |language| &language.name).into(),
+        teams: Vec::new(),
         lines,
         commits: steps().map(|step| step.commit.id).collect(),
         steps: group.steps.clone(),

@@ -12,6 +12,9 @@ pub struct Filter {
     /// Parts of a name or an address, in any letter case.
     pub authors: Vec<String>,
     pub paths: Globs,
+    /// Areas by name, or folders that hold the main change.
+    pub areas: Vec<String>,
+    pub teams: Vec<String>,
     pub verdicts: Vec<Verdict>,
 }
 
@@ -19,7 +22,13 @@ impl Filter {
     /// `author ann; path src/core`, or none if it lets everything through.
     pub fn describe(&self) -> Option<String> {
         let verdicts = self.verdicts.iter().map(|verdict| verdict.name().to_owned()).collect();
-        let lists = [("author", &self.authors), ("path", &self.paths.patterns), ("verdict", &verdicts)];
+        let lists = [
+            ("author", &self.authors),
+            ("path", &self.paths.patterns),
+            ("area", &self.areas),
+            ("team", &self.teams),
+            ("verdict", &verdicts),
+        ];
         let given = lists.iter().filter(|(_, list)| !list.is_empty());
         let parts: Vec<String> = given.map(|(name, list)| format!("{name} {}", list.join(" or "))).collect();
         (!parts.is_empty()).then(|| parts.join("; "))
@@ -35,11 +44,27 @@ impl Filter {
         let written: FxHashSet<Id> = by_authors.map(|row| row.commit).collect();
         let kept = audit.findings.select(|feature| {
             (authors.is_empty() || written.contains(&feature.source_commit))
+                && (self.areas.is_empty() || self.areas.iter().any(|area| feature.is_in_area(area)))
+                && (self.teams.is_empty() || self.teams.iter().any(|team| feature.is_owned_by(team)))
                 && (self.verdicts.is_empty() || self.verdicts.contains(&feature.verdict))
                 && (self.paths.patterns.is_empty()
                     || feature.changes.iter().any(|change| self.paths.matches(&change.path)))
         });
         Audit { filter: Some(description), ..audit.with(kept) }
+    }
+}
+
+impl Feature {
+    /// A folder counts too, since a large area is shown as its folders.
+    fn is_in_area(&self, typed: &str) -> bool {
+        let area = typed.trim().replace('\\', "/").trim_start_matches("./").trim_matches('/').to_lowercase();
+        self.area.to_lowercase() == area || self.source_path.to_lowercase().starts_with(&(area + "/"))
+    }
+
+    /// `@shop/billing` may be typed as `shop/billing` or `billing`.
+    fn is_owned_by(&self, typed: &str) -> bool {
+        let team = typed.trim().trim_start_matches('@').to_lowercase();
+        self.teams.iter().any(|own| own.trim_start_matches('@') == team || own.ends_with(&format!("/{team}")))
     }
 }
 

@@ -7,35 +7,47 @@ mod corrections;
 mod explanation;
 mod feature;
 mod filter;
+mod fixes;
 mod grouping;
+mod measure;
 mod model;
+mod movement;
 mod period;
 mod policy;
 mod proof;
+mod rework;
+mod risk;
 mod saved;
 mod shift;
 mod squashes;
 mod summary;
 #[cfg(test)]
 mod tests;
+mod trend;
+mod unit;
 mod weighing;
 mod window;
 mod work;
 
-pub use breakdown::{Group, GroupKey, all_features};
+pub use breakdown::{Group, GroupKey, Member, NO_AGENT, all_features};
 pub use bypass::BYPASS_TRAILER;
 pub use corrections::names;
 pub use explanation::Explanation;
 pub use filter::Filter;
+pub use measure::{Headline, Measure};
 pub use model::*;
-pub use period::{Period, Unit};
+pub use movement::{GroupMovement, Movement, Sides};
+pub use period::{Period, Shortfall};
 pub use proof::ReplayOutcome;
 use rayon::prelude::*;
+pub use risk::Activity;
 pub use saved::{Digest, Saved};
-pub use shift::{Direction, Shift};
+pub use shift::{Direction, FEWEST, Shift};
 pub use summary::{Rate, Summary};
+pub use trend::{GroupTrend, Trend};
+pub use unit::Unit;
 pub use weighing::{Weighing, confidence};
-pub use window::{Window, midnight, parse_month};
+pub use window::{Window, midnight};
 
 use crate::code::Classifier;
 pub use crate::config::Verdict;
@@ -75,7 +87,11 @@ pub fn judge(mined: &mut Mined, terms: Terms) -> Findings {
     let is_listed = |(step, home): &(&Step, Option<String>)| {
         home.is_some() || (step.in_range && terms.span.holds(step.landed))
     };
-    let rows = steps.par_iter().zip(homes).filter(is_listed).map(|(step, home)| CommitRow::new(step, home));
+    let rows = steps
+        .par_iter()
+        .zip(homes)
+        .filter(is_listed)
+        .map(|(step, home)| CommitRow::new(step, home, terms.settings));
     Findings { features, commits: rows.collect() }
 }
 

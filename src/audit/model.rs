@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize, Serializer};
 
 use super::{ReplayOutcome, Summary, Verdict, Weighing, Window};
 use crate::code::{Exemption, Kind};
-use crate::config::Policy;
+use crate::config::{Policy, Settings};
 use crate::history::Id;
 use crate::link::Rules;
 use crate::mine::Step;
@@ -23,8 +23,12 @@ pub struct Audit {
     /// What was asked for, such as `HEAD` or `main..topic`.
     pub revision: String,
     pub tip: Id,
+    /// When the tip was committed.
+    pub newest: DateTime<Utc>,
     pub window: Window,
     pub policy: Policy,
+    /// The percentage that the team aims for.
+    pub target: Option<f64>,
     /// Whether this is a rough estimate from names alone.
     pub paths_only: bool,
     /// In words, the filter that chose its features.
@@ -60,6 +64,8 @@ pub struct Feature {
     pub policy: Policy,
     pub judged: bool,
     pub compliant: bool,
+    /// Whether its tests landed with it, in whatever order.
+    pub with_tests: bool,
     pub bypassed: bool,
     pub bypass_reason: Option<String>,
     /// Whether `verdict` is a person's. Then `original_verdict` is ours.
@@ -81,6 +87,10 @@ pub struct Feature {
     /// Whether a test that is yet to be written could still change the verdict.
     pub provisional: bool,
     pub is_fix: bool,
+    /// Only where a command has traced it.
+    #[serde(skip)]
+    pub rework: Option<Rework>,
+    pub pull_request: Option<u64>,
     pub grouped_by: Grouping,
     pub author: String,
     pub agent: Option<String>,
@@ -91,6 +101,8 @@ pub struct Feature {
     pub test_commit: Option<Id>,
     pub area: String,
     pub language: String,
+    /// The owners of `source_path`, by `CODEOWNERS` at the tip.
+    pub teams: Vec<String>,
     /// Changed lines of production code, by verdict.
     pub lines: BTreeMap<Verdict, u32>,
     pub commits: Vec<Id>,
@@ -101,6 +113,30 @@ pub struct Feature {
     pub changes: Vec<Change>,
     #[serde(skip)]
     pub weighing: Weighing,
+}
+
+/// What became of a feature.
+#[derive(Clone, Debug, Default)]
+pub struct Rework {
+    /// The first bug fix that changed its lines.
+    pub fix: Option<LaterFix>,
+    /// Whether the history goes on for the whole 30 days. Only such features can be compared fairly.
+    pub is_complete: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct LaterFix {
+    pub id: String,
+    pub title: String,
+    pub commit: Id,
+    pub landed: DateTime<Utc>,
+}
+
+impl Rework {
+    /// None while a fix could still come.
+    pub fn was_fixed(&self) -> Option<bool> {
+        (self.is_complete || self.fix.is_some()).then_some(self.fix.is_some())
+    }
 }
 
 /// The strongest evidence that made several commits one feature.
@@ -210,8 +246,8 @@ impl CommitRow {
         self.commit == commit || self.landed_with == Some(commit)
     }
 
-    pub(super) fn new(step: &Step, feature: Option<String>) -> Self {
-        let (commit, maker) = (&step.commit, step.maker());
+    pub(super) fn new(step: &Step, feature: Option<String>, settings: &Settings) -> Self {
+        let (commit, maker) = (&step.commit, step.maker(settings));
         Self {
             commit: commit.id,
             feature,

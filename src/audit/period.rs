@@ -1,73 +1,94 @@
-//! Calendar periods, and the window that came before another.
+//! A window as calendar periods, the window before it, and the part of it that a history misses.
 
 use std::collections::BTreeMap;
 use std::iter::successors;
 
-use chrono::{DateTime, Datelike, Days, Months, NaiveDate, Utc};
+use chrono::{DateTime, Datelike, Months, NaiveDate, TimeDelta, Utc};
 use serde::Serialize;
 
-use super::{Feature, Summary, Window, midnight};
+use super::{Audit, Member, Summary, Unit, Window, midnight};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Unit {
-    Day,
-    /// An ISO week, from Monday.
-    Week,
-    Month,
-    Year,
-}
+/// A long weekend without a commit leaves a period whole.
+const QUIET: TimeDelta = TimeDelta::days(3);
+/// A clone whose newest commit is older than this has probably not been fetched.
+const STALE: TimeDelta = TimeDelta::days(30);
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Period {
-    /// `2026-03-02`, `2026-W10`, `2026-03` or `2026`.
+    /// `2026-03-02`, `2026-W10`, `2026-03`, `2026-Q1` or `2026`.
     pub period: String,
     pub start: NaiveDate,
+    /// Whether the window or the history covers only a part of it.
+    pub partial: bool,
     #[serde(flatten)]
     pub summary: Summary,
+    #[serde(skip)]
+    pub members: Vec<Member>,
+}
+
+/// Why the figures may not be those of the whole period, or of today.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Shortfall {
+    /// The period is not over.
+    Unfinished,
+    /// The history stops before the period does.
+    EndsEarly,
+    /// The window ends at the newest commit, and that is old.
+    Stale,
+}
+
+impl Shortfall {
+    pub fn of(end: DateTime<Utc>, newest: DateTime<Utc>, now: DateTime<Utc>) -> Option<Self> {
+        match end - newest {
+            gap if gap == TimeDelta::seconds(1) => (now - newest > STALE).then_some(Self::Stale),
+            gap if gap <= TimeDelta::zero() => None,
+            _ if now < end => Some(Self::Unfinished),
+            gap => (gap > QUIET).then_some(Self::EndsEarly),
+        }
+    }
+}
+
+impl Audit {
+    /// A range or a named revision ends where it was asked to.
+    pub fn shortfall(&self) -> Option<Shortfall> {
+        let shortfall = Shortfall::of(self.window.end?, self.newest, Utc::now())?;
+        let is_asked = if shortfall == Shortfall::Stale {
+            self.revision != "HEAD"
+        } else {
+            self.revision.contains("..")
+        };
+        (!is_asked).then_some(shortfall)
+    }
 }
 
 impl Unit {
-    pub fn name(self) -> &'static str {
-        ["day", "week", "month", "year"][self as usize]
-    }
-
-    pub fn label(self, day: NaiveDate) -> String {
-        day.format(["%F", "%G-W%V", "%Y-%m", "%Y"][self as usize]).to_string()
-    }
-
-    /// The first day of the period that holds `day`.
-    pub fn start(self, day: NaiveDate) -> NaiveDate {
-        let into = [0, day.weekday().num_days_from_monday(), day.day0(), day.ordinal0()][self as usize];
-        day - Days::new(into.into())
-    }
-
-    fn next(self, start: NaiveDate) -> NaiveDate {
-        match self {
-            Self::Day => start + Days::new(1),
-            Self::Week => start + Days::new(7),
-            Self::Month => start + Months::new(1),
-            Self::Year => start + Months::new(12),
-        }
-    }
-
     /// Every period of `window`, empty ones too. An open end of the window is its outermost feature.
-    pub fn periods<'a>(
-        self,
-        window: &Window,
-        features: impl IntoIterator<Item = &'a Feature>,
-    ) -> Vec<Period> {
-        let mut members: BTreeMap<NaiveDate, Vec<&Feature>> = BTreeMap::new();
-        for feature in features {
-            members.entry(self.start(window.day(feature.landed))).or_default().push(feature);
+    /// `newest` is when the history ends.
+    pub fn periods(self, window: &Window, members: Vec<Member>, newest: DateTime<Utc>) -> Vec<Period> {
+        let mut held: BTreeMap<NaiveDate, Vec<Member>> = BTreeMap::new();
+        for member in members {
+            held.entry(self.start(window.day(member.landed))).or_default().push(member);
         }
-        let first = window.first_day().map(|day| self.start(day)).or(members.keys().next().copied());
-        let last = window.last_day().or(members.keys().next_back().copied());
+        let first = window.first_day().map(|day| self.start(day)).or(held.keys().next().copied());
+        let last = window.last_day().or(held.keys().next_back().copied());
         let starts =
             successors(first, |start| Some(self.next(*start))).take_while(|start| Some(*start) <= last);
-        let period = |start| Period {
-            period: self.label(start),
-            start,
-            summary: Summary::of(members.remove(&start).unwrap_or_default()),
+        let now = Utc::now();
+        let period = |start| {
+            let [from, to] = [start, self.next(start)].map(|day| midnight(day, window.timezone));
+            let members = held.remove(&start).unwrap_or_default();
+            Period {
+                period: self.label(start),
+                start,
+                partial: window.start > Some(from)
+                    || window.end.is_some_and(|end| end < to && end <= newest)
+                    || matches!(
+                        Shortfall::of(to, newest, now),
+                        Some(Shortfall::Unfinished | Shortfall::EndsEarly)
+                    ),
+                summary: members.iter().map(|member| member.summary).sum(),
+                members,
+            }
         };
         starts.map(period).collect()
     }
@@ -84,6 +105,11 @@ impl Window {
 
     pub fn last_day(&self) -> Option<NaiveDate> {
         Some(self.day(self.end? - chrono::Duration::seconds(1)))
+    }
+
+    /// Whether it is one month, one quarter, and so on.
+    pub fn is(&self, unit: Unit) -> bool {
+        self.first_day().is_some_and(|day| self.label == unit.label(day))
     }
 
     pub fn holds(&self, time: DateTime<Utc>) -> bool {
@@ -110,7 +136,10 @@ impl Window {
         let earlier = match month(after) - month(first) {
             _ if !is_whole_days => start - (end - start),
             _ if first.day() > 1 || after.day() > 1 => midnight(first - (after - first), zone),
-            1 => return Some(Self::month(first - Months::new(1), zone)),
+            1 => return Some(Self::calendar(Unit::Month, first - Months::new(1), zone)),
+            3 if self.is(Unit::Quarter) => {
+                return Some(Self::calendar(Unit::Quarter, first - Months::new(3), zone));
+            }
             months => midnight(first - Months::new(months.unsigned_abs()), zone),
         };
         Some(Self::between(Some(earlier), Some(start), zone))

@@ -9,6 +9,7 @@ impl Feature {
     pub fn apply(&mut self, policy: Policy) {
         let is_order_hidden = policy == Policy::TestFirst && self.verdict == Verdict::Squashed;
         self.policy = policy;
+        self.with_tests = self.lands_with_tests();
         self.judged = self.verdict < Verdict::Unknown && !is_order_hidden;
         self.compliant = self.judged && (self.meets(policy) || self.bypassed);
     }

@@ -3,7 +3,8 @@
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::{Audit, SCHEMA, Summary, all_features};
+use super::summary::Standing;
+use super::{Audit, Headline, Measure, Member, Movement, SCHEMA, Shift, Sides, Summary, all_features};
 use crate::config::Policy;
 
 /// One audit as it is, or several under their total.
@@ -38,6 +39,45 @@ pub struct Digest {
     #[serde(default)]
     pub paths_only: bool,
     pub filter: Option<String>,
+    /// None for repositories that do not share one.
+    pub target: Option<f64>,
+    #[serde(skip)]
+    pub members: Vec<Member>,
+    #[serde(skip)]
+    pub is_fleet: bool,
+}
+
+/// The features of a saved audit. An audit by groups has none.
+#[derive(Deserialize)]
+struct Listed {
+    #[serde(default)]
+    repository: String,
+    #[serde(default)]
+    features: Vec<SavedFeature>,
+    #[serde(default)]
+    repositories: Vec<Listed>,
+}
+
+#[derive(Deserialize)]
+struct SavedFeature {
+    #[serde(flatten)]
+    member: Member,
+    #[serde(flatten)]
+    standing: Standing,
+}
+
+impl Listed {
+    fn members(self) -> Vec<Member> {
+        let member = |SavedFeature { mut member, standing }| {
+            (member.repository, member.summary) = (self.repository.clone(), standing.summary());
+            member
+        };
+        self.features
+            .into_iter()
+            .map(member)
+            .chain(self.repositories.into_iter().flat_map(Self::members))
+            .collect()
+    }
 }
 
 #[derive(Debug, Deserialize, Serialize)]
@@ -60,7 +100,29 @@ impl Digest {
             policy: audits.iter().all(|audit| audit.policy == first.policy).then_some(first.policy),
             paths_only: first.paths_only,
             filter: first.filter.clone(),
+            target: first.target.filter(|_| audits.iter().all(|audit| audit.target == first.target)),
+            members: Member::all(audits),
+            is_fleet: audits.len() > 1,
         }
+    }
+
+    /// The rate that was asked for, or else the policy's own. The target is for the policy's.
+    pub fn headline(&self, asked: Option<Measure>) -> Headline {
+        let own = Measure::of_policy(self.policy);
+        let measure = asked.unwrap_or(own);
+        Headline { measure, target: self.target.filter(|_| measure == own) }
+    }
+
+    pub fn since<'a>(&'a self, before: &'a Self) -> Sides<'a> {
+        Sides { before: &before.members, after: &self.members, is_fleet: self.is_fleet || before.is_fleet }
+    }
+
+    pub fn movement_since(&self, before: &Self, measure: Measure) -> Movement {
+        if self.is_fleet || before.is_fleet {
+            return self.since(before).movement(measure);
+        }
+        let shift = Shift::between(measure.rate(&before.summary), measure.rate(&self.summary));
+        Movement { before: before.summary, after: self.summary, shift, left_out: Vec::new() }
     }
 
     pub fn parse(json: &str) -> Result<Self> {
@@ -68,8 +130,18 @@ impl Digest {
         let json = json.trim_start_matches('\u{feff}');
         let Versioned { schema } = serde_json::from_str(json).context(UNREADABLE)?;
         ensure!(schema <= SCHEMA, "it has schema {schema}, from a newer release; upgrade testfirst");
-        let digest: Self = serde_json::from_str(json).context(UNREADABLE)?;
+        let mut digest: Self = serde_json::from_str(json).context(UNREADABLE)?;
         ensure!(digest.summary.adds_up(), "its counts do not add up; save the audit again");
+        let listed: Listed = serde_json::from_str(json).context(UNREADABLE)?;
+        digest.is_fleet = !listed.repositories.is_empty();
+        digest.members = listed.members();
+        // An older release saved fewer counts, which its features still show.
+        let counted: Summary = digest.members.iter().map(|member| member.summary).sum();
+        let summary = &mut digest.summary;
+        summary.with_tests =
+            summary.with_tests.max(summary.test_first + summary.same_commit + summary.squashed);
+        summary.witnessed = summary.witnessed.max(counted.witnessed);
+        summary.witnessed_in_squashes = summary.witnessed_in_squashes.max(counted.witnessed_in_squashes);
         Ok(digest)
     }
 }
@@ -77,6 +149,14 @@ impl Digest {
 impl Summary {
     fn adds_up(&self) -> bool {
         let verdicts: u128 = super::Verdict::ALL.iter().map(|verdict| self.count(*verdict) as u128).sum();
-        verdicts == self.features as u128 && self.compliant <= self.judged && self.judged <= self.features
+        verdicts == self.features as u128
+            && self.compliant <= self.judged
+            && self.judged <= self.features
+            && self.with_tests <= self.features - self.exempt - self.unknown
+            && self.witnessed_in_squashes <= self.squashed
+            && self
+                .witnessed
+                .checked_sub(self.witnessed_in_squashes)
+                .is_some_and(|rest| rest <= self.same_commit)
     }
 }

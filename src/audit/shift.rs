@@ -6,8 +6,8 @@ use super::Rate;
 
 /// The normal quantile for 95% confidence.
 const Z: f64 = 1.96;
-/// With fewer features than this on either side, no difference is a trend.
-const FEWEST: usize = 5;
+/// With fewer features than this a rate says little, and no difference is a trend.
+pub const FEWEST: usize = 5;
 /// Below this, one feature moves a rate by more than five points.
 const SMALL: usize = 20;
 

@@ -1,10 +1,10 @@
-//! Counts of features, and the two rates.
+//! Counts of features, and the rates that follow from them.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Feature, Verdict};
+use super::{Feature, SelfReport, Verdict};
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Serialize)]
 pub struct Summary {
@@ -21,6 +21,58 @@ pub struct Summary {
     pub corrected: usize,
     pub judged: usize,
     pub compliant: usize,
+    #[serde(default)]
+    pub with_tests: usize,
+    /// Same-commit and squashed features whose test a hook saw fail first.
+    #[serde(default)]
+    pub witnessed: usize,
+    #[serde(default)]
+    pub witnessed_in_squashes: usize,
+    #[serde(default)]
+    pub doubtful: usize,
+}
+
+/// What counting needs of a feature. An audit saved by an older release lacks some of it.
+#[derive(Deserialize)]
+pub(super) struct Standing {
+    verdict: Verdict,
+    judged: bool,
+    compliant: bool,
+    bypassed: bool,
+    evidence: Option<SelfReport>,
+    #[serde(default)]
+    with_tests: bool,
+    #[serde(default)]
+    corrected: bool,
+    #[serde(default)]
+    doubtful: bool,
+}
+
+impl Standing {
+    fn of(feature: &Feature) -> Self {
+        let Feature {
+            verdict, judged, compliant, bypassed, evidence, with_tests, corrected, doubtful, ..
+        } = *feature;
+        Self { verdict, judged, compliant, bypassed, evidence, with_tests, corrected, doubtful }
+    }
+
+    pub fn summary(&self) -> Summary {
+        let is_witnessed = |verdict| self.verdict == verdict && self.evidence == Some(SelfReport::Witnessed);
+        let mut summary = Summary {
+            features: 1,
+            bypassed: self.bypassed.into(),
+            corrected: self.corrected.into(),
+            judged: self.judged.into(),
+            compliant: self.compliant.into(),
+            with_tests: (self.with_tests || self.verdict <= Verdict::Squashed).into(),
+            witnessed: (is_witnessed(Verdict::SameCommit) || is_witnessed(Verdict::Squashed)).into(),
+            witnessed_in_squashes: is_witnessed(Verdict::Squashed).into(),
+            doubtful: self.doubtful.into(),
+            ..Summary::default()
+        };
+        *summary.counter(self.verdict) = 1;
+        summary
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,16 +83,7 @@ pub struct Rate {
 
 impl Summary {
     pub fn of<'a>(features: impl IntoIterator<Item = &'a Feature>) -> Self {
-        let mut summary = Self::default();
-        for feature in features {
-            summary.features += 1;
-            *summary.counter(feature.verdict) += 1;
-            summary.bypassed += usize::from(feature.bypassed);
-            summary.corrected += usize::from(feature.corrected);
-            summary.judged += usize::from(feature.judged);
-            summary.compliant += usize::from(feature.compliant);
-        }
-        summary
+        features.into_iter().map(|feature| Standing::of(feature).summary()).sum()
     }
 
     fn counter(&mut self, verdict: Verdict) -> &mut usize {
@@ -59,12 +102,27 @@ impl Summary {
         *self.counter(verdict)
     }
 
-    /// A hidden order is neither credit nor blame, so squashed features are left out.
+    fn tested(&self) -> usize {
+        self.test_first + self.same_commit + self.squashed + self.test_after
+    }
+
+    pub fn with_tests_rate(&self) -> Rate {
+        Rate { part: self.with_tests, whole: self.tested() + self.untested }
+    }
+
+    /// A squash's hidden order is neither credit nor blame, so it is left out unless a hook witnessed it.
     pub fn test_first_rate(&self) -> Rate {
-        Rate {
-            part: self.test_first,
-            whole: self.test_first + self.same_commit + self.test_after + self.untested,
-        }
+        let hidden = self.squashed - self.witnessed_in_squashes;
+        Rate { part: self.test_first + self.witnessed, whole: self.tested() + self.untested - hidden }
+    }
+
+    /// Of the tested features, those for which we know whether the test came first.
+    pub fn order_shown(&self) -> Rate {
+        Rate { part: self.test_first + self.witnessed + self.test_after, whole: self.tested() }
+    }
+
+    pub fn hides_most_order(&self) -> bool {
+        2 * self.order_shown().part < self.tested()
     }
 
     pub fn compliance_rate(&self) -> Rate {
@@ -82,6 +140,10 @@ impl std::iter::Sum for Summary {
             total.corrected += part.corrected;
             total.judged += part.judged;
             total.compliant += part.compliant;
+            total.with_tests += part.with_tests;
+            total.witnessed += part.witnessed;
+            total.witnessed_in_squashes += part.witnessed_in_squashes;
+            total.doubtful += part.doubtful;
         }
         total
     }

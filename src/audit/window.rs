@@ -1,11 +1,12 @@
 //! The stretch of time that an audit covers, and the ways people type dates.
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use chrono::{DateTime, Datelike, Days, Months, NaiveDate, NaiveDateTime, TimeZone, Utc};
 use chrono_tz::Tz;
 use serde::Serialize;
 
 use super::instant;
+use super::unit::Unit;
 use crate::mine::Span;
 
 const DEFAULT_DAYS: i64 = 30;
@@ -47,11 +48,33 @@ impl Window {
         Self::between(Some(instant(tip - DEFAULT_DAYS * 86_400)), Some(instant(tip + 1)), timezone)
     }
 
-    /// The month that holds `day`.
-    pub fn month(day: NaiveDate, timezone: Tz) -> Self {
-        let first = day - Days::new(day.day0().into());
-        let (start, end) = (midnight(first, timezone), midnight(first + Months::new(1), timezone));
-        Self { label: first.format("%Y-%m").to_string(), start: Some(start), end: Some(end), timezone }
+    /// The month, quarter or other calendar period that holds `day`.
+    pub fn calendar(unit: Unit, day: NaiveDate, timezone: Tz) -> Self {
+        let first = unit.start(day);
+        let (start, end) = (midnight(first, timezone), midnight(unit.next(first), timezone));
+        Self { label: unit.label(first), start: Some(start), end: Some(end), timezone }
+    }
+
+    pub fn month(typed: &str, timezone: Tz) -> Result<Self> {
+        Ok(Self::calendar(Unit::Month, parse_month(typed, timezone)?, timezone))
+    }
+
+    pub fn quarter(typed: &str, timezone: Tz) -> Result<Self> {
+        let this = Unit::Quarter.start(today(timezone));
+        let first = match words(typed).trim_end_matches(" quarter") {
+            "last" | "previous" => Some(this - Months::new(3)),
+            "this" | "current" => Some(this),
+            _ => parse_quarter(typed),
+        };
+        let first =
+            first.with_context(|| format!("`{typed}` is not a quarter; write it as 2026-Q1, or `last`"))?;
+        Ok(Self::calendar(Unit::Quarter, first, timezone))
+    }
+
+    /// A month or a quarter, whichever the text names.
+    pub fn named(typed: &str, timezone: Tz) -> Result<Self> {
+        let is_quarter = typed.contains(['q', 'Q']);
+        if is_quarter { Self::quarter(typed, timezone) } else { Self::month(typed, timezone) }
     }
 
     /// From the start of the day `since` to the end of the day `until`; either may give a time.
@@ -95,6 +118,9 @@ fn parse_bound(text: &str, days_later: u64, zone: Tz) -> Result<DateTime<Utc>> {
     let exact = parse_instant(text).or_else(|| Some(zone.from_local_datetime(&local?).earliest()?.to_utc()));
     if let Some(time) = exact {
         return Ok(time + chrono::Duration::seconds(days_later as i64));
+    }
+    if let Some(quarter) = parse_quarter(text) {
+        return Ok(midnight(quarter + Months::new(3 * days_later as u32), zone));
     }
     match (parse_day(text, zone), parse_month(text, zone)) {
         (Ok(day), _) => Ok(midnight(day + Days::new(days_later), zone)),
@@ -145,8 +171,21 @@ fn parse_day(text: &str, zone: Tz) -> Result<NaiveDate> {
     }
 }
 
+/// The first day of `2026-Q1`, `2026q1` or `Q1 2026`.
+fn parse_quarter(text: &str) -> Option<NaiveDate> {
+    let text = text.to_lowercase();
+    let (before, after) = text.split_once('q')?;
+    let (number, rest) = after.split_at_checked(1)?;
+    let year = format!("{before}{rest}")
+        .trim_matches([' ', '-', '/', '_', '.'])
+        .parse()
+        .ok()
+        .filter(|year| YEARS.contains(year))?;
+    NaiveDate::from_ymd_opt(year, number.parse::<u32>().ok()?.checked_sub(1)? * 3 + 1, 1)
+}
+
 /// The first day of a month. `last` is the one before today's.
-pub fn parse_month(text: &str, zone: Tz) -> Result<NaiveDate> {
+fn parse_month(text: &str, zone: Tz) -> Result<NaiveDate> {
     let this_month = today(zone) - Days::new(today(zone).day0().into());
     match words(text).trim_end_matches(" month") {
         "last" | "previous" => Ok(this_month - Months::new(1)),

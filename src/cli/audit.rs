@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::Status;
 use super::common::{Format, FormatArg, write_json};
-use super::fleet::{FleetArgs, VerdictArgs};
+use super::fleet::{FleetArgs, RateArg, VerdictArgs};
 use super::scope::WindowArgs;
 use crate::audit::{GroupKey, SCHEMA, Saved, Summary, all_features};
 use crate::render::audit::Listing;
@@ -33,9 +33,11 @@ pub struct Args {
     /// How many features the table lists before it sums up the rest; 0 lists all
     #[arg(long, value_name = "N", default_value_t = 100)]
     limit: usize,
-    /// A row for each author, area, file, language, agent or repository, instead of each feature
+    /// A row for each area, team, file, language, agent, author or repository, instead of each feature
     #[arg(long, value_name = "KEY")]
     group: Option<GroupKey>,
+    #[command(flatten)]
+    rate: RateArg,
     #[command(flatten)]
     fleet: FleetArgs,
     #[command(flatten)]
@@ -45,12 +47,14 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
-    let fleet = args.fleet.open()?.with_verdicts(&args.verdicts);
+    let mut fleet = args.fleet.open()?.with_verdicts(&args.verdicts).for_groups(args.group)?;
+    fleet.traces_rework = args.group.is_none() && matches!(args.output.format, Format::Csv | Format::Jsonl);
     let audits = fleet.audit(&fleet.window(&args.window)?)?;
     let listing = Listing {
         audits: &audits,
         limit: if args.limit == 0 { usize::MAX } else { args.limit },
         group: args.group,
+        rate: args.rate.rate,
         has_rates: args.verdicts.verdict.is_empty(),
     };
     match (args.output.format, args.group) {
@@ -61,10 +65,10 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
         (Format::Json, None) => write_json(out, &Saved::of(&audits))?,
         (format, None) => format.write(out, &(), || Sheet::from(table::features(&audits)))?,
         (format, Some(key)) => {
-            let (groups, summary) = (key.groups(&audits), Summary::of(all_features(&audits)));
+            let (groups, summary) = (key.groups_of(&audits), Summary::of(all_features(&audits)));
             let answer = json!({"schema": SCHEMA, "window": audits[0].window, "paths_only": fleet.method.paths_only, "summary": summary, "groups": groups});
-            let rows = groups.iter().map(|group| (group.name.as_str(), group.summary));
-            format.write(out, &answer, || rates::counts_sheet(key.name(), rows))?;
+            let rows = groups.iter().map(|group| ([group.name.as_str()], group.summary));
+            format.write(out, &answer, || rates::counts_sheet([key.name()], rows))?;
         }
     }
     Ok(Status::Answered)

@@ -9,10 +9,10 @@ use clap::ValueEnum;
 
 use super::Status;
 use super::common::write_json;
-use super::fleet::FleetArgs;
+use super::fleet::{FleetArgs, RateArg};
 use super::scope::WindowArgs;
-use crate::audit::{Summary, Window, all_features, instant};
-use crate::render::badge::{self, Badge};
+use crate::audit::Window;
+use crate::render::badge::Badge;
 use crate::render::destination;
 
 /// How many windows the sparkline shows, the badge's own included.
@@ -23,15 +23,14 @@ const POINTS: usize = 6;
 #[command(after_help = "\
 Examples:
   testfirst badge --out badge.svg
-  testfirst badge --month last --rate compliance --out badge.svg
+  testfirst badge --month last --rate test-first --out badge.svg
   testfirst badge --format json        for a Shields endpoint")]
 pub struct Args {
     /// The file to write [default: standard output]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
-    /// Which rate to show
-    #[arg(long, value_enum, default_value = "test-first", ignore_case = true)]
-    rate: Measure,
+    #[command(flatten)]
+    rate: RateArg,
     /// A picture, or a Shields endpoint object [default: svg, or json for --out FILE.json]
     #[arg(long, value_enum, ignore_case = true)]
     format: Option<Format>,
@@ -39,12 +38,6 @@ pub struct Args {
     fleet: FleetArgs,
     #[command(flatten)]
     window: WindowArgs,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Measure {
-    TestFirst,
-    Compliance,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -79,18 +72,5 @@ fn measure(args: &Args) -> Result<Badge> {
         successors(Some(window.clone()), |later| fleet.previous(later)).take(POINTS).collect();
     windows.reverse();
     let reaches: Vec<Window> = windows.iter().map(|earlier| window.reaching_back_to(earlier.start)).collect();
-    let audits = fleet.audit_longest(&reaches)?;
-    let (name, rate): (_, fn(&Summary) -> _) = match args.rate {
-        Measure::TestFirst => ("test-first", Summary::test_first_rate),
-        Measure::Compliance => ("TDD compliance", Summary::compliance_rate),
-    };
-    let rate_in =
-        |window: &Window| rate(&Summary::of(all_features(&audits).filter(|it| window.holds(it.landed))));
-    let estimate = if fleet.method.paths_only { " (estimate)" } else { "" };
-    let filter = audits[0].filter.as_ref().map(|filter| format!(", {filter}")).unwrap_or_default();
-    Ok(Badge {
-        label: format!("{name}{estimate}{filter}"),
-        period: badge::period(&window, instant(fleet.tip_time())),
-        rates: windows.iter().map(rate_in).collect(),
-    })
+    Ok(Badge::of(&fleet.audit_longest(&reaches)?, &windows, args.rate.rate))
 }

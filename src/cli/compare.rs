@@ -3,27 +3,34 @@
 use std::io::Write;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
 use super::Status;
 use super::common::FormatArg;
-use super::fleet::FleetArgs;
-use crate::audit::{Digest, SCHEMA, Shift, Window, parse_month};
+use super::fleet::{FleetArgs, RateArg};
+use crate::audit::{Digest, GroupKey, Measure, SCHEMA, Window};
+use crate::file;
 use crate::render::{rates, trend};
 
-/// Put two months, date ranges or saved audits side by side
+/// Put two months, quarters, date ranges or saved audits side by side
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   testfirst compare 2026-03 2026-04
-  testfirst compare 2026-01-01..2026-03-31 2026-04-01..2026-06-30
+  testfirst compare 2026-Q1 2026-Q2 --group area      which areas got worse
+  testfirst compare 2026-03-01..2026-03-15 2026-03-16..2026-03-31
   testfirst compare reports/2026-03/audit.json last")]
 pub struct Args {
-    /// A month, FIRST-DAY..LAST-DAY, or a file from `audit --format json`
+    /// A month, a quarter, FIRST-DAY..LAST-DAY, or a file from `audit --format json`
     before: String,
     /// The same, for the other side
     after: String,
+    /// A row for each area, team, file, language, agent, author or repository
+    #[arg(long, value_name = "KEY")]
+    group: Option<GroupKey>,
+    #[command(flatten)]
+    rate: RateArg,
     #[command(flatten)]
     output: FormatArg,
     #[command(flatten)]
@@ -31,51 +38,81 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
-    let (before, after) = (side(&args.before, &args.fleet)?, side(&args.after, &args.fleet)?);
+    let ((before, _), (after, caveats)) = (side(&args.before, args)?, side(&args.after, args)?);
+    let headline = after.headline(args.rate.rate);
+    let groups = args.group.map(|key| (key, after.since(&before).by_group(key, headline.measure)));
+    let labels = [&before, &after].map(|side| side.window.label.as_str());
     let format = args.output.format;
     if format.is_prose() {
         let filter = after.filter.iter().filter(|_| before.filter == after.filter);
-        let above: Vec<String> = filter.map(|filter| format!("Only {filter}")).collect();
-        format.write_prose(
-            out,
-            &above,
-            &trend::comparison(&before, &after),
-            &trend::conclusions(&before, &after),
-        )?;
+        let mut above: Vec<String> = filter.map(|filter| format!("Only {filter}")).collect();
+        let mut below = trend::conclusions(headline, &before, &after);
+        below.extend(caveats.iter().map(|caveat| format!("{}: {caveat}", labels[1])));
+        let sheet = match &groups {
+            Some((key, groups)) => {
+                above.insert(0, format!("{}, by {}", rates::title(headline.measure), key.name()));
+                below.insert(
+                    0,
+                    trend::fallen(*key, groups.iter().map(|it| (it.name.as_str(), it.movement.shift))),
+                );
+                trend::compared_groups(*key, headline.measure, labels, groups)
+            }
+            None => trend::comparison(headline, &before, &after),
+        };
+        format.write_prose(out, &above, &sheet, &below)?;
         return Ok(Status::Answered);
     }
-    let (old, new) = (before.summary, after.summary);
-    let answer = json!({
+    let shift = |measure| after.movement_since(&before, measure).shift;
+    let mut answer = json!({
         "schema": SCHEMA,
-        "periods": [before.window.label, after.window.label],
+        "periods": labels,
         "paths_only": before.paths_only || after.paths_only,
-        "before": old,
-        "after": new,
-        "test_first_shift": Shift::between(old.test_first_rate(), new.test_first_rate()),
-        "compliance_shift": Shift::between(old.compliance_rate(), new.compliance_rate()),
+        "rate": headline.measure,
+        "before": before.summary,
+        "after": after.summary,
+        "shift": shift(headline.measure),
+        "test_first_shift": shift(Measure::TestFirst),
+        "compliance_shift": shift(Measure::Compliance),
     });
-    let rows = [&before, &after].map(|side| (side.window.label.as_str(), side.summary));
-    format.write(out, &answer, || rates::counts_sheet("period", rows.into_iter()))?;
+    if let Some((_, groups)) = &groups {
+        answer["groups"] = json!(groups);
+    }
+    format.write(out, &answer, || match &groups {
+        Some((key, groups)) => {
+            let rows = groups.iter().flat_map(|it| {
+                [([&*it.name, labels[0]], it.movement.before), ([&*it.name, labels[1]], it.movement.after)]
+            });
+            rates::counts_sheet([key.name(), "period"], rows)
+        }
+        None => rates::counts_sheet(
+            ["period"],
+            [([labels[0]], before.summary), ([labels[1]], after.summary)].into_iter(),
+        ),
+    })?;
     Ok(Status::Answered)
 }
 
-/// A saved audit needs no repository.
-fn side(text: &str, fleet: &FleetArgs) -> Result<Digest> {
+/// One side, and what it misses of its period. A saved audit needs no repository.
+fn side(text: &str, args: &Args) -> Result<(Digest, Vec<String>)> {
     if Path::new(text).is_file() || text.to_lowercase().ends_with(".json") {
-        let read = || Digest::parse(&std::fs::read_to_string(text)?);
-        return read().with_context(|| format!("cannot read {text}"));
+        let read = || Digest::parse(&file::read_text(Path::new(text))?);
+        let digest = read().with_context(|| format!("cannot read {text}"))?;
+        ensure!(
+            args.group.is_none() || digest.members.len() == digest.summary.features,
+            "{text} lists no features to group; save it again without --group"
+        );
+        return Ok((digest, Vec::new()));
     }
-    let fleet = fleet.open()?;
+    let fleet = args.fleet.open()?.for_groups(args.group)?;
     let zone = fleet.targets[0].settings.timezone.0;
     let window = match text.split_once("..").or_else(|| text.split_once(" to ")) {
         Some((since, until)) => {
             let [since, until] = [since, until].map(|day| Some(day).filter(|day| !day.is_empty()));
             Window::typed(since, until, zone)?
         }
-        None => {
-            let remedy = "each side is a month, FIRST-DAY..LAST-DAY or a saved audit";
-            Window::month(parse_month(text, zone).context(remedy)?, zone)
-        }
+        None => Window::named(text, zone)
+            .context("each side is a month, a quarter, FIRST-DAY..LAST-DAY or a saved audit")?,
     };
-    Ok(Digest::of(&fleet.audit(&window)?))
+    let audits = fleet.audit(&window)?;
+    Ok((Digest::of(&audits), rates::shortfalls(&audits)))
 }

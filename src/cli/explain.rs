@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 
 use super::Status;
 use super::common::{Format, FormatArg, RepoArg, write_json};
@@ -11,6 +11,7 @@ use crate::audit::{Change, CommitRow, Explanation};
 use crate::code::words;
 use crate::guard::Finding;
 use crate::history::{Id, Repo};
+use crate::mine;
 use crate::render::explain;
 use crate::render::findings::write_finding;
 
@@ -20,13 +21,14 @@ const LATEST_FEATURES: usize = 5;
 const EXAMPLES: &str = "Examples:
   testfirst explain HEAD             the feature that holds a commit
   testfirst explain 3f2a9c1e         a feature, by its id in the audit
+  testfirst explain '#6407'          a pull request, by its number
   testfirst explain src/cart.py      the latest work on a file";
 
 /// Show the timeline and the evidence behind a verdict
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A commit, a feature's id, or a file
+    /// A commit, a feature's id, a pull request such as '#12', or a file
     #[arg(value_name = "COMMIT|FEATURE|PATH")]
     subject: String,
     /// The branch or range that was audited [default: HEAD, or the commit if HEAD lacks it]
@@ -43,9 +45,10 @@ pub struct Args {
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
     let target = Target::new(args.repo.open()?, args.revision.as_deref())?;
-    let mut stories = match target.repo.resolve(&args.subject) {
-        Ok(commit) => of_commit(args, &target, commit)?,
-        Err(_) => of_path(args, &target)?,
+    let commit = named_commit(&args.subject, &target)?;
+    let mut stories = match commit {
+        Some(commit) => of_commit(args, &target, commit)?,
+        None => of_path(args, &target)?,
     };
     for story in &mut stories {
         story.reasons = story
@@ -54,7 +57,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
             .map(|change| change.rules.in_words(deciding_name(&target.repo, change).as_deref()))
             .collect();
     }
-    let findings = findings_in(args, &target, &stories)?;
+    let findings = findings_in(args, &target, &stories, commit)?;
     match args.output.format {
         Format::Json => write_json(out, &serde_json::json!({ "features": stories, "findings": findings }))?,
         _ if stories.is_empty() => {
@@ -74,11 +77,28 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
     Ok(Status::Answered)
 }
 
+/// A revision, or the commit that landed `#12` or GitLab's `!12`.
+fn named_commit(subject: &str, target: &Target) -> Result<Option<Id>> {
+    let Some(number) = subject.trim().strip_prefix(['#', '!']).and_then(|digits| digits.parse().ok()) else {
+        return Ok(target.repo.resolve(subject).ok());
+    };
+    let landing = mine::landing_of(&target.repo, target.revisions.tip, number)?;
+    let remedy = "fetch the newest commits, or name one of its commits";
+    landing
+        .map(Some)
+        .with_context(|| format!("no commit of {} says that it landed {subject}; {remedy}", target.revision))
+}
+
 /// In the commits of the stories, and in the one asked about, which may be part of none.
-fn findings_in(args: &Args, target: &Target, stories: &[Explanation]) -> Result<Vec<Finding>> {
+fn findings_in(
+    args: &Args,
+    target: &Target,
+    stories: &[Explanation],
+    asked: Option<Id>,
+) -> Result<Vec<Finding>> {
     let mut commits = target.as_landed(stories.iter().flat_map(|story| &story.timeline))?;
-    if commits.is_empty() {
-        commits.push(target.repo.commit(target.repo.resolve(&args.subject)?)?);
+    if let Some(asked) = asked.filter(|_| commits.is_empty()) {
+        commits.push(target.repo.commit(asked)?);
     }
     Ok(target.review_commits(&commits, &args.method)?.findings)
 }

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::scope::{MethodArgs, Target, WindowArgs};
-use crate::audit::{Audit, Filter, Verdict, Window};
-use crate::config::Globs;
-use crate::history::Repo;
+use crate::audit::{Audit, Filter, GroupKey, Measure, Verdict, Window};
+use crate::config::{Globs, Settings};
+use crate::history::{Owners, Repo};
 use crate::mine::Focus;
 
 #[derive(clap::Args)]
@@ -19,12 +19,15 @@ pub struct FilterArgs {
     /// Only features that change a file in this folder or glob (repeatable)
     #[arg(long, value_name = "GLOB")]
     path: Vec<String>,
+    /// Only features whose main change is in this area or folder (repeatable)
+    #[arg(long, value_name = "NAME")]
+    area: Vec<String>,
 }
 
 impl FilterArgs {
     pub fn filter(&self) -> Result<Filter> {
         let paths = Globs::new(self.path.clone()).map_err(|error| anyhow!("--path: {error}"))?;
-        Ok(Filter { authors: self.author.clone(), paths, verdicts: Vec::new() })
+        Ok(Filter { authors: self.author.clone(), paths, areas: self.area.clone(), ..Filter::default() })
     }
 }
 
@@ -48,17 +51,38 @@ pub struct FleetArgs {
     method: MethodArgs,
     #[command(flatten)]
     filter: FilterArgs,
+    /// Only features whose main change this team owns, by CODEOWNERS (repeatable)
+    #[arg(long, value_name = "NAME", help_heading = "Filters")]
+    team: Vec<String>,
+}
+
+#[derive(clap::Args)]
+pub struct RateArg {
+    /// The rate to lead with: with-tests, test-first or compliance [default: the policy's]
+    #[arg(long, value_name = "RATE")]
+    pub rate: Option<Measure>,
 }
 
 pub struct Fleet {
     /// Never empty. Audits come in this order.
     pub targets: Vec<Target>,
     names: Vec<String>,
+    owners: Vec<Option<Owners>>,
     filter: Filter,
+    /// Whether to find out which features a bug fix followed, which reads their files again.
+    pub traces_rework: bool,
     pub method: MethodArgs,
 }
 
 impl FleetArgs {
+    /// Of the first repository; outside one, the defaults.
+    pub fn settings(&self) -> Result<Settings> {
+        match self.repo.first().map(|path| Repo::open(path)).transpose()?.or_else(|| Repo::here().ok()) {
+            Some(repo) => super::common::settings(&repo, repo.head()?),
+            None => Settings::parse(b""),
+        }
+    }
+
     pub fn open(&self) -> Result<Fleet> {
         let revision = self.revision.as_deref();
         let open = |path: &PathBuf| {
@@ -69,12 +93,20 @@ impl FleetArgs {
             [] => vec![Target::new(Repo::here()?, revision)?],
             _ => self.repo.iter().map(open).collect::<Result<_>>()?,
         };
-        Ok(Fleet {
+        let owners = |target: &Target| match self.method.paths_only {
+            // A rough estimate must work offline in a clone that lacks contents.
+            true => Ok(target.repo.owners(target.revisions.tip).unwrap_or_default()),
+            false => target.repo.owners(target.revisions.tip),
+        };
+        let fleet = Fleet {
             names: distinct_names(&targets)?,
+            owners: targets.iter().map(owners).collect::<Result<_>>()?,
             targets,
-            filter: self.filter.filter()?,
+            filter: Filter { teams: self.team.clone(), ..self.filter.filter()? },
+            traces_rework: false,
             method: self.method.clone(),
-        })
+        };
+        fleet.for_groups((!self.team.is_empty()).then_some(GroupKey::Team))
     }
 }
 
@@ -103,6 +135,16 @@ impl Fleet {
         self
     }
 
+    /// Refuses a grouping that the repositories cannot give.
+    pub fn for_groups(self, key: Option<GroupKey>) -> Result<Self> {
+        ensure!(
+            key != Some(GroupKey::Team) || self.owners.iter().any(Option::is_some),
+            "teams come from a committed CODEOWNERS file, at the root or in .github, .gitlab or docs, and there is none; \
+             add one, or use areas"
+        );
+        Ok(self)
+    }
+
     /// When the newest of the tips was committed.
     pub fn tip_time(&self) -> i64 {
         self.targets.iter().map(|target| target.tip_time).max().unwrap_or_default()
@@ -125,17 +167,33 @@ impl Fleet {
     }
 
     pub fn audit(&self, window: &Window) -> Result<Vec<Audit>> {
-        let audit = |(target, name): (&Target, &String)| {
-            let audit = if self.targets.len() == 1 {
-                target.audit(window.clone(), &self.method)?
-            } else {
-                // Unlike `Target::audit`, this frees each repository's facts before the next is read.
-                let mined = target.mine(&Focus::Landed(window.span()), &self.method);
-                target.judge(&mut mined.with_context(|| name.clone())?, window.clone(), &self.method)
-            };
+        let audit = |((target, name), owners): ((&Target, &String), &Option<Owners>)| {
+            let audit = self.audit_one(target, window);
+            let mut audit = if self.targets.len() > 1 { audit.with_context(|| name.clone()) } else { audit }?;
+            if let Some(owners) = owners {
+                audit.assign_teams(owners);
+            }
             Ok(self.filter.apply(Audit { repository: name.clone(), ..audit }))
         };
-        self.targets.iter().zip(&self.names).map(audit).collect()
+        self.targets.iter().zip(&self.names).zip(&self.owners).map(audit).collect()
+    }
+
+    fn audit_one(&self, target: &Target, window: &Window) -> Result<Audit> {
+        let judge = |window: &Window| match self.targets.len() {
+            1 => target.audit(window.clone(), &self.method),
+            // Unlike `Target::audit`, this frees each repository's facts before the next is read.
+            _ => Ok(target.judge(
+                &mut target.mine(&Focus::Landed(window.span()), &self.method)?,
+                window.clone(),
+                &self.method,
+            )),
+        };
+        let mut audit = judge(window)?;
+        if self.traces_rework && !self.method.paths_only {
+            let later = audit.aftermath().map(|after| judge(&after)).transpose()?;
+            audit.trace_rework(later.as_ref().map_or(&[], |later| &later.findings.features), &target.repo)?;
+        }
+        Ok(audit)
     }
 
     /// Audits the first of `windows` that the clones hold: a shallow one may lack the longer ones.

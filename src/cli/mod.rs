@@ -13,6 +13,7 @@ mod explain;
 mod fleet;
 mod gates;
 mod guard;
+mod help;
 mod hook;
 mod init;
 mod man;
@@ -28,7 +29,7 @@ use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::render::text;
 
@@ -97,7 +98,16 @@ fn run(command: Command, out: &mut dyn Write) -> Result<Status> {
 }
 
 pub fn main() -> ExitCode {
-    let cli = Cli::try_parse().unwrap_or_else(|error| hook::exit_for(&error));
+    let command = help::with_overview(Cli::command());
+    let hint = std::env::args_os().nth(1).and_then(|word| help::misspelt(&command, &word.to_string_lossy()));
+    let parsed = command.try_get_matches().and_then(|matches| Cli::from_arg_matches(&matches));
+    let cli = parsed.unwrap_or_else(|error| match &hint {
+        Some(hint) if error.use_stderr() => {
+            eprintln!("testfirst: {hint}");
+            std::process::exit(2)
+        }
+        _ => hook::exit_for(&error),
+    });
     let mut out = BufWriter::new(QuietPipe(io::stdout()));
     match run(cli.command.unwrap_or(Command::Audit(cli.audit)), &mut out)
         .and_then(|status| Ok(out.flush().map(|()| status)?))
@@ -105,6 +115,7 @@ pub fn main() -> ExitCode {
         Ok(status) => ExitCode::from(status as u8),
         Err(error) => {
             eprintln!("testfirst: {}", text::plain_lines(&format!("{error:#}")));
+            hint.iter().for_each(|hint| eprintln!("testfirst: {hint}"));
             ExitCode::from(2)
         }
     }

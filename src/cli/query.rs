@@ -8,7 +8,8 @@ use super::Status;
 use super::common::{Format, FormatArg, write_json};
 use super::fleet::{FleetArgs, VerdictArgs};
 use super::scope::{MethodArgs, Target, WindowArgs};
-use crate::audit::Audit;
+use crate::audit::{Audit, Window};
+use crate::config::{NamedQuery, Settings};
 use crate::render::sheet::Sheet;
 use crate::render::{audit, text};
 use crate::table::{self, Query, Table};
@@ -27,18 +28,24 @@ const TABLES: &[(&str, Build)] = &[
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
+  testfirst query --list
+  testfirst query untested-fixes --month last
   testfirst query --columns
   testfirst query --all \"SELECT verdict, count(*) AS n FROM features GROUP BY verdict\"
   testfirst query --month last --format csv \"SELECT * FROM changes\"
 
-The tables hold the window's work: the last 30 days unless you give another.")]
+The tables hold the window's work. Unless you give one, that is the last 30 days, or all history for a
+query that compares with a date.")]
 pub struct Args {
-    /// One SELECT statement
-    #[arg(required_unless_present = "columns")]
+    /// One SELECT statement, or the name of a query
+    #[arg(value_name = "SQL|NAME", required_unless_present_any = ["columns", "list"])]
     sql: Option<String>,
     /// List the tables and their columns
-    #[arg(long, conflicts_with = "sql")]
+    #[arg(long, conflicts_with_all = ["sql", "list"])]
     columns: bool,
+    /// List the queries that have a name
+    #[arg(long, conflicts_with = "sql")]
+    list: bool,
     #[command(flatten)]
     output: FormatArg,
     #[command(flatten)]
@@ -51,10 +58,17 @@ pub struct Args {
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
     let format = args.output.format;
-    let Some(sql) = &args.sql else { return write(columns()?, format, out) };
-    let query = Query::parse(sql)?;
-    let fleet = args.fleet.open()?.with_verdicts(&args.verdicts);
-    let audits = fleet.audit(&fleet.window(&args.window)?)?;
+    let Some(typed) = &args.sql else {
+        return write(if args.list { list(&args.fleet.settings()?) } else { columns()? }, format, out);
+    };
+    let mut fleet = args.fleet.open()?.with_verdicts(&args.verdicts);
+    let query = Query::parse(&NamedQuery::resolve(typed, &fleet.targets[0].settings.queries)?)?;
+    let mut window = fleet.window(&args.window)?;
+    if fleet.is_default(&args.window) && query.filters_by_date() {
+        window = Window::all(window.timezone);
+    }
+    fleet.traces_rework = query.reads("features") && query.may_read(&table::REWORK_COLUMNS);
+    let audits = fleet.audit(&window)?;
     let mut tables = Vec::new();
     for (name, build) in TABLES {
         let (targets, audits) =
@@ -82,6 +96,14 @@ fn with_remedy(error: anyhow::Error) -> anyhow::Error {
         "{error:#}\nThe tables are {}; `testfirst query --columns` lists their columns.",
         names.join(", ")
     )
+}
+
+fn list(settings: &Settings) -> Sheet {
+    let mut sheet = Sheet::new(["name", "answers"]).unbroken(&[0]);
+    for (name, query) in NamedQuery::all(&settings.queries) {
+        sheet.row([name.into(), query.about().into()]);
+    }
+    sheet
 }
 
 fn columns() -> Result<Sheet> {

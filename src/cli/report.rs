@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use super::Status;
-use super::fleet::{Fleet, FleetArgs};
+use super::fleet::{Fleet, FleetArgs, RateArg};
 use super::gates::CoverageArg;
 use super::scope::{Target, WindowArgs};
 use crate::audit::{Audit, Digest, GroupKey, Saved, Unit, Window};
 use crate::gate::ExpectedTests;
-use crate::render::report::{self, Report, Source, Suite};
+use crate::render::report::{self, Material, Source, Suite};
 use crate::render::{destination, text};
 
 /// On pytest, six months add 0.14 s of processor time to a cold audit of one, and twelve add 0.43 s.
@@ -28,12 +28,14 @@ pub struct Args {
     /// The folder to write [default: reports/PERIOD]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// Add a table by author, language, agent, area or file
+    /// Add a table by team, author, language or file
     #[arg(long, value_name = "KEY")]
     group: Option<GroupKey>,
-    /// Look for bent tests in about this many of the newest commits; 0 reads all
+    /// Look for weakened tests in about this many of the newest commits; 0 reads all
     #[arg(long, value_name = "N", default_value_t = 500)]
     guard_limit: usize,
+    #[command(flatten)]
+    rate: RateArg,
     #[command(flatten)]
     coverage: CoverageArg,
     #[command(flatten)]
@@ -43,7 +45,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
-    let fleet = args.fleet.open()?;
+    let mut fleet = args.fleet.open()?.for_groups(args.group)?;
+    fleet.traces_rework = true;
     let window = fleet.window(&args.window)?;
     let folder = args.out.clone().unwrap_or_else(|| default_folder(&fleet.targets[0], &window));
     if args.out.is_none() {
@@ -59,24 +62,21 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
     let during = |window: &Window| history.iter().map(|audit| audit.during(window)).collect::<Vec<Audit>>();
     let audits = during(&window);
     let previous = previous.filter(|previous| history[0].window.start <= previous.start);
-    let report = Report {
+    let source = |(target, audit)| Ok(source(target, suite(args, &fleet, target, audit, &window)?));
+    let sources: Vec<Source> = fleet.targets.iter().zip(&history).map(source).collect::<Result<_>>()?;
+    let mut written = report::write(Material {
         audits: &audits,
-        sources: fleet
-            .targets
-            .iter()
-            .zip(&history)
-            .map(|(target, audit)| Ok(source(target, suite(args, &fleet, target, audit, &window)?)))
-            .collect::<Result<_>>()?,
-        total: Digest::of(&audits),
+        sources: &sources,
         history: &history,
         previous: previous.map(|previous| Digest::of(&during(&previous))),
         group: args.group,
+        rate: args.rate.rate,
         opens_squashes: !fleet.method.no_pr_refs,
-    };
+    });
 
-    let saved = ("audit.json".into(), serde_json::to_string_pretty(&Saved::of(&audits))? + "\n");
-    destination::write_report(&folder, &[report.files(), vec![saved]].concat())?;
-    writeln!(out, "{}", report::sentence(&report.total.summary))?;
+    written.files.push(("audit.json".into(), serde_json::to_string_pretty(&Saved::of(&audits))? + "\n"));
+    destination::write_report(&folder, &written.files)?;
+    writeln!(out, "{}", written.sentence)?;
     writeln!(out, "Wrote {}", text::plain(&folder.join("index.html").display().to_string()))?;
     Ok(Status::Answered)
 }

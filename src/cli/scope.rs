@@ -9,7 +9,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rustc_hash::FxHashSet;
 
 use super::common;
-use crate::audit::{self, Audit, SCHEMA, Summary, Terms, Window, parse_month};
+use crate::audit::{self, Audit, SCHEMA, Summary, Terms, Window, instant};
 use crate::config::{FILE_NAME, Globs, Policy, Settings};
 use crate::history::{Commit, Id, Repo, Revisions};
 use crate::mine::{self, Focus, Mined, Request, Step};
@@ -21,11 +21,14 @@ const QUIET_FOR: Duration = Duration::from_millis(500);
 #[command(next_help_heading = "Window")]
 pub struct WindowArgs {
     /// All history [default: the 30 days that end at the tip commit, or all of a range]
-    #[arg(long, conflicts_with_all = ["month", "since", "until"])]
+    #[arg(long, conflicts_with_all = ["month", "quarter", "since", "until"])]
     pub all: bool,
     /// One calendar month; `last` is the one before today's
-    #[arg(long, value_name = "YYYY-MM|last", conflicts_with_all = ["since", "until"])]
+    #[arg(long, value_name = "YYYY-MM|last", conflicts_with_all = ["quarter", "since", "until"])]
     pub month: Option<String>,
+    /// One calendar quarter, such as 2026-Q1
+    #[arg(long, value_name = "YYYY-QN|last", conflicts_with_all = ["since", "until"])]
+    pub quarter: Option<String>,
     /// From the start of this day
     #[arg(long, value_name = "DATE")]
     pub since: Option<String>,
@@ -70,17 +73,18 @@ pub struct Target {
 
 impl WindowArgs {
     pub fn is_given(&self) -> bool {
-        self.all || self.month.is_some() || self.since.is_some() || self.until.is_some()
+        self.all || [&self.month, &self.quarter, &self.since, &self.until].iter().any(|it| it.is_some())
     }
 
     pub fn window(&self, target: &Target) -> Result<Window> {
         let zone = target.settings.timezone.0;
-        match &self.month {
-            Some(month) => Ok(Window::month(parse_month(month, zone)?, zone)),
-            None if self.is_given() || target.revisions.base.is_some() => {
+        match (&self.month, &self.quarter) {
+            (Some(month), _) => Window::named(month, zone),
+            (_, Some(quarter)) => Window::quarter(quarter, zone),
+            _ if self.is_given() || target.revisions.base.is_some() => {
                 Window::typed(self.since.as_deref(), self.until.as_deref(), zone)
             }
-            None => Ok(Window::ending_at(target.tip_time, zone)),
+            _ => Ok(Window::ending_at(target.tip_time, zone)),
         }
     }
 }
@@ -196,8 +200,10 @@ impl Target {
             repository: self.repo.name(),
             revision: self.revision.clone(),
             tip: self.revisions.tip,
+            newest: instant(self.tip_time),
             window,
             policy,
+            target: self.settings.target.map(|target| target.0),
             paths_only: method.paths_only,
             filter: None,
             summary,

@@ -1,12 +1,12 @@
 //! Embedded lists that hold for every language. Each data file says what its lists mean.
 
-use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::NamePatterns;
+use super::agents::DeclaredAgents;
 
 pub static LAYOUT: LazyLock<Layout> = LazyLock::new(|| embedded(include_str!("layout.toml")));
 pub static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| embedded(include_str!("vocabulary.toml")));
@@ -55,7 +55,8 @@ pub struct Vocabulary {
 #[serde(deny_unknown_fields)]
 pub struct Agents {
     pub automation: NamePatterns,
-    pub addresses: BTreeMap<String, String>,
+    pub words: Vec<String>,
+    pub agents: DeclaredAgents,
 }
 
 #[derive(Debug, Deserialize)]

@@ -1,5 +1,6 @@
 //! Settings: the user's `testfirst.toml` on top of the embedded language presets.
 
+mod agents;
 mod area;
 mod builtin;
 mod check;
@@ -10,12 +11,14 @@ mod location;
 mod parse;
 mod pattern;
 mod policy;
+mod queries;
 mod settings;
 mod verdict;
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+pub use agents::DeclaredAgents;
 use anyhow::Result;
 pub use builtin::{AGENTS, LAYOUT, VOCABULARY, embedded};
 pub use check::{Check, Lesser, Percent};
@@ -26,6 +29,7 @@ pub use language::{DocTests, Language, Quote};
 pub use location::{FILE_NAME, name_among, path_in};
 pub use pattern::{Captured, Globs, NamePatterns, PairPattern, Pattern};
 pub use policy::Policy;
+pub use queries::NamedQuery;
 pub use settings::*;
 pub use verdict::Verdict;
 use xxhash_rust::xxh3::xxh3_64;

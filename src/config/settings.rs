@@ -14,6 +14,13 @@ pub struct Settings {
     pub policy: Policy,
     /// What a ticket id looks like in a commit message.
     pub ticket: Option<Pattern>,
+    /// What the message of a bug fix looks like.
+    pub fix: Option<Pattern>,
+    /// What the team aims for, in the rate that its policy leads with.
+    #[serde(deserialize_with = "super::check::optional_minimum")]
+    pub target: Option<super::Percent>,
+    pub agents: super::DeclaredAgents,
+    pub queries: BTreeMap<String, super::NamedQuery>,
     pub timezone: Zone,
     pub ignore: Globs,
     pub disable: Vec<PresetName>,

@@ -34,6 +34,18 @@ impl Verdict {
         ["test-first", "same-commit", "squashed", "test-after", "untested", "unknown", "exempt"]
             [self as usize]
     }
+
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::TestFirst => "The test was committed before the code",
+            Self::SameCommit => "Tested in one commit, which shows no order",
+            Self::Squashed => "Tested, but a squash merge hides the order",
+            Self::TestAfter => "The test was committed after the code",
+            Self::Untested => "No test was found for the new behaviour",
+            Self::Unknown => "The clone lacks what is needed to tell",
+            Self::Exempt => "It changes no behaviour, so it needs no test",
+        }
+    }
 }
 
 impl FromStr for Verdict {

@@ -1,7 +1,14 @@
 //! Who made a commit: a person, a person with an agent, or automation.
 
-use crate::config::AGENTS;
+use crate::config::{AGENTS, DeclaredAgents};
 use crate::history::Commit;
+
+/// Trailers that exist to declare help. Their value may be an agent's name, or just yes or no.
+const DECLARING: [&str; 3] = ["Assisted-by", "AI-assisted", "AI-assisted-by"];
+/// Trailers that also name other tools, so only a known agent counts.
+const NAMING_A_TOOL: [&str; 3] = ["Made-with", "Generated-by", "Generated-with"];
+const NO: [&str; 9] = ["", "no", "none", "not", "false", "n", "na", "0", "never"];
+const YES: [&str; 7] = ["yes", "true", "y", "1", "partly", "partial", "partially"];
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Maker {
@@ -11,26 +18,28 @@ pub enum Maker {
 }
 
 impl Maker {
-    pub fn of(commit: &Commit) -> Self {
+    pub fn of(commit: &Commit, declared: &DeclaredAgents) -> Self {
         let name = commit.author.name.to_lowercase();
-        let co_authors =
-            commit.trailers("Co-authored-by").filter_map(|who| who.rsplit_once('<')?.1.strip_suffix('>'));
-        let known = co_authors
-            .chain([commit.author.email.as_str()])
-            .find_map(|address| AGENTS.addresses.get(&address.to_lowercase()));
-        let is_aider = name.ends_with(" (aider)") || commit.subject().starts_with("aider: ");
-        let declared = || {
-            ["Assisted-by", "AI-assisted"]
-                .iter()
-                .find_map(|key| commit.trailers(key).next()?.split([' ', ':']).next())
-        };
-        match known.map(String::as_str).or(is_aider.then_some("aider")) {
+        let co_authors = commit.trailers("Co-authored-by").flat_map(|who| who.split(['<', '>']).take(2));
+        let signs: Vec<String> = co_authors
+            .chain([commit.author.name.as_str(), &commit.author.email])
+            .map(|sign| sign.trim().to_lowercase())
+            .collect();
+        let lines = commit
+            .message
+            .lines()
+            .take_while(|_| !declared.is_empty())
+            .map(|line| line.trim().to_lowercase());
+        let own = signs.iter().cloned().chain(lines).find_map(|sign| declared.find(&sign));
+        let known = own.or_else(|| signs.iter().find_map(|sign| AGENTS.agents.find(sign)));
+        match known.or(commit.subject().starts_with("aider: ").then_some("aider")) {
             Some(agent) => Self::Agent(agent.into()),
             None if AGENTS.automation.matches(&name) => Self::Automation,
             None => name
                 .strip_suffix("[bot]")
-                .or_else(declared)
-                .map_or(Self::Human, |agent| Self::Agent(agent.to_lowercase())),
+                .map(Into::into)
+                .or_else(|| named_in(commit))
+                .map_or(Self::Human, Self::Agent),
         }
     }
 
@@ -48,4 +57,29 @@ impl Maker {
             Self::Human | Self::Automation => None,
         }
     }
+}
+
+fn words(text: &str) -> impl Iterator<Item = String> {
+    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase)
+}
+
+/// The agent that the message says helped.
+fn named_in(commit: &Commit) -> Option<String> {
+    let known = |value: &str| words(value).take(6).find(|word| AGENTS.words.contains(word));
+    let declared = |value: &str| match words(value).next().unwrap_or_default() {
+        // `Assisted-by: Name <address>` thanks a person.
+        first if NO.contains(&first.as_str()) || value.contains('@') => None,
+        first if YES.contains(&first.as_str()) => known(value).or(Some("unnamed".into())),
+        first => known(value).or(Some(first)),
+    };
+    let footers = commit
+        .message
+        .match_indices("Generated with ")
+        .filter_map(|(at, _)| commit.message[at..].lines().next());
+    let tools = NAMING_A_TOOL.iter().flat_map(|key| commit.trailers(key)).chain(footers);
+    DECLARING
+        .iter()
+        .flat_map(|key| commit.trailers(key))
+        .find_map(declared)
+        .or_else(|| tools.filter_map(known).next())
 }

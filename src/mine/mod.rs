@@ -34,6 +34,7 @@ pub use listing::{ListedFile, listing};
 pub use marks::{Mark, Standing as MarkStanding};
 pub use message::Ticket;
 pub use pool::{Options, Progress};
+pub use pulls::landing_of;
 pub use request::Request;
 pub use reverts::Undone;
 pub use step::{REACH, Squash, Step};
@@ -50,10 +51,16 @@ pub struct Mined {
 }
 
 impl Mined {
-    fn new(repo: &Repo, mut steps: Vec<Step>, mut openings: Vec<Vec<Step>>, options: &Options) -> Self {
+    fn new(
+        repo: &Repo,
+        settings: &Settings,
+        mut steps: Vec<Step>,
+        mut openings: Vec<Vec<Step>>,
+        options: &Options,
+    ) -> Self {
         let mailmap = repo.mailmap();
         for step in steps.iter_mut().chain(openings.iter_mut().flatten()) {
-            step.leave_out_if_routine(options.paths_only);
+            step.leave_out_if_routine(settings, options.paths_only);
             mailmap.apply(&mut step.commit.author);
         }
         branches::mark(&mut steps);
@@ -111,7 +118,7 @@ pub fn steps(
         unmined.extend(inside.iter_mut().chain([step]));
     }
     pool::mine_all(repo, settings, unmined, cache.as_deref(), options)?;
-    Ok(Mined::new(repo, steps, openings, options))
+    Ok(Mined::new(repo, settings, steps, openings, options))
 }
 
 /// Only the commits within `margin` of `ids` in the history of `tip`, so that the fit need not read it all.
@@ -132,7 +139,7 @@ pub fn around(
         places.next().is_some_and(|at| wanted.iter().any(|it| at + margin >= *it && at <= it + margin / 2))
     });
     pool::mine_all(repo, settings, steps.iter_mut().collect(), cache.as_deref(), options)?;
-    Ok(Mined::new(repo, steps, Vec::new(), options))
+    Ok(Mined::new(repo, settings, steps, Vec::new(), options))
 }
 
 /// A request's [`Request::squashed`] commit as the last step, after the history that it builds on.
@@ -146,5 +153,5 @@ pub fn squashed(repo: &Repo, settings: &Settings, squash: &Commit, options: &Opt
     // It borrows the tip's id, so it must stay out of the cache.
     pool::mine_all(repo, settings, vec![&mut last], None, options)?;
     steps.push(last);
-    Ok(Mined::new(repo, steps, Vec::new(), options))
+    Ok(Mined::new(repo, settings, steps, Vec::new(), options))
 }

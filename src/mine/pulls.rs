@@ -122,3 +122,15 @@ fn is_same_work(squash: &CommitFacts, inside: &[Step]) -> bool {
     };
     !squash_files.is_empty() && covered(&squash_files, &files, 80) && covered(&squash_names, &names, 60)
 }
+
+/// The newest commit under `tip` that landed this pull request; else the head of its ref.
+pub fn landing_of(repo: &Repo, tip: Id, number: u64) -> anyhow::Result<Option<Id>> {
+    // Most questions are about recent work, so look there first.
+    for count in [500, usize::MAX] {
+        let newest = repo.newest(tip, count)?;
+        if let Some(commit) = newest.iter().find(|commit| message::pull_request(commit) == Some(number)) {
+            return Ok(Some(commit.id));
+        }
+    }
+    Ok(repo.pull_refs()?.iter().find(|pull| pull.number == number).map(|pull| pull.head))
+}

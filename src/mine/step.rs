@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::{CommitFacts, Maker};
+use crate::config::Settings;
 use crate::history::{Commit, Id};
 
 /// How many steps apart a test and its change may be.
@@ -97,16 +98,29 @@ impl Step {
 
     /// A dependency, release or formatting bot's commit is no piece of work, unless it changes behaviour.
     /// Without contents, the bot's name is all that there is to go by.
-    pub(super) fn leave_out_if_routine(&mut self, paths_only: bool) {
+    pub(super) fn leave_out_if_routine(&mut self, settings: &Settings, paths_only: bool) {
         let has_facts = self.facts.touches_tests || !self.facts.sources.is_empty();
-        if has_facts && (paths_only || !self.facts.changes_behaviour()) && self.maker() == Maker::Automation {
+        if has_facts
+            && (paths_only || !self.facts.changes_behaviour())
+            && self.maker(settings) == Maker::Automation
+        {
             self.left_out =
                 std::mem::take(&mut self.facts).sources.into_iter().map(|source| source.path).collect();
         }
     }
 
-    pub fn maker(&self) -> Maker {
-        Maker::of(&self.commit)
+    /// A squash may credit an agent that its own commits do not.
+    pub fn maker(&self, settings: &Settings) -> Maker {
+        let squash = self.topic.as_deref().filter(|_| self.squash == Squash::Opened);
+        match (Maker::of(&self.commit, &settings.agents), squash.map(|it| Maker::of(it, &settings.agents))) {
+            (Maker::Human, Some(agent @ Maker::Agent(_))) => agent,
+            (own, _) => own,
+        }
+    }
+
+    /// The number of the pull request that brought it in.
+    pub fn pull_request(&self) -> Option<u64> {
+        super::message::pull_request(self.topic.as_deref().unwrap_or(&self.commit))
     }
 }
 

@@ -1,16 +1,17 @@
 //! An audit as a headline and a row per feature.
 
-use std::cmp::Reverse;
-
 use super::sheet::{Cell, Sheet, Tone};
 use super::{rates, text};
-use crate::audit::{Audit, Digest, Feature, GroupKey, Summary, Verdict};
+use crate::audit::{Activity, Audit, Digest, Feature, GroupKey, Measure, Summary, Verdict, all_features};
+use crate::config::Policy;
 
 pub struct Listing<'a> {
     pub audits: &'a [Audit],
     /// The most features to list.
     pub limit: usize,
     pub group: Option<GroupKey>,
+    /// The rate that was asked for.
+    pub rate: Option<Measure>,
     /// False when features were chosen by their verdict.
     pub has_rates: bool,
 }
@@ -38,22 +39,48 @@ impl Listing<'_> {
         let summary = &digest.summary;
         let mut lines = vec![scope(self.audits)];
         lines.extend(digest.paths_only.then(|| ROUGH.into()));
+        lines.extend(rates::shortfalls(self.audits));
         lines.push(String::new());
         let why = match summary.features {
             0 if digest.filter.is_some() => "no feature in this window matches the filter".into(),
             0 => "no production code landed in this window".into(),
             _ => verdict_counts(summary),
         };
-        if summary.judged == 0 {
+        if summary.with_tests_rate().whole == 0 {
             lines.push(format!("Nothing to judge: {why}."));
             return lines;
         }
-        if self.has_rates {
-            lines.push(format!("  Test-first rate  {}", summary.test_first_rate()));
-            lines.push(format!("  Compliance rate  {} under {}", summary.compliance_rate(), policy(&digest)));
-        }
-        lines.push(format!("  {:<15}  {why}", text::count(summary.features, "feature")));
+        let mut figures = if self.has_rates { self.figures(&digest) } else { Vec::new() };
+        figures.push((text::count(summary.features, "feature"), why));
+        let width = figures.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
+        lines.extend(figures.iter().map(|(name, figure)| format!("  {name:<width$}  {figure}")));
+        lines.extend(rates::order(summary).filter(|_| self.has_rates).map(|order| format!("  {order}")));
         lines
+    }
+
+    /// The rate that leads, and then those that say something else, each with its name.
+    fn figures(&self, digest: &Digest) -> Vec<(String, String)> {
+        let (summary, headline) = (&digest.summary, digest.headline(self.rate));
+        let own = headline.measure.rate(summary);
+        let mut shown = vec![headline.measure];
+        shown.extend(rates::companion(headline.measure).filter(|other| other.rate(summary) != own));
+        let says_more = digest.policy != Some(Policy::default()) || summary.compliance_rate() != own;
+        shown.extend(Some(Measure::Compliance).filter(|it| says_more && *it != headline.measure));
+        let figure = |measure: Measure| {
+            let mut figure = measure.rate(summary).to_string();
+            if measure == Measure::Compliance {
+                figure += &format!(" under {}", policy(digest));
+            }
+            if let Some(doubt) =
+                measure.doubt(all_features(self.audits)).filter(|_| measure == headline.measure)
+            {
+                figure += &format!("; doubtful verdicts could make it {}", rates::span(doubt));
+            }
+            (rates::title(measure).to_owned(), figure)
+        };
+        let mut figures: Vec<_> = shown.into_iter().map(figure).collect();
+        figures.splice(1..1, rates::target(headline, summary).map(|target| ("Target".into(), target)));
+        figures
     }
 
     /// The rows, and the lines below them.
@@ -62,11 +89,9 @@ impl Listing<'_> {
             return (worst_first(audit, self.limit), footnotes(audit, self.limit));
         }
         let key = self.group.unwrap_or(GroupKey::Repository);
-        let groups = key.groups(self.audits);
-        (
-            rates::sheet(key.name(), groups.iter().map(|group| (group.name.as_str(), group.summary))),
-            Vec::new(),
-        )
+        let rows: Vec<_> =
+            key.groups_of(self.audits).into_iter().map(|group| (group.name, group.summary)).collect();
+        (rates::sheet(key.name(), Digest::of(self.audits).headline(self.rate).measure, &rows), Vec::new())
     }
 }
 
@@ -79,20 +104,10 @@ pub fn verdict_counts(summary: &Summary) -> String {
         .join(", ")
 }
 
-/// Sorts first those that do not comply, then by verdict, then the larger.
-pub fn rank(feature: &Feature) -> impl Ord + use<> {
-    (
-        feature.verdict >= Verdict::Unknown,
-        feature.compliant || !feature.judged,
-        feature.verdict == Verdict::Exempt,
-        Reverse(feature.verdict),
-        Reverse(feature.lines.get(&feature.verdict).copied()),
-    )
-}
-
 fn ranked(features: &[Feature]) -> Vec<&Feature> {
     let mut ranked: Vec<&Feature> = features.iter().collect();
-    ranked.sort_by_cached_key(|feature| rank(feature));
+    let activity = Activity::of(features);
+    ranked.sort_by_cached_key(|feature| activity.rank(feature));
     ranked
 }
 
@@ -118,10 +133,14 @@ fn listed(audit: &Audit, limit: usize) -> usize {
 fn worst_first(audit: &Audit, limit: usize) -> Sheet {
     let mut sheet = Sheet::new(["Id", "Feature", "Verdict", "Gap", "Test", "Source"]).unbroken(&[0, 2, 3]);
     for feature in ranked(&audit.findings.features).into_iter().take(listed(audit, limit)) {
-        let notes: Vec<&str> = feature
-            .bypassed
-            .then_some("bypassed")
+        let marks = [
+            (feature.doubtful, "doubtful"),
+            (feature.corrected, "corrected"),
+            (feature.bypassed, "bypassed"),
+        ];
+        let notes: Vec<&str> = marks
             .into_iter()
+            .filter_map(|(holds, mark)| holds.then_some(mark))
             .chain(feature.evidence.map(|report| report.name()))
             .chain(feature.replay.map(|outcome| outcome.name()))
             .collect();
@@ -162,6 +181,13 @@ fn footnotes(audit: &Audit, limit: usize) -> Vec<String> {
             text::count(audit.summary.squashed, "feature")
         ));
         lines.push(format!("  {fetch}"));
+    }
+    if audit.summary.hides_most_order() {
+        lines.push(
+            "A commit with both test and code shows no order. Hooks can witness it (`testfirst init`),"
+                .into(),
+        );
+        lines.push("and `testfirst verify` shows whether a test fails without its code.".into());
     }
     if !features.is_empty() {
         lines.push("`testfirst explain ID` shows the evidence for a verdict.".into());

@@ -80,6 +80,12 @@ impl Sheet {
         self.rows.push(cells.into_iter().collect());
     }
 
+    /// `cells` has one for each row.
+    pub fn add_column(&mut self, title: String, cells: impl IntoIterator<Item = Cell>) {
+        self.header.push(title);
+        self.rows.iter_mut().zip(cells).for_each(|(row, cell)| row.push(cell));
+    }
+
     /// Fitted and coloured on a terminal. In a pipe nothing is cut, wrapped or coloured.
     pub fn write_table(&self, out: &mut dyn Write) -> io::Result<()> {
         let mut table = Table::new();

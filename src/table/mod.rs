@@ -5,7 +5,7 @@ mod findings;
 mod sql;
 
 use chrono::{DateTime, Utc};
-pub use columns::{changes, commits, features};
+pub use columns::{REWORK_COLUMNS, changes, commits, features};
 pub use findings::findings;
 pub use sql::Query;
 

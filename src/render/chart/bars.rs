@@ -4,10 +4,10 @@ use plotters::style::text_anchor::HPos;
 
 use super::canvas::{Canvas, INK, MUTED, fitted, label_width};
 use super::{Chart, colour, scaled, stack, stack_size};
-use crate::audit::{Group, Summary};
+use crate::audit::{Group, Measure, Summary};
 
-fn figure(bar: &Group) -> String {
-    let rate = bar.summary.test_first_rate();
+fn figure(bar: &Group, measure: Measure) -> String {
+    let rate = measure.rate(&bar.summary);
     if rate.whole == 0 { "no rate".into() } else { rate.to_string() }
 }
 
@@ -17,12 +17,13 @@ fn fitted_path(name: &str, room: i32) -> String {
     reversed(&fitted(&reversed(name), room))
 }
 
-/// Each bar shows shares, since one large group would flatten the rest, and ends in its test-first rate.
-pub fn bars(name: &str, title: &str, bars: &[Group]) -> Chart {
+/// Each bar shows shares, since one large group would flatten the rest, and ends in its rate.
+pub fn bars(name: &str, title: &str, bars: &[Group], measure: Measure) -> Chart {
+    let figure = |bar: &Group| figure(bar, measure);
     let total: Summary = bars.iter().map(|bar| bar.summary).sum();
     let widest =
-        |text: fn(&Group) -> String| bars.iter().map(|bar| label_width(&text(bar))).max().unwrap_or(0);
-    let (names, figures) = (widest(|bar| bar.name.clone()), widest(figure));
+        |text: &dyn Fn(&Group) -> String| bars.iter().map(|bar| label_width(&text(bar))).max().unwrap_or(0);
+    let (names, figures) = (widest(&|bar| bar.name.clone()), widest(&figure));
     Chart::new(name, title, |canvas| {
         let mut y = canvas.legend(stack(total).map(|(verdict, _)| verdict)) + 12;
         for bar in bars {

@@ -18,8 +18,14 @@ const CLEARANCE: f64 = 12.0;
 pub struct Lane {
     pub date: String,
     pub title: String,
-    pub verdict: Verdict,
+    pub is_test_first: bool,
     pub gap_seconds: i64,
+}
+
+impl Lane {
+    fn verdict(&self) -> Verdict {
+        if self.is_test_first { Verdict::TestFirst } else { Verdict::TestAfter }
+    }
 }
 
 /// Logarithmic, since gaps run from seconds to days.
@@ -37,7 +43,7 @@ impl Axis {
 
 pub fn timeline(name: &str, title: &str, lanes: &[Lane]) -> Chart {
     Chart::new(name, title, |canvas| {
-        let top = canvas.legend(lanes.iter().map(|lane| lane.verdict).collect::<BTreeSet<_>>()) + 22;
+        let top = canvas.legend(lanes.iter().map(Lane::verdict).collect::<BTreeSet<_>>()) + 22;
         let (left, pitch, drop) = if canvas.is_narrow() { (0, 42, 17) } else { (350, 24, 0) };
         let axis = Axis { centre: (left + canvas.width) / 2, reach: (canvas.width - left) / 2 - 12 };
         let bottom = top + pitch * lanes.len() as i32;
@@ -71,23 +77,14 @@ fn draw_axis(canvas: &Canvas, axis: &Axis, top: i32, bottom: i32) {
 
 /// A bar for the code and a dot for the test, with words on the side that is free.
 fn draw_marks(canvas: &Canvas, axis: &Axis, lane: &Lane, y: i32) {
-    let (centre, gap, shade) = (axis.centre, lane.gap_seconds, colour(lane.verdict));
-    let (test, words) = match lane.verdict {
-        Verdict::TestFirst => (Some(centre - axis.offset(gap)), format!("{} before", duration(gap))),
-        Verdict::TestAfter => (Some(centre + axis.offset(gap)), format!("{} after", duration(gap))),
-        Verdict::SameCommit => (Some(centre), "together".into()),
-        Verdict::Squashed => (Some(centre), "order hidden".into()),
-        _ => (None, "no test".into()),
+    let (centre, gap, shade) = (axis.centre, lane.gap_seconds, colour(lane.verdict()));
+    let (test, side, words_at, anchor) = match lane.is_test_first {
+        true => (centre - axis.offset(gap), "before", centre + 11, HPos::Left),
+        false => (centre + axis.offset(gap), "after", centre - 11, HPos::Right),
     };
-    if let Some(x) = test {
-        canvas.rect((x.min(centre), y - 1), (x.max(centre), y + 1), shade);
-    }
-    canvas.rect((centre - 2, y - 8), (centre + 2, y + 8), if test.is_some() { MUTED } else { shade });
-    if let Some(x) = test {
-        canvas.dot((x, y), 6, PAPER);
-        canvas.dot((x, y), 5, shade);
-    }
-    let (x, anchor) =
-        if test > Some(centre) { (centre - 11, HPos::Right) } else { (centre + 11, HPos::Left) };
-    canvas.text(&words, (x, y), anchor, MUTED);
+    canvas.rect((test.min(centre), y - 1), (test.max(centre), y + 1), shade);
+    canvas.rect((centre - 2, y - 8), (centre + 2, y + 8), MUTED);
+    canvas.dot((test, y), 6, PAPER);
+    canvas.dot((test, y), 5, shade);
+    canvas.text(&format!("{} {side}", duration(gap)), (words_at, y), anchor, MUTED);
 }

@@ -1,87 +1,98 @@
-//! Sections that name features to talk about: those that do not comply, and bypasses.
+//! Sections that name features to talk about: lapses, bypasses and corrections.
 
-use super::page::{Block, Card, Line, Section, Style};
-use super::{Item, Report};
-use crate::audit::{Summary, Unit, Verdict};
+use super::context::{Item, Report};
+use super::evidence;
+use super::page::{Block, Entry, Line, Section};
+use crate::audit::{Unit, Verdict};
+use crate::code::Kind;
+use crate::render::audit;
 use crate::render::text::count;
-use crate::render::{audit, explain};
 
-const MOST_CARDS: usize = 10;
+const MOST_LAPSES: usize = 10;
+/// Lapses in wording, layout or data are named only to fill the list to this length.
+const FEWEST_LAPSES: usize = 3;
 
-pub fn features(report: &Report) -> Option<Section> {
-    const TITLE: &str = "Features that need attention";
-    let policy = audit::policy(&report.total);
-    let mut items: Vec<Item> =
-        report.items().filter(|item| item.feature.judged && !item.feature.compliant).collect();
-    if items.is_empty() {
-        let all_well = Block::text(format!("None: every judged feature meets {policy}."));
-        return (report.total.summary.judged > 0).then(|| Section::new(TITLE, [all_well]));
-    }
-    items.sort_by_cached_key(|item| audit::rank(item.feature));
+pub fn lapses(report: &Report) -> Option<Section> {
+    let lapses = Some(report.lapses()).filter(|lapses| !lapses.is_empty())?;
+    let logic = lapses.iter().filter(|item| item.feature.kind == Kind::Logic).count();
+    let (shown, rest) = lapses.split_at(logic.clamp(FEWEST_LAPSES, MOST_LAPSES).min(lapses.len()));
     let about =
-        format!("{} did not meet {policy}. The worst and largest come first.", count(items.len(), "feature"));
-    let rest = Summary::of(items.iter().skip(MOST_CARDS).map(|item| item.feature));
-    let more = match rest.features {
-        0 => String::new(),
-        more => format!("And {more} more ({}), all in audit.json. ", audit::verdict_counts(&rest)),
-    };
-    let how = Line::from(more)
-        .then(Line::code("testfirst explain COMMIT"))
-        .then(" shows all the evidence for a verdict.");
-    let cards = items.iter().take(MOST_CARDS).map(|item| card(report, *item)).collect();
-    Some(Section::new(TITLE, [Block::text(about), Block::Cards(cards), Block::note(how)]))
+        report.linked(count(lapses.len(), "feature"), "lapses", |it| it.feature.is_lapse()).then(format!(
+            " did not meet {}. Bug fixes come first, and logic in files that many features have changed lately.",
+            audit::policy(&report.total)
+        ));
+    let mut more = Vec::new();
+    for (is_logic, what) in [(true, "in logic"), (false, "in wording, layout or data")] {
+        let own: Vec<usize> =
+            rest.iter().filter(|it| (it.feature.kind == Kind::Logic) == is_logic).map(|it| it.at).collect();
+        let caption = format!("more lapses {what}");
+        more.extend(own.first().map(|_| {
+            report.linked(format!("{} more {what}", own.len()), &caption, |it| own.contains(&it.at))
+        }));
+    }
+    let is_doubtful = |it: &Item| it.feature.judged && !it.feature.compliant && it.feature.doubtful;
+    let doubtful = report.items().filter(is_doubtful).count();
+    more.extend((doubtful > 0).then(|| {
+        report.linked(
+            format!("{doubtful} too doubtful to call a lapse"),
+            "may have fallen short",
+            is_doubtful,
+        )
+    }));
+    let more = (!more.is_empty())
+        .then(|| Block::note(Line::from("Not listed here: ").then(Line::joined(more, "; ")).then(".")));
+    let entries = Block::Features(shown.iter().map(|item| with_advice(report, *item)).collect());
+    Some(Section::new("Needs attention", [Block::text(about), entries].into_iter().chain(more)))
 }
 
-fn card(report: &Report, item: Item) -> Card {
-    let Item { feature, source, .. } = item;
-    let change = feature.main_change();
-    let place = |path: &str, commit| Line::code(path).then(" in ").then(source.commit(commit));
-    let landed = format!(", landed {}", report.window().day(feature.landed));
-    let mut facts =
-        vec![("Code", place(&format!("{}:{}", change.path, change.line), change.commit).then(landed))];
-    match change.test_path.as_deref().zip(change.test_commit) {
-        Some((path, commit)) => facts.push(("Test", place(path, commit))),
-        None => facts.extend(
-            source
-                .expected
-                .of(&change.path)
-                .map(|path| ("Expected", Line::from("a test in ").then(Line::code(&path)))),
-        ),
-    }
-    let split =
-        feature.lines.range(..Verdict::Unknown).map(|(verdict, lines)| format!("{lines} {}", verdict.name()));
-    facts.push(("Lines", split.collect::<Vec<_>>().join(", ").into()));
-    Card {
-        title: Line::verdict(feature.verdict)
-            .then(" ")
-            .then(Line::styled(&report.title(item), Style::Strong)),
-        reason: explain::finding(change).into(),
-        facts,
-    }
+/// Its line says why it is risky, and its evidence ends with what to do.
+fn with_advice(report: &Report, item: Item) -> Entry {
+    let mut entry = evidence::entry(report, item);
+    let (path, features) = item.activity.busiest(item.feature);
+    let name = path.rsplit('/').next().unwrap_or(path);
+    entry.aside =
+        Line::code(name).then(if features > 1 { format!(", in {features} features") } else { String::new() });
+    let test = item.source.expected.of(path).filter(|_| item.feature.verdict == Verdict::Untested);
+    let add = test.map(|test| Line::from("Add a test in ").then(Line::code(&test)).then("."));
+    let correct = Line::from("If the verdict is wrong: ")
+        .then(Line::code(&format!("testfirst correct {}", &item.feature.id[..8])));
+    entry.facts.push(("Next", add.into_iter().chain([correct]).collect()));
+    entry
 }
 
 /// However many there are: a bypass is always listed.
 pub fn bypasses(report: &Report) -> Option<Section> {
-    const TITLE: &str = "Bypasses by week";
     let mut items: Vec<Item> = report.items().filter(|item| item.feature.bypassed).collect();
-    if items.is_empty() {
-        return (report.total.summary.judged > 0)
-            .then(|| Section::new(TITLE, [Block::text("No feature was bypassed.")]));
-    }
+    items.first()?;
     items.sort_by_key(|item| item.feature.landed);
     let week = |item: &Item| Unit::Week.label(report.window().day(item.feature.landed));
     let mut rows = Vec::new();
     for same_week in items.chunk_by(|one, other| week(one) == week(other)) {
-        let mut label = Some(format!("{} ({})", week(&same_week[0]), same_week.len()));
+        let mut label = Some(week(&same_week[0]));
         rows.extend(same_week.iter().map(|item| {
             let reason = item.feature.bypass_reason.as_deref().unwrap_or_default();
             let feature = report.mention(*item).then(" ").then(Line::verdict(item.feature.verdict));
-            [label.take().unwrap_or_default().into(), feature, reason.into()]
+            [Line::figure(label.take().unwrap_or_default()), feature, reason.into()]
         }));
     }
-    let about = format!(
-        "{} skipped the rule and said why. A bypassed feature complies, and keeps its verdict.",
-        count(items.len(), "feature")
-    );
-    Some(Section::new(TITLE, [Block::text(about), Block::table(&["Week", "Feature", "Reason"], rows)]))
+    let about = report
+        .linked(count(items.len(), "feature"), "bypassed", |it| it.feature.bypassed)
+        .then(" skipped the rule and said why. A bypassed feature complies, and keeps its verdict.");
+    Some(Section::new("Bypasses", [Block::text(about), Block::table(&["Week", "Feature", "Reason"], rows)]))
+}
+
+pub fn corrections(report: &Report) -> Option<Section> {
+    let row = |item: Item| {
+        let (ours, reason) = item.feature.original_verdict.zip(item.feature.correction_reason.as_ref())?;
+        Some([report.mention(item), Line::verdict(ours), Line::verdict(item.feature.verdict), reason.into()])
+    };
+    let rows: Vec<_> = report.items().filter_map(row).collect();
+    rows.first()?;
+    let about = Line::from("The team corrected ")
+        .then(report.linked(count(rows.len(), "verdict"), "corrected", |it| it.feature.corrected))
+        .then(" in testfirst.toml. Every figure here uses the corrections.");
+    Some(Section::new(
+        "Corrections",
+        [Block::text(about), Block::table(&["Feature", "Our verdict", "Corrected to", "Reason"], rows)],
+    ))
 }

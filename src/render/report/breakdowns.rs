@@ -1,131 +1,202 @@
-//! Sections that split the verdicts: by period, area, repository, and who did the work.
+//! Sections that split the rate: by period, area, repository, and who did the work.
 
-use super::Report;
-use super::page::{Block, Line, Section};
-use crate::audit::{Group, GroupKey, Period, Rate, Summary, Unit, Verdict, Window, all_features};
-use crate::render::chart::{self, Column};
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
-const MOST_BARS: usize = 10;
+use chrono::TimeDelta;
 
-/// The first length that keeps the chart to a readable number of columns.
-fn unit_for(days: i64) -> Unit {
-    match days {
-        ..=14 => Unit::Day,
-        15..=92 => Unit::Week,
-        93..=1100 => Unit::Month,
-        _ => Unit::Year,
+use super::context::{Item, Report};
+use super::page::{Block, Line, Section, Style};
+use crate::audit::{
+    Audit, Direction, Group, GroupKey, GroupMovement, Member, NO_AGENT, Period, Rate, Shift, Sides, Summary,
+    Unit, Window, all_features, midnight,
+};
+use crate::render::chart::{self, RateColumn};
+use crate::render::rates;
+
+const MOST_AREAS: usize = 10;
+
+/// The shortest period that holds enough work for a rate, and keeps the columns few.
+fn unit_for(own_days: i64, all_days: i64, has_past: bool) -> Unit {
+    match (own_days, all_days) {
+        (_, 2200..) => Unit::Year,
+        (_, 750..) => Unit::Quarter,
+        (28.., _) if has_past => Unit::Month,
+        (_, 55..) => Unit::Month,
+        (_, 15..) => Unit::Week,
+        _ => Unit::Day,
     }
 }
 
 pub fn periods(report: &Report) -> Option<Section> {
-    let window = report.window();
+    let (window, history) = (report.window(), &report.history[0].window);
     let landings = all_features(report.history).map(|feature| feature.landed);
     let (first, last) = (landings.clone().min()?, landings.max()?);
-    let unit = unit_for((window.end.unwrap_or(last) - first).num_days());
-    let periods = unit
-        .periods(&Window::between(Some(first), window.end, window.timezone), all_features(report.history));
-    let own_start = window.first_day().map(|day| unit.start(day)).filter(|start| *start > periods[0].start);
-    let column = |period: &Period| Column {
-        label: [["%-d", "%b"], ["%-d", "%b"], ["%b", "%Y"], ["%Y", ""]][unit as usize]
-            .map(|format| period.start.format(format).to_string()),
-        figure: period
-            .summary
-            .test_first_rate()
-            .percent()
-            .map(|percent| format!("{percent}%"))
-            .unwrap_or_default(),
-        summary: period.summary,
-        is_shaded: own_start.is_some_and(|start| period.start >= start),
-    };
-    let title = format!("Verdicts by {}", unit.name());
-    let shading = if own_start.is_some() { " Shaded ones overlap this report's period." } else { "" };
-    let about = format!(
-        "Features that changed behaviour, with each {}'s test-first rate on top.{shading}",
-        unit.name()
+    let end = window.end.unwrap_or(last).min(last + TimeDelta::days(366));
+    let own_start = window.start.unwrap_or(first).max(first);
+    let unit = unit_for((end - own_start).num_days(), (end - first).num_days(), first < own_start);
+    let newest = report.history.iter().map(|audit| audit.newest).max()?;
+    let start =
+        midnight(unit.start(window.day(first)), window.timezone).max(history.start.unwrap_or_default());
+    let periods = unit.periods(
+        &Window::between(Some(start), window.end.map(|_| end), window.timezone),
+        Member::all(report.history),
+        newest,
     );
-    let chart = chart::columns("periods", &title, &periods.iter().map(column).collect::<Vec<_>>());
-    Some(Section::new(title, [Block::text(about), Block::Chart(chart)]))
+    periods.iter().filter(|period| report.rate_of(&period.summary).whole > 0).nth(1)?;
+    let column = |period: &Period| RateColumn {
+        label: [["%-d", "%b"], ["%-d", "%b"], ["%b", "%Y"], ["Q%q", "%Y"], ["%Y", ""]][unit as usize]
+            .map(|format| period.start.format(format).to_string()),
+        rate: report.rate_of(&period.summary),
+        is_partial: period.partial,
+    };
+    let columns: Vec<RateColumn> = periods.iter().map(column).collect();
+    let title = format!("{}, by {}", rates::title(report.headline.measure), unit.name());
+    let chart = Block::Chart(chart::rates("periods", &title, &columns, report.headline.target));
+    let mut notes = Vec::from_iter(
+        columns
+            .iter()
+            .any(|it| it.is_partial)
+            .then(|| format!("* Only a part of this {} is covered.", unit.name())),
+    );
+    let joined: Vec<&str> = report
+        .history
+        .iter()
+        .filter(|audit| joins_late(audit, &periods))
+        .map(|audit| audit.repository.as_str())
+        .collect();
+    notes.extend((!joined.is_empty()).then(|| {
+        format!(
+            "The first {} has no work from {}, so a step after it may only be a repository joining.",
+            unit.name(),
+            joined.join(", ")
+        )
+    }));
+    Some(Section::new(title, [chart].into_iter().chain(notes.into_iter().map(Block::note))))
 }
 
-/// The groups that changed behaviour.
-fn busy(groups: Vec<Group>) -> Vec<Group> {
-    let is_told = |group: &Group| group.summary.features > group.summary.exempt + group.summary.unknown;
-    groups.into_iter().filter(is_told).collect()
+fn joins_late(audit: &Audit, periods: &[Period]) -> bool {
+    !audit.findings.features.is_empty()
+        && periods[0].members.iter().all(|member| member.repository != audit.repository)
+}
+
+/// The groups that have a rate now, beside the previous period.
+fn movements(report: &Report, key: GroupKey) -> Vec<GroupMovement> {
+    let before = report.previous.as_ref().map_or(&[][..], |previous| &previous.members);
+    let sides = Sides { before, after: &report.total.members, is_fleet: report.is_fleet() };
+    let mut groups = sides.by_group(key, report.headline.measure);
+    groups.retain(|group| key == GroupKey::Repository || group.movement.after.with_tests_rate().whole > 0);
+    groups
+}
+
+/// A row for each group: its verdicts, its rate and how that moved.
+fn table(report: &Report, title: &str, groups: &[GroupMovement]) -> Block {
+    let measure = report.headline.measure;
+    let has_past = groups.iter().any(|group| measure.rate(&group.movement.before).whole > 0);
+    let row = |GroupMovement { name, movement, members }: &GroupMovement| {
+        let link = |caption: String, is_meant: &dyn Fn(Rate) -> bool| {
+            let own = members
+                .iter()
+                .copied()
+                .filter(|at| is_meant(measure.rate(&report.total.members[*at].summary)));
+            report.selections.link(&caption, own.collect())
+        };
+        let rate = measure.rate(&movement.after);
+        let counts = Line::figure(format!("({} of {})", rate.part, rate.whole))
+            .linked(link(name.clone(), &|rate| rate.whole > 0));
+        let missed = Line::figure(rate.whole - rate.part)
+            .linked(link(format!("fell short ({name})"), &|rate| rate.whole > rate.part));
+        let percent = rate.percent().map_or(Line::figure("–"), |percent| {
+            Line::figure(format!("{percent}%")).then(" ").then(counts)
+        });
+        let mut row = vec![name.into(), Line::styled("", Style::Bar(movement.after)), percent, missed];
+        if has_past {
+            let before = measure.rate(&movement.before);
+            let before =
+                before.percent().map_or("–".into(), |percent| format!("{percent}% of {}", before.whole));
+            row.extend([Line::figure(before), movement.shift.map(Line::shift).unwrap_or_default()]);
+        }
+        row
+    };
+    let header = [title, "", rates::title(measure), "Fell short", "Before", "Change"];
+    Block::table(&header[..if has_past { 6 } else { 4 }], groups.iter().map(row))
 }
 
 pub fn areas(report: &Report) -> Option<Section> {
-    let areas = busy(GroupKey::Area.groups(report.audits));
-    let (about, mut bars) = match &areas[..] {
-        [] => return None,
-        [only] => (
-            Line::from("All the work is in ")
-                .then(Line::code(&only.name))
-                .then(", so these are its busiest files"),
-            busy(GroupKey::File.groups(report.audits)),
-        ),
-        _ => ("The busiest parts of the project".into(), areas),
-    };
-    let about = about.then(", with their shares of each verdict and their test-first rates.");
-    let title = "Verdicts by area";
-    let rest = bars.split_off(MOST_BARS.min(bars.len()));
-    let together = rest.iter().map(|group| group.summary).sum::<Summary>().test_first_rate();
-    let more =
-        (!rest.is_empty()).then(|| Block::note(format!("And {} more, together: {together}.", rest.len())));
-    let chart = Block::Chart(chart::bars("areas", title, &bars));
-    Some(Section::new(title, [Block::text(about), chart].into_iter().chain(more)))
-}
-
-fn rate(rate: Rate) -> Line {
-    let Some(percent) = rate.percent() else { return Line::figure("–") };
-    Line::figure(format!("{percent}%"))
-        .then(" ")
-        .then(Line::figure(format!("({} of {})", rate.part, rate.whole)))
-}
-
-fn table(title: &str, groups: &[Group]) -> Block {
-    let row = |Group { name, summary }: &Group| {
-        [
-            name.into(),
-            rate(summary.test_first_rate()),
-            rate(summary.compliance_rate()),
-            Line::figure(summary.untested),
-        ]
-    };
-    Block::table(&[title, "Test-first", "Compliance", "Untested"], groups.iter().map(row))
+    let mut groups = movements(report, GroupKey::Area);
+    let key = if groups.len() == 1 { GroupKey::File } else { GroupKey::Area };
+    if key == GroupKey::File {
+        groups = movements(report, key);
+    }
+    groups.get(1)?;
+    groups.sort_by_key(|it| {
+        (it.movement.direction() != Direction::Down, Reverse(it.movement.after.with_tests_rate().whole))
+    });
+    let rest = groups.split_off(MOST_AREAS.min(groups.len()));
+    let title = format!("By {}", key.name());
+    let bars: Vec<Group> = groups
+        .iter()
+        .map(|it| Group { name: it.name.clone(), summary: it.movement.after, members: Vec::new() })
+        .collect();
+    let picture = Block::Picture(chart::bars("areas", &title, &bars, report.headline.measure));
+    let others: BTreeSet<usize> = rest.iter().flat_map(|group| group.members.iter().copied()).collect();
+    let together = report.rate_of(&rest.iter().map(|group| group.movement.after).sum());
+    let more = (together.whole > 0).then(|| {
+        let is_meant =
+            |it: &Item| others.contains(&it.at) && report.headline.measure.holds(it.feature).is_some();
+        let caption = format!("in the other {}s", key.name());
+        Block::note(
+            Line::from(format!("The other {}, together: ", rest.len()))
+                .then(report.linked(together.to_string(), &caption, is_meant))
+                .then("."),
+        )
+    });
+    let heading = if key == GroupKey::File { "File" } else { "Area" };
+    Some(Section::new(title, [picture, table(report, heading, &groups)].into_iter().chain(more)))
 }
 
 pub fn repositories(report: &Report) -> Option<Section> {
-    let groups = report.is_fleet().then(|| GroupKey::Repository.groups(report.audits))?;
-    Some(Section::new("Repositories", [table("Repository", &groups)]))
+    let mut groups = report.is_fleet().then(|| movements(report, GroupKey::Repository))?;
+    let nothing = Sides { before: &[], after: &[], is_fleet: true }.movement(report.headline.measure);
+    for audit in report.audits {
+        if groups.iter().all(|group| group.name != audit.repository) {
+            groups.push(GroupMovement {
+                name: audit.repository.clone(),
+                movement: nothing.clone(),
+                members: Vec::new(),
+            });
+        }
+    }
+    Some(Section::new("By repository", [table(report, "Repository", &groups)]))
 }
 
 pub fn requested(report: &Report) -> Option<Section> {
     let key = report.group?;
-    Some(Section::new(format!("By {}", key.name()), [table("Name", &key.groups(report.audits))]))
+    let note = (key == GroupKey::Team)
+        .then(|| Block::note("A feature counts for each owner of its main file in CODEOWNERS."));
+    let blocks = [table(report, "Name", &movements(report, key))].into_iter().chain(note);
+    Some(Section::new(format!("Each {}", key.name()), blocks))
 }
 
 pub fn agents(report: &Report) -> Option<Section> {
-    const TITLE: &str = "Agent-assisted and human work";
-    let told = || all_features(report.audits).filter(|feature| feature.verdict < Verdict::Unknown);
-    told().next()?;
-    let agents: std::collections::BTreeSet<&str> =
-        told().filter_map(|feature| feature.agent.as_deref()).collect();
-    if agents.is_empty() {
-        return Some(Section::new(
-            TITLE,
-            [Block::text("No judged feature names a coding agent in its commits.")],
-        ));
-    }
-    let side = |name: &str, is_assisted: bool| Group {
-        name: name.into(),
-        summary: Summary::of(told().filter(|feature| feature.agent.is_some() == is_assisted)),
+    let mut groups = movements(report, GroupKey::Agent);
+    groups.iter().find(|group| group.name != NO_AGENT)?;
+    groups.sort_by_key(|group| group.name == NO_AGENT);
+    let side = |is_declared: bool| -> Summary {
+        groups
+            .iter()
+            .filter(|group| (group.name != NO_AGENT) == is_declared)
+            .map(|group| group.movement.after)
+            .sum()
     };
-    let sides = [side("Agent-assisted", true), side("Human", false)];
-    let about = format!(
-        "Work counts as assisted when a commit's author or trailers name an agent (here: {}). Help that is not declared counts as human.",
-        Vec::from_iter(agents).join(", ")
-    );
-    let is_small = sides.iter().any(|side| side.summary.test_first_rate().is_small_sample());
-    let caution = is_small.then(|| Block::note("The samples are small, so read little into a difference."));
-    Some(Section::new(TITLE, [Block::text(about), table("Work", &sides)].into_iter().chain(caution)))
+    let difference = Shift::between(report.rate_of(&side(false)), report.rate_of(&side(true)));
+    let about = difference
+        .map(|shift| Block::text(rates::difference(shift, "Work with a declared agent", "the rest")));
+    let note = Line::from("Many agents leave no mark on their commits, so work with no agent declared is not proof of a person. Name your own agents under ")
+        .then(Line::code("[agents]"))
+        .then(" in testfirst.toml.");
+    Some(Section::new(
+        "Coding agents",
+        about.into_iter().chain([table(report, "Agent", &groups), Block::note(note)]),
+    ))
 }

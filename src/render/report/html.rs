@@ -2,17 +2,21 @@
 
 use askama::Template;
 
-use super::SIGNATURE;
 use super::opening::Opening;
-use super::page::{Block, Line, Section, Style};
-use crate::audit::{Direction, Verdict};
+use super::page::{Block, Entry, Line, SIGNATURE, Section, Style};
+use super::selections::Selection;
+use crate::audit::{Direction, Summary, Verdict};
 use crate::render::chart::colour;
+use crate::render::text::{count, plain};
 
 #[derive(Template)]
 #[template(path = "report.html")]
 struct Page<'a> {
     opening: &'a Opening,
     sections: &'a [Section],
+    /// Each with the classes of the selections that hold it.
+    features: Vec<(&'a Entry, &'a str)>,
+    selections: &'a [Selection],
     version: &'a str,
 }
 
@@ -20,6 +24,13 @@ struct Page<'a> {
 #[template(path = "block.html")]
 struct BlockHtml<'a> {
     block: &'a Block,
+}
+
+#[derive(Template)]
+#[template(path = "entry.html")]
+struct EntryHtml<'a> {
+    entry: &'a Entry,
+    classes: &'a str,
 }
 
 #[derive(Template)]
@@ -32,8 +43,23 @@ fn block(block: &Block) -> BlockHtml<'_> {
     BlockHtml { block }
 }
 
+fn entry<'a>(entry: &'a Entry, classes: &'a str) -> EntryHtml<'a> {
+    EntryHtml { entry, classes }
+}
+
 fn line(line: &Line) -> LineHtml<'_> {
     LineHtml { line }
+}
+
+/// The verdicts that say something about tests, each as wide as its count.
+fn bar(summary: &Summary) -> String {
+    let told =
+        Verdict::ALL.into_iter().filter(|verdict| *verdict < Verdict::Unknown && summary.count(*verdict) > 0);
+    let part = |verdict: Verdict| {
+        let (name, count) = (verdict.name(), summary.count(verdict));
+        format!(r#"<i class="{name}" style="flex: {count}" title="{count} {name}"></i>"#)
+    };
+    format!(r#"<span class="bar">{}</span>"#, told.map(part).collect::<String>())
 }
 
 /// The charts' colours, as a class for each verdict.
@@ -43,10 +69,11 @@ fn verdict_classes() -> String {
         .concat()
 }
 
-fn anchor(title: &str) -> String {
-    title.to_lowercase().replace(',', "").replace(' ', "-")
-}
-
-pub fn page(opening: &Opening, sections: &[Section]) -> String {
-    Page { opening, sections, version: env!("CARGO_PKG_VERSION") }.to_string() + "\n"
+pub fn page(opening: &Opening, sections: &[Section], features: &[Entry], selections: &[Selection]) -> String {
+    let mut classes = vec![String::new(); features.len()];
+    for selection in selections {
+        selection.members.iter().for_each(|at| classes[*at] += &format!(" {}", selection.anchor));
+    }
+    let features = features.iter().map(|entry| (entry, classes[entry.at].as_str())).collect();
+    Page { opening, sections, features, selections, version: env!("CARGO_PKG_VERSION") }.to_string() + "\n"
 }

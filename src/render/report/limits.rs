@@ -1,91 +1,83 @@
 //! Sections that say how far to trust the figures, and how to get them again.
 
-use std::collections::BTreeSet;
-
+use super::context::{Item, Report, Source};
 use super::page::{Block, Line, Section};
-use super::{Item, Report, Source};
 use crate::audit::{Audit, Verdict};
-use crate::render::text::count;
 
-const MOST_PROVISIONAL: usize = 10;
-
-pub fn left_out(report: &Report) -> Option<Section> {
-    const TITLE: &str = "What could not be judged";
-    let summary = Some(report.total.summary).filter(|summary| summary.features > 0)?;
-    let is_inferred = |item: &Item| {
-        item.feature.verdict == Verdict::Exempt && item.feature.changes.iter().any(|it| it.inferred)
-    };
-    let inferred = report.items().filter(is_inferred).count();
-    let reasons = [
-        (
-            Verdict::Exempt,
-            "Certain: only comments, layout, imports, names and the like",
-            summary.exempt - inferred,
-        ),
-        (Verdict::Exempt, "Inferred: it looks like a refactoring or a removal, and has no test", inferred),
-        (Verdict::Squashed, "The pull request's own commits are not in the clone", summary.squashed),
-        (Verdict::Unknown, "Contents or earlier history are not in the clone", summary.unknown),
-    ];
-    let given = reasons.into_iter().filter(|(.., features)| *features > 0);
-    let rows: Vec<_> =
-        given.map(|(verdict, why, n)| [Line::verdict(verdict), why.into(), Line::figure(n)]).collect();
-    let counted = summary.test_first_rate().whole;
-    let mut blocks = match summary.features - counted {
-        0 => vec![Block::text("Every feature was judged.")],
-        left => vec![
-            Block::text(format!(
-                "The test-first rate counts {counted} of {}, and leaves out {left}.",
-                count(summary.features, "feature")
-            )),
-            Block::table(&["Verdict", "Why", "Features"], rows),
-        ],
-    };
-    let fetches: BTreeSet<&String> =
-        report.audits.iter().filter_map(|audit| audit.reveal_squashes.as_ref()).collect();
-    let reveal = |fetch: &String| Line::from("To reveal the order inside squashes: ").then(Line::code(fetch));
-    blocks.extend(fetches.into_iter().map(reveal).map(Block::note));
-    blocks.push(Block::note(
-        "Documentation, configuration and files in languages without a preset make no features.",
-    ));
-    Some(Section::new(TITLE, blocks))
+struct ErrorRate {
+    /// Of verdicts on features.
+    wrong_percent: u32,
+    sample: u32,
 }
 
-pub fn provisional(report: &Report) -> Option<Section> {
-    let items: Vec<Item> = report.items().filter(|item| item.feature.provisional).collect();
-    items.first()?;
+/// `docs/method.md` says how this was measured. Change the two together.
+const MEASURED_ERROR_RATE: ErrorRate = ErrorRate { wrong_percent: 10, sample: 925 };
+
+pub fn trust(report: &Report) -> Option<Section> {
+    report.items().next()?;
+    let ErrorRate { wrong_percent, sample } = MEASURED_ERROR_RATE;
     let about = format!(
-        "A test within 7 days of the code makes an untested feature test-after. At the newest commit, that time had not run out for {}.",
-        count(items.len(), "feature")
+        "A verdict is read from the diffs, without running the code. On {sample} model-labelled features from other projects, \
+         {wrong_percent}% of our verdicts were wrong, so read a feature's evidence before you raise it with anyone."
     );
-    let row = |item: &Item| [report.mention(*item), Line::figure(report.window().day(item.feature.landed))];
-    let table = Block::table(&["Feature", "Landed"], items.iter().take(MOST_PROVISIONAL).map(row));
-    let more = items.len().saturating_sub(MOST_PROVISIONAL);
-    let more =
-        (more > 0).then(|| Block::note(format!("And {more} more, marked as provisional in audit.json.")));
-    Some(Section::new(
-        "Verdicts that could still change",
-        [Block::text(about), table].into_iter().chain(more),
-    ))
+    let is_exempt = |it: &Item, inferred: bool| {
+        it.feature.verdict == Verdict::Exempt
+            && it.feature.changes.iter().any(|change| change.inferred) == inferred
+    };
+    let is_left_out = |it: &Item| report.headline.measure.holds(it.feature).is_none();
+    let kinds: [(&str, &str, &dyn Fn(&Item) -> bool); 6] = [
+        ("Doubtful", "The evidence is mixed. They count in the rates, but are not called lapses.", &|it| {
+            it.feature.doubtful
+        }),
+        (
+            "Verdicts that could still change",
+            "A test within 7 days of the code would make them test-after.",
+            &|it| it.feature.provisional,
+        ),
+        ("Certainly exempt", "Only comments, layout, imports, names and the like. Not in the rate.", &|it| {
+            is_exempt(it, false)
+        }),
+        ("Probably exempt", "They look like a refactoring or a removal. Not in the rate.", &|it| {
+            is_exempt(it, true)
+        }),
+        ("Squashed", "The pull request's own commits are not in the clone. Not in the rate.", &|it| {
+            it.feature.verdict == Verdict::Squashed && is_left_out(it)
+        }),
+        ("Unknown", "The contents or the earlier history are not in the clone. Not in the rate.", &|it| {
+            it.feature.verdict == Verdict::Unknown
+        }),
+    ];
+    let occurring = kinds.into_iter().filter(|(.., is_meant)| report.items().any(|it| is_meant(&it)));
+    let rows: Vec<_> = occurring
+        .map(|(name, why, is_meant)| [name.into(), report.count(&name.to_lowercase(), is_meant), why.into()])
+        .collect();
+    let table = (!rows.is_empty()).then(|| Block::table(&["Kind", "Features", "Why"], rows));
+    let note =
+        Block::note("Documentation, configuration and files in languages without a preset make no features.");
+    Some(Section::new("How far to trust this", [Block::text(about)].into_iter().chain(table).chain([note])))
 }
 
 pub fn method(report: &Report) -> Option<Section> {
     let row = |(audit, source): (&Audit, &Source)| {
         let settings =
             source.settings.map_or("defaults".into(), |hash| format!("testfirst.toml ({:08x})", hash >> 32));
-        let tip = Line::code(&audit.revision).then(" at ").then(source.commit(audit.tip));
+        let tip = Line::code(&audit.revision)
+            .then(" at ")
+            .then(source.commit(audit.tip))
+            .then(format!(", {}", audit.window.day(audit.newest)));
         [(&audit.repository).into(), tip, format!("{} policy, {settings}", audit.policy.name()).into()]
     };
     let window = report.window();
     let refs = if report.opens_squashes { "were used where the clone has them" } else { "were not used" };
     let about = format!(
-        "It covers the work that landed in this window: {} ({}). Order comes from ancestry and gaps from author dates. \
-         Pull-request refs {refs}. History shows when a test was committed, not whether it ever failed. \
-         A change of rate is called a trend only when its 95 percent interval excludes zero.",
+        "A feature is one piece of work: a pull request, or commits that belong together. A lapse is a feature that clearly fails the policy. \
+         This report covers the work that landed in this window: {} ({}). Pull-request refs {refs}. \
+         A change of rate is more than noise only when its 95 percent interval excludes zero.",
         window.label, window.timezone
     );
     let table = Block::table(
         &["Repository", "Revision", "Settings"],
-        report.audits.iter().zip(&report.sources).map(row),
+        report.audits.iter().zip(report.sources).map(row),
     );
     Some(Section::new("About this report", [Block::text(about), table]))
 }

@@ -1,58 +1,102 @@
 //! A report as Markdown that a forge renders, with the charts as files beside it.
 
-use super::SIGNATURE;
-use super::opening::{Opening, Tile};
-use super::page::{Block, Card, Grid, Line, Section, Span, Style};
+use super::opening::Opening;
+use super::page::{Block, Card, Conclusion, Entry, Grid, Line, SIGNATURE, Section, Span, Style};
 use crate::render::text::markdown;
 
-pub fn page(opening: &Opening, sections: &[Section]) -> String {
+/// A forge stops rendering a much longer file.
+const MOST_FEATURES: usize = 500;
+
+pub fn page(opening: &Opening, sections: &[Section], features: &[Entry]) -> String {
     let mut parts = vec![
-        format!("# Test-first report: {}, {}", markdown(&opening.subject), markdown(&opening.period)),
-        format!("**{}**", opening.sentence),
-        block(&rates(opening)),
+        format!("# Testing report: {}, {}", markdown(&opening.subject), markdown(&opening.period)),
+        format!("**{}**", line(&opening.sentence)),
     ];
-    parts.extend(opening.blocks.iter().map(block));
+    parts.extend(opening.warnings.iter().map(|warning| format!("> {}", line(warning))));
+    parts.extend(figures(opening));
     for section in sections {
         parts.push(format!("## {}", markdown(&section.title)));
         parts.extend(section.blocks.iter().map(block));
+    }
+    if !features.is_empty() {
+        let row =
+            |it: &Entry| [Line::verdict(it.verdict), it.title.clone(), it.commit.clone(), it.aside.clone()];
+        let table = Block::table(
+            &["Verdict", "Feature", "Commit", "Landed"],
+            features.iter().take(MOST_FEATURES).map(row),
+        );
+        let title = match features.len() {
+            all @ ..=MOST_FEATURES => format!("All {all}, newest first"),
+            all => format!("The newest {MOST_FEATURES} of {all}"),
+        };
+        parts.extend([
+            "## All features".into(),
+            "index.html has the evidence for each.".into(),
+            block(&Block::Fold(title, vec![table])),
+        ]);
     }
     parts.push(format!("{SIGNATURE} {}.\n", env!("CARGO_PKG_VERSION")));
     parts.join("\n\n")
 }
 
-fn rates(opening: &Opening) -> Block {
-    let row = |tile: &Tile| {
-        let mut row = vec![Line::from(tile.name), Line::styled(&tile.rate.to_string(), Style::Strong)];
-        if let Some(previous) = tile.previous {
-            row.extend([
-                previous.to_string().into(),
-                tile.shift().map(|(words, _)| words).unwrap_or_default().into(),
-            ]);
-        }
-        row
-    };
-    let mut header = vec!["Rate", &opening.period];
-    header.extend(opening.previous_period.iter().flat_map(|period| [period, "Change"]));
-    Block::table(&header, opening.tiles.iter().map(row))
+fn figures(opening: &Opening) -> Option<String> {
+    let mut facts = Vec::new();
+    if let Some(gauge) = &opening.gauge {
+        facts.push(format!("- {}: **{}%** ({})", gauge.name, gauge.percent, line(&gauge.counts)));
+        facts.extend(gauge.facts.iter().map(|(name, fact)| format!("- {}: {}", markdown(name), line(fact))));
+    }
+    let verdicts =
+        opening.verdicts.iter().map(|(verdict, count)| count.clone().then(" ").then(verdict.name()));
+    facts.extend(
+        opening.verdicts.first().map(|_| format!("- Verdicts: {}", line(&Line::joined(verdicts, ", ")))),
+    );
+    facts.extend(opening.order.iter().map(|order| format!("- {}", line(order))));
+    (!facts.is_empty()).then(|| facts.join("\n"))
 }
 
 fn block(block: &Block) -> String {
     match block {
         Block::Paragraph(text) => line(text),
         Block::Note(text) => format!("> {}", line(text)),
-        Block::Chart(chart) => format!("![{}]({})", markdown(&chart.title), chart.file_name),
+        Block::Chart(chart) | Block::Picture(chart) => {
+            format!("![{}]({})", markdown(&chart.title), chart.file_name)
+        }
         Block::Table(grid) => table(grid),
         Block::Cards(cards) => cards.iter().map(card).collect::<Vec<_>>().join("\n"),
+        Block::Conclusions(all) => {
+            let one = |(at, it): (usize, &Conclusion)| {
+                format!("{at}. {}\n   - Next: {}", line(&it.finding), line(&it.next))
+            };
+            (1..).zip(all).map(one).collect::<Vec<_>>().join("\n")
+        }
+        Block::Features(entries) => entries.iter().map(entry).collect::<Vec<_>>().join("\n"),
+        Block::Fold(title, blocks) => {
+            let inside = blocks.iter().map(self::block).collect::<Vec<_>>().join("\n\n");
+            format!("<details><summary>{}</summary>\n\n{inside}\n\n</details>", markdown(title))
+        }
     }
+}
+
+fn entry(entry: &Entry) -> String {
+    let tags: String = entry.tags.iter().map(|tag| format!(", {tag}")).collect();
+    let fact = |(name, lines): &(&str, Vec<Line>)| {
+        format!("\n  - {name}: {}", lines.iter().map(line).collect::<Vec<_>>().join("<br>"))
+    };
+    let facts: String = entry.facts.iter().map(fact).collect();
+    format!(
+        "- {}{tags}: **{}** ({}){facts}",
+        entry.verdict.name(),
+        line(&entry.title).trim(),
+        line(&entry.aside)
+    )
 }
 
 fn table(grid: &Grid) -> String {
     let rule = |column| if grid.holds_figures(column) { "--:" } else { "---" }.to_owned();
-    let mut rows: Vec<Vec<String>> = vec![
-        grid.header.iter().map(|title| markdown(title)).collect(),
-        (0..grid.header.len()).map(rule).collect(),
-    ];
-    rows.extend(grid.rows.iter().map(|row| row.iter().map(line).collect()));
+    let columns = || (0..grid.header.len()).filter(|column| !grid.holds_bars(*column));
+    let mut rows: Vec<Vec<String>> =
+        vec![columns().map(|column| markdown(&grid.header[column])).collect(), columns().map(rule).collect()];
+    rows.extend(grid.rows.iter().map(|row| columns().map(|column| line(&row[column])).collect()));
     rows.iter().map(|cells| format!("| {} |", cells.join(" | "))).collect::<Vec<_>>().join("\n")
 }
 
@@ -73,5 +117,9 @@ fn span(Span { text, style, link }: &Span) -> String {
         Style::Strong => format!("**{}**", markdown(text.trim())),
         _ => markdown(text),
     };
-    link.as_ref().map(|link| format!("[{shown}]({link})")).unwrap_or(shown)
+    // Only the page can show the features behind a count.
+    link.as_ref()
+        .filter(|link| !link.starts_with('#'))
+        .map(|link| format!("[{shown}]({link})"))
+        .unwrap_or(shown)
 }

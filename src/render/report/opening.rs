@@ -1,54 +1,38 @@
-//! The top of a report: a sentence, both rates and the counts, beside the previous period's.
+//! The top of a report: a sentence, the rate beside the previous period's, and the count of each verdict.
 
-use super::Report;
-use super::page::{Block, Line};
-use crate::audit::{Direction, Rate, Shift, Summary, Unit, Verdict, Window};
+use super::context::{Item, Report, period_name};
+use super::page::Line;
+use crate::audit::{Measure, Rate, Summary, Verdict, all_features};
 use crate::render::text::{count, plain};
 use crate::render::{audit, rates};
 
 pub struct Opening {
     pub subject: String,
     pub period: String,
-    pub sentence: String,
-    pub previous_period: Option<String>,
-    pub tiles: Vec<Tile>,
-    /// The counts of each verdict, and warnings.
-    pub blocks: Vec<Block>,
+    pub sentence: Line,
+    /// What a reader must know before believing the figures.
+    pub warnings: Vec<Line>,
+    /// None when nothing was judged.
+    pub gauge: Option<Gauge>,
+    /// Each verdict that occurs, with its count.
+    pub verdicts: Vec<(Verdict, Line)>,
+    pub order: Option<Line>,
 }
 
-pub struct Tile {
+pub struct Gauge {
     pub name: &'static str,
-    pub meaning: String,
-    pub rate: Rate,
-    pub previous: Option<Rate>,
-}
-
-impl Tile {
-    /// The change in words, and its direction.
-    pub fn shift(&self) -> Option<(String, Direction)> {
-        Shift::between(self.previous?, self.rate).map(|shift| (rates::shift(shift), shift.direction))
-    }
-}
-
-/// A month by its name.
-fn period_name(window: &Window) -> String {
-    match window.first_day() {
-        Some(day) if window.label == Unit::Month.label(day) => day.format("%B %Y").to_string(),
-        _ => window.label.clone(),
-    }
+    pub percent: usize,
+    /// `27 of 32`.
+    pub counts: Line,
+    /// The percentages that doubtful verdicts allow.
+    pub doubt: Option<(usize, usize)>,
+    pub target: Option<f64>,
+    pub facts: Vec<(String, Line)>,
 }
 
 impl Opening {
     pub fn of(report: &Report) -> Self {
         let (summary, first) = (report.total.summary, &report.audits[0]);
-        let previous = report.previous.as_ref().map(|previous| previous.summary);
-        let tile = |name, meaning, rate: fn(&Summary) -> Rate| Tile {
-            name,
-            meaning,
-            rate: rate(&summary),
-            previous: previous.as_ref().map(rate),
-        };
-        let complies = format!("Features that meet {}", audit::policy(&report.total));
         let is_bounded = first.window.start.or(first.window.end).is_some();
         let period = match (first.revision.contains(".."), is_bounded) {
             (true, false) => first.revision.clone(),
@@ -60,101 +44,126 @@ impl Opening {
         } else {
             first.repository.clone()
         };
+        let counted =
+            |verdict: Verdict| (verdict, report.count(verdict.name(), |it| it.feature.verdict == verdict));
+        let shows_order = |it: &Item| Summary::of([it.feature]).order_shown().part > 0;
         Self {
             subject: plain(&subject).into(),
             period: plain(&period).into(),
-            sentence: sentence(&summary),
-            previous_period: previous.and(first.window.previous()).as_ref().map(period_name),
-            tiles: vec![
-                tile(
-                    "Test-first rate",
-                    "Features whose test was committed first".into(),
-                    Summary::test_first_rate,
-                ),
-                tile("Compliance rate", complies, Summary::compliance_rate),
-            ],
-            blocks: warnings(report).into_iter().map(Block::note).chain(counts(summary, previous)).collect(),
+            sentence: sentence(report),
+            warnings: warnings(report).iter().map(Line::from).collect(),
+            gauge: gauge(report),
+            verdicts: Verdict::ALL.into_iter().filter(|it| summary.count(*it) > 0).map(counted).collect(),
+            order: rates::order(&summary)
+                .map(|order| report.linked(order, "history shows the order", shows_order)),
         }
     }
 }
 
-/// `The test came first in 4 of 10 features that changed behaviour; 5 got it afterwards and 1 has none.`
-pub fn sentence(summary: &Summary) -> String {
-    let told = summary.test_first_rate().whole;
-    let lead = match (summary.features, told, summary.squashed) {
+/// `27 of 32`, each linked to its features.
+fn counts(report: &Report, measure: Measure) -> Line {
+    let name = rates::title(measure).to_lowercase();
+    let part = report.count(&name.replace(" rate", ""), |it| measure.holds(it.feature) == Some(true));
+    part.then(" of ").then(report.count("counted in the rate", |it| measure.holds(it.feature).is_some()))
+}
+
+fn gauge(report: &Report) -> Option<Gauge> {
+    let (measure, summary) = (report.headline.measure, &report.total.summary);
+    let rate = measure.rate(summary);
+    let percent = rate.percent()?;
+    let mut facts = Vec::new();
+    if let Some(previous) = &report.previous {
+        let shift = report.total.movement_since(previous, measure).shift;
+        let before = measure.rate(&previous.summary).to_string();
+        facts.push((report.previous_name().unwrap_or("Period before".into()), before.into()));
+        facts.extend(shift.map(|shift| ("Change".into(), Line::shift(shift))));
+    }
+    facts.extend(rates::target(report.headline, summary).map(|target| ("Target".into(), target.into())));
+    let doubt = measure.doubt(all_features(report.audits));
+    facts.extend(doubt.map(|doubt| {
+        let doubtful =
+            report.linked(count(summary.doubtful, "doubtful verdict"), "doubtful", |it| it.feature.doubtful);
+        ("Doubt".into(), doubtful.then(format!(" could make it {}", rates::span(doubt))))
+    }));
+    let others = rates::companion(measure).into_iter().chain([Measure::Compliance]);
+    for other in others.filter(|other| other.rate(summary) != rate) {
+        let figure = other
+            .rate(summary)
+            .percent()
+            .map(|percent| Line::from(format!("{percent}% (")).then(counts(report, other)).then(")"));
+        facts.extend(figure.map(|figure| (rates::title(other).into(), figure)));
+    }
+    Some(Gauge {
+        name: rates::title(measure),
+        percent,
+        counts: counts(report, measure),
+        doubt: doubt.and_then(|[low, high]| low.percent().zip(high.percent())),
+        target: report.headline.target,
+        facts,
+    })
+}
+
+/// `27 of 32 features that changed behaviour shipped with tests; 2 got a test later and 3 have none.`
+fn sentence(report: &Report) -> Line {
+    let (summary, measure) = (&report.total.summary, report.headline.measure);
+    let Rate { part, whole } = measure.rate(summary);
+    let features = format!(" {} that changed behaviour", if whole == 1 { "feature" } else { "features" });
+    let lead = match (summary.features, whole, summary.squashed) {
         (0, ..) => return "No production code landed in this period.".into(),
-        (_, 0, 0) => return format!("There is nothing to judge: {}.", audit::verdict_counts(summary)),
+        (_, 0, 0) => return format!("There is nothing to judge: {}.", audit::verdict_counts(summary)).into(),
         (_, 0, hidden) => {
-            return format!("Squash merges hide the order of {}.", count(hidden, "tested feature"));
+            return format!("Squash merges hide the order of {}.", count(hidden, "tested feature")).into();
         }
-        _ => format!(
-            "The test came first in {} of {} that changed behaviour",
-            summary.test_first,
-            count(told, "feature")
-        ),
+        _ if part == whole && measure == Measure::WithTests => {
+            let all = if whole == 1 { "The one".into() } else { format!("All {whole}") };
+            report.linked(all, "shipped with tests", |it| it.feature.with_tests).then(features)
+        }
+        _ => counts(report, measure).then(features),
+    };
+    let lead = match measure {
+        Measure::WithTests => lead.then(" shipped with tests"),
+        Measure::TestFirst => Line::from("The test came first in ").then(lead),
+        Measure::Compliance => return lead.then(format!(" met {}.", audit::policy(&report.total))),
+    };
+    let missed = |verdict: Verdict, did: &str| {
+        let is_meant = |it: &Item| it.feature.verdict == verdict && measure.holds(it.feature) == Some(false);
+        let caption = if verdict == Verdict::TestAfter { did } else { verdict.name() };
+        report
+            .items()
+            .any(|it| is_meant(&it))
+            .then(|| report.count(caption, is_meant).then(format!(" {did}")))
     };
     let rest = [
-        (summary.same_commit, "had it in the same commit"),
-        (summary.test_after, "got it afterwards"),
-        (summary.untested, "had none"),
+        missed(Verdict::SameCommit, "had it in the same commit"),
+        missed(Verdict::TestAfter, "got a test later"),
+        missed(Verdict::Untested, "had none"),
     ];
-    let rest: Vec<String> =
-        rest.iter().filter(|(n, _)| *n > 0).map(|(n, what)| format!("{n} {what}")).collect();
-    let rest = match &rest[..] {
-        [] => String::new(),
-        [only] => format!("; {only}"),
-        [others @ .., last] => format!("; {} and {last}", others.join(", ")),
+    let mut rest: Vec<Line> = rest.into_iter().flatten().collect();
+    let sentence = match (rest.pop(), rest.is_empty()) {
+        (None, _) => lead,
+        (Some(only), true) => lead.then("; ").then(only),
+        (Some(last), false) => lead.then("; ").then(Line::joined(rest, ", ")).then(" and ").then(last),
     };
-    match summary.squashed {
-        0 => format!("{lead}{rest}."),
-        hidden => format!("{lead}{rest}. Squash merges hide the order of {hidden} more."),
-    }
+    sentence.then(".")
 }
 
 fn warnings(report: &Report) -> Vec<String> {
-    let rate = report.total.summary.test_first_rate();
-    let mut lines = Vec::new();
+    let rate = report.rate_of(&report.total.summary);
+    let mut lines = rates::shortfalls(report.audits);
     lines.extend(report.total.paths_only.then(|| audit::ROUGH.into()));
     lines.extend(report.total.filter.iter().map(|filter| format!("This report covers only {filter}.")));
     if rate.is_small_sample() {
         let points = (100.0 / rate.whole as f64).round();
-        lines.push(format!(
-            "This is a small sample: one feature moves the test-first rate by {points} points."
-        ));
+        lines.push(format!("This is a small sample: one feature moves the rate by {points} points."));
     }
-    if report.previous.is_none() && report.sources.iter().any(|source| source.is_shallow) {
-        lines.push("The clone is shallow, so there is no earlier period to compare with.".into());
+    match &report.previous {
+        Some(previous) => {
+            lines.extend(rates::left_out(&report.total.movement_since(previous, report.headline.measure)))
+        }
+        None if report.sources.iter().any(|source| source.is_shallow) => {
+            lines.push("The clone is shallow, so there is no earlier period to compare with.".into());
+        }
+        None => {}
     }
     lines
-}
-
-fn meaning(verdict: Verdict) -> &'static str {
-    match verdict {
-        Verdict::TestFirst => "The test was committed before the code",
-        Verdict::SameCommit => "Test and code share a commit, which shows no order",
-        Verdict::Squashed => "Tested, but a squash merge hides the order",
-        Verdict::TestAfter => "The test followed the code",
-        Verdict::Untested => "No test was found for it",
-        Verdict::Unknown => "The clone lacks what is needed to tell",
-        Verdict::Exempt => "No change of behaviour, so not judged",
-    }
-}
-
-fn counts(summary: Summary, previous: Option<Summary>) -> Option<Block> {
-    let sides: Vec<Summary> = [summary].into_iter().chain(previous).collect();
-    let row = |name: Line, meaning: &str, count: &dyn Fn(&Summary) -> usize| {
-        let counts = sides.iter().map(|side| Line::figure(count(side)));
-        [name, meaning.into()].into_iter().chain(counts).collect::<Vec<Line>>()
-    };
-    let occurs = |verdict: &Verdict| {
-        let is_rare = matches!(verdict, Verdict::Squashed | Verdict::Unknown | Verdict::Exempt);
-        sides.iter().any(|side| if is_rare { side.count(*verdict) > 0 } else { side.features > 0 })
-    };
-    let verdicts = Verdict::ALL.into_iter().filter(occurs);
-    let mut rows: Vec<_> = verdicts
-        .map(|verdict| row(Line::verdict(verdict), meaning(verdict), &|side| side.count(verdict)))
-        .collect();
-    rows.first()?;
-    rows.push(row("All features".into(), "", &|side| side.features));
-    Some(Block::table(&["Verdict", "Meaning", "Features", "Previous"][..2 + sides.len()], rows))
 }

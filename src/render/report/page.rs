@@ -1,8 +1,12 @@
 //! What a report is made of, before it becomes HTML or Markdown.
 
-use crate::audit::Verdict;
+use crate::audit::{Direction, Shift, Summary, Verdict};
 use crate::render::chart::Chart;
+use crate::render::rates;
 use crate::render::text::plain;
+
+/// Both pages hold this, which tells them from files that are not ours to replace.
+pub const SIGNATURE: &str = "Made by testfirst";
 
 pub struct Section {
     pub title: String,
@@ -15,7 +19,31 @@ pub enum Block {
     Note(Line),
     Chart(Chart),
     Table(Grid),
+    /// A chart for Markdown alone. On the page, the table after it draws its own bars.
+    Picture(Chart),
     Cards(Vec<Card>),
+    Conclusions(Vec<Conclusion>),
+    Features(Vec<Entry>),
+    /// Blocks that a reader unfolds, under a title.
+    Fold(String, Vec<Block>),
+}
+
+pub struct Conclusion {
+    pub finding: Line,
+    pub next: Line,
+}
+
+/// A feature's line, and the evidence that it unfolds to.
+pub struct Entry {
+    /// Its place among the report's features.
+    pub at: usize,
+    pub verdict: Verdict,
+    pub title: Line,
+    pub commit: Line,
+    pub tags: Vec<&'static str>,
+    /// Small print beside the title.
+    pub aside: Line,
+    pub facts: Vec<(&'static str, Vec<Line>)>,
 }
 
 pub struct Grid {
@@ -50,12 +78,25 @@ pub enum Style {
     Code,
     /// Never broken, and set flush right when it starts a table's cell.
     Figure,
+    Quiet,
     Verdict(Verdict),
+    Shift(Direction),
+    /// The shares of the verdicts, which only the page can draw.
+    Bar(Summary),
 }
 
 impl Section {
     pub fn new(title: impl Into<String>, blocks: impl IntoIterator<Item = Block>) -> Self {
         Self { title: title.into(), blocks: blocks.into_iter().collect() }
+    }
+
+    pub fn anchor(title: &str) -> String {
+        title.to_lowercase().replace([',', '?'], "").replace(' ', "-")
+    }
+
+    /// To the section with this title.
+    pub fn link(title: &str) -> String {
+        format!("#{}", Self::anchor(title))
     }
 }
 
@@ -75,6 +116,12 @@ impl Block {
 }
 
 impl Grid {
+    pub fn holds_bars(&self, column: usize) -> bool {
+        self.rows
+            .first()
+            .is_some_and(|row| matches!(row[column].spans[..], [Span { style: Style::Bar(_), .. }]))
+    }
+
     pub fn holds_figures(&self, column: usize) -> bool {
         self.rows
             .first()
@@ -97,6 +144,18 @@ impl Line {
 
     pub fn verdict(verdict: Verdict) -> Self {
         Self::styled(verdict.name(), Style::Verdict(verdict))
+    }
+
+    pub fn shift(shift: Shift) -> Self {
+        Self::styled(&rates::shift(shift), Style::Shift(shift.direction))
+    }
+
+    pub fn joined(lines: impl IntoIterator<Item = Self>, separator: &str) -> Self {
+        lines.into_iter().reduce(|all, next| all.then(separator).then(next)).unwrap_or_default()
+    }
+
+    pub fn text(&self) -> String {
+        self.spans.iter().map(|span| span.text.as_str()).collect()
     }
 
     pub fn linked(mut self, link: Option<String>) -> Self {

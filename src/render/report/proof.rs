@@ -1,7 +1,7 @@
 //! The section on proof beyond the order of commits: replays, and what the hooks report.
 
+use super::context::{Item, Report};
 use super::page::{Block, Line, Section};
-use super::{Item, Report};
 use crate::audit::{Feature, ReplayOutcome, SelfReport, Verdict};
 use crate::render::text::count;
 
@@ -10,8 +10,8 @@ const MOST_NAMED: usize = 20;
 pub fn section(report: &Report) -> Option<Section> {
     let items: Vec<Item> = report.items().filter(|item| item.feature.verdict < Verdict::Unknown).collect();
     let row = |name: &str, meaning: &str, has_it: &dyn Fn(&Feature) -> bool| {
-        let features = items.iter().filter(|item| has_it(item.feature)).count();
-        (features > 0).then(|| [name.into(), Line::figure(features), meaning.into()])
+        let is_meant = |item: &Item| item.feature.verdict < Verdict::Unknown && has_it(item.feature);
+        items.iter().any(is_meant).then(|| [name.into(), report.count(name, is_meant), meaning.into()])
     };
     let replays =
         ReplayOutcome::ALL.map(|it| row(it.name(), it.meaning(), &|feature| feature.replay == Some(it)));

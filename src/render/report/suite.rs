@@ -1,32 +1,26 @@
 //! Sections about the tests themselves: tampering, requirements and coverage floors.
 
+use super::context::{Report, Source};
 use super::page::{Block, Card, Line, Section, Style};
-use super::{Report, Source};
 use crate::coverage::Area;
 use crate::guard::{Finding, Review};
 use crate::render::findings;
 use crate::render::text::count;
 use crate::render::trace::matrix_conclusion;
-use crate::trace::{Matrix, Requirement, Standing};
+use crate::trace::{Requirement, Standing};
 
-const MOST_FINDINGS: usize = 12;
+const MOST_FINDINGS: usize = 30;
+/// The rest are folded.
+const OPEN_FINDINGS: usize = 3;
 const MOST_REQUIREMENTS: usize = 100;
 const MOST_TESTS: usize = 3;
 
-/// What the gates beside the audit found in one repository.
-pub struct Suite {
-    pub review: Review,
-    pub matrix: Option<Matrix>,
-    pub areas: Vec<Area>,
-    pub has_floors: bool,
-    /// Whether the guard read only the newest commits.
-    pub is_review_partial: bool,
-}
+pub const TAMPERING: &str = "Changes to the tests";
 
 /// Each repository, with what to write before its rows if there are several.
 fn sources<'r>(report: &'r Report) -> impl Iterator<Item = (String, &'r Source<'r>)> {
     let label = |name: &str| if report.is_fleet() { format!("{name}: ") } else { String::new() };
-    report.audits.iter().zip(&report.sources).map(move |(audit, source)| (label(&audit.repository), source))
+    report.audits.iter().zip(report.sources).map(move |(audit, source)| (label(&audit.repository), source))
 }
 
 fn more(all: usize, shown: usize, command: &str) -> Option<Block> {
@@ -61,16 +55,22 @@ pub fn tampering(report: &Report) -> Option<Section> {
     let how =
         Line::from("Earlier commits were not read. ").then(Line::code("--guard-limit 0")).then(" reads all.");
     blocks.extend(is_partial.then_some(Block::Note(how)));
-    let shown: Vec<Card> = cards.into_iter().map(|(.., card)| card).collect();
+    let mut shown: Vec<Card> = cards.into_iter().map(|(.., card)| card).collect();
+    let folded = shown.split_off(OPEN_FINDINGS.min(shown.len()));
     blocks.extend((!shown.is_empty()).then_some(Block::Cards(shown)));
+    blocks.extend(
+        (!folded.is_empty())
+            .then(|| Block::Fold(format!("{} more", folded.len()), vec![Block::Cards(folded)])),
+    );
     blocks.extend(more(all.findings.len(), covered, "testfirst query \"SELECT * FROM findings\""));
     blocks.extend(
         findings::unread(&all).next().map(|first| {
             Block::note(format!("{} could not be read. {first}", count(all.unread.len(), "edit")))
         }),
     );
-    blocks.push(Block::note("A finding is a test that was deleted, skipped, weakened or otherwise bent. It may have had a good reason."));
-    Some(Section::new("Changes to the tests", blocks))
+    let meaning = "A finding is a test that was deleted, skipped, weakened or otherwise made easier to pass. There may have been a good reason.";
+    blocks.extend(all.findings.first().map(|_| Block::note(meaning)));
+    Some(Section::new(TAMPERING, blocks))
 }
 
 /// One card for findings of one kind in one file and commit, quoting the first.

@@ -1,20 +1,81 @@
-//! Sections about time: each feature's test and code, the gaps, and the size and length of cycles.
+//! The section on the order of test and code: what history shows of it, and how to see more.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
-use rustc_hash::FxHashMap;
-
+use super::context::{Item, Report};
 use super::page::{Block, Line, Section};
-use super::{Item, Report};
-use crate::audit::{Feature, Summary, Verdict, all_features};
+use crate::audit::{Feature, Measure, Summary, Verdict, all_features};
 use crate::render::chart::{self, Column, Lane};
+use crate::render::rates;
 use crate::render::text::duration;
 
-const MOST_LANES: usize = 20;
-/// When there are more features than lanes.
-const LANES_PER_VERDICT: usize = 5;
+pub const ORDER: &str = "Order of test and code";
+const MOST_LANES: usize = 16;
+/// With fewer features than this whose order shows, a chart has nothing to say.
+const FEWEST_CHARTED: usize = 5;
 /// Each bin of gaps, with the seconds that it stays under.
 const BINS: [(&str, i64); 4] = [("<5m", 300), ("<1h", 3600), ("<1d", 86_400), ("1d+", i64::MAX)];
+
+pub fn order(report: &Report) -> Option<Section> {
+    let summary = &report.total.summary;
+    let ordered: Vec<Item> = report
+        .items()
+        .filter(|it| matches!(it.feature.verdict, Verdict::TestFirst | Verdict::TestAfter))
+        .collect();
+    let typical = |verdict: Verdict, did: &str| {
+        let gaps = ordered.iter().filter(|it| it.feature.verdict == verdict).map(gap);
+        median(gaps)
+            .filter(|_| ordered.len() >= FEWEST_CHARTED)
+            .map(|gap| format!(" A test that {did} by a median of {}.", duration(gap)))
+    };
+    let medians =
+        [typical(Verdict::TestFirst, "came first led"), typical(Verdict::TestAfter, "came after trailed")];
+    let rest = if summary.hides_most_order() {
+        " One commit with both test and code cannot show which was typed first."
+    } else {
+        ""
+    };
+    let mut blocks =
+        vec![Block::text(rates::order(summary)? + rest + &medians.into_iter().flatten().collect::<String>())];
+    blocks.extend(summary.hides_most_order().then(|| ways_to_reveal(report)));
+    if ordered.len() >= FEWEST_CHARTED {
+        blocks.push(gaps(&ordered));
+        if report.headline.measure == Measure::TestFirst || !summary.hides_most_order() {
+            blocks.extend(lanes(report, ordered));
+            blocks.push(cycles(report));
+        }
+    }
+    Some(Section::new(ORDER, blocks))
+}
+
+fn ways_to_reveal(report: &Report) -> Block {
+    let fetches: BTreeSet<&String> =
+        report.audits.iter().filter_map(|audit| audit.reveal_squashes.as_ref()).collect();
+    let squashed = report.linked(report.total.summary.squashed.to_string(), "squashed", |it| {
+        it.feature.verdict == Verdict::Squashed
+    });
+    let fetch = |fetch: &String| {
+        [
+            Line::code(fetch),
+            Line::from("Fetches the commits inside squashed pull requests (")
+                .then(squashed.clone())
+                .then(" here)."),
+        ]
+    };
+    let others = [
+        [
+            Line::code("testfirst init"),
+            "Sets up hooks that see a test fail before its code is written, and say so in the commit.".into(),
+        ],
+        [
+            Line::code("testfirst verify"),
+            "Runs each new test on the code before it, which shows whether it could have failed first."
+                .into(),
+        ],
+    ];
+    Block::table(&["To see more of the order", "What it does"], fetches.into_iter().map(fetch).chain(others))
+}
 
 /// From the first test to the first code; or, where those contradict the verdict, of the main change.
 fn gap(item: &Item) -> i64 {
@@ -32,82 +93,59 @@ fn median(values: impl Iterator<Item = i64>) -> Option<i64> {
     Some(values.get(values.len() / 2)?.midpoint(values[(values.len() - 1) / 2]))
 }
 
-pub fn lanes(report: &Report) -> Option<Section> {
-    let mut items: Vec<Item> =
-        report.items().filter(|item| item.feature.verdict < Verdict::Unknown).collect();
+fn lanes(report: &Report, mut items: Vec<Item>) -> [Block; 2] {
     let all = items.len();
     items.sort_by_key(|item| Reverse(item.feature.landed));
-    let mut newer = [0; Verdict::ALL.len()];
-    items.retain(|item| {
-        newer[item.feature.verdict as usize] += 1;
-        all <= MOST_LANES || newer[item.feature.verdict as usize] <= LANES_PER_VERDICT
-    });
+    items.truncate(MOST_LANES);
     items.sort_by_key(|item| (item.feature.landed, item.feature.first_code));
-    items.first()?;
     let window = report.window();
     let needs_year = window.start.zip(window.end).is_none_or(|(start, end)| (end - start).num_days() > 300);
     let lane = |item: &Item| Lane {
-        date: report
-            .window()
-            .day(item.feature.landed)
-            .format(if needs_year { "%F" } else { "%b %-d" })
-            .to_string(),
+        date: window.day(item.feature.landed).format(if needs_year { "%F" } else { "%b %-d" }).to_string(),
         title: report.title(*item),
-        verdict: item.feature.verdict,
+        is_test_first: item.feature.verdict == Verdict::TestFirst,
         gap_seconds: gap(item),
     };
-    let title = "Test and code, feature by feature";
-    let chart = chart::timeline("timeline", title, &items.iter().map(lane).collect::<Vec<_>>());
-    let about = "The bar is a feature's first code and the dot its first test. Features are in the order they landed.";
-    let choice = (all > items.len()).then(|| {
-        Block::note(format!(
-            "These {} of {all} are the latest few of each verdict, so they do not show proportions.",
-            items.len()
-        ))
-    });
-    Some(Section::new(title, [Block::text(about), Block::Chart(chart)].into_iter().chain(choice)))
-}
-
-pub fn gaps(report: &Report) -> Option<Section> {
-    let told = report.items().filter(|item| item.feature.verdict < Verdict::Unknown);
-    let features: Vec<(&Feature, i64)> = told.map(|item| (item.feature, gap(&item))).collect();
-    features.first()?;
-    let column = |label: &str, side: &str, holds: &dyn Fn(Verdict, i64) -> bool| {
-        let held = features.iter().filter(|(feature, gap)| holds(feature.verdict, *gap));
-        let summary = Summary::of(held.map(|(feature, _)| *feature));
-        let figure = if summary.features == 0 { String::new() } else { summary.features.to_string() };
-        Column { label: [label.into(), side.into()], figure, summary, is_shaded: false }
-    };
-    let bin = |verdict: Verdict, side: &str, at: usize| {
-        let bin_of = |gap: i64| BINS.iter().position(|(_, under)| gap < *under);
-        column(BINS[at].0, side, &|own, gap| own == verdict && bin_of(gap) == Some(at))
-    };
-    let is_together = |verdict, _| matches!(verdict, Verdict::SameCommit | Verdict::Squashed);
-    let mut columns: Vec<Column> =
-        (0..BINS.len()).rev().map(|at| bin(Verdict::TestFirst, "test before", at)).collect();
-    columns.push(Column { is_shaded: true, ..column("0", "together", &is_together) });
-    columns.extend((0..BINS.len()).map(|at| bin(Verdict::TestAfter, "test after", at)));
-
-    let typical = |verdict: Verdict, did: &str| {
-        let gaps = features.iter().filter(|(feature, _)| feature.verdict == verdict).map(|(_, gap)| *gap);
-        median(gaps)
-            .map(|gap| format!(" A test that {did} by a median of {}.", duration(gap)))
-            .unwrap_or_default()
-    };
-    let about = format!(
-        "Tested features, by the time between test and code.{}{}",
-        typical(Verdict::TestFirst, "came first led"),
-        typical(Verdict::TestAfter, "came after trailed"),
+    let chart = chart::timeline(
+        "timeline",
+        "Test and code, feature by feature",
+        &items.iter().map(lane).collect::<Vec<_>>(),
     );
-    let title = "Gaps between test and code";
-    Some(Section::new(title, [Block::text(about), Block::Chart(chart::columns("gaps", title, &columns))]))
+    let which = if all > items.len() {
+        format!("The latest {} of these features", items.len())
+    } else {
+        "Each of these features".into()
+    };
+    [
+        Block::text(format!("{which}, with a bar for its first code and a dot for its first test:")),
+        Block::Chart(chart),
+    ]
 }
 
-pub fn cycles(report: &Report) -> Option<Section> {
-    let commits = report.audits.iter().flat_map(|audit| &audit.findings.commits);
-    let written: FxHashMap<_, i64> = commits.map(|row| (row.commit, row.authored.timestamp())).collect();
+fn gaps(items: &[Item]) -> Block {
+    let bin = |verdict: Verdict, side: &str, at: usize| {
+        let is_in = |item: &&Item| {
+            item.feature.verdict == verdict
+                && BINS.iter().position(|(_, under)| gap(item) < *under) == Some(at)
+        };
+        Column {
+            label: [BINS[at].0.into(), side.into()],
+            summary: Summary::of(items.iter().filter(is_in).map(|item| item.feature)),
+        }
+    };
+    let before = (0..BINS.len()).rev().map(|at| bin(Verdict::TestFirst, "test before", at));
+    let columns: Vec<Column> =
+        before.chain((0..BINS.len()).map(|at| bin(Verdict::TestAfter, "test after", at))).collect();
+    Block::Chart(chart::columns("gaps", "Gaps between test and code", &columns))
+}
+
+fn cycles(report: &Report) -> Block {
     let length = |feature: &Feature| {
-        let times = feature.commits.iter().filter_map(|id| written.get(id));
+        let times = feature
+            .commits
+            .iter()
+            .filter_map(|id| report.commits.get(id))
+            .map(|row| row.authored.timestamp());
         times.clone().max().zip(times.min()).map_or(0, |(last, first)| last - first)
     };
     let row = |verdict: Verdict| {
@@ -115,16 +153,13 @@ pub fn cycles(report: &Report) -> Option<Section> {
         let seconds = median(features.clone().map(length))?;
         Some([
             Line::verdict(verdict),
-            Line::figure(features.clone().count()),
+            report.count(verdict.name(), |it| it.feature.verdict == verdict),
             Line::figure(median(features.clone().map(|it| it.counted_lines().into()))?),
             Line::figure(median(features.map(|it| it.commits.len() as i64))?),
             Line::figure(if seconds == 0 { "–".into() } else { duration(seconds) }),
         ])
     };
-    let rows: Vec<_> =
-        Verdict::ALL.into_iter().filter(|verdict| *verdict < Verdict::Unknown).filter_map(row).collect();
-    rows.first()?;
-    let about = "The median feature: its changed lines of production code, its commits, and the time from the first to the last.";
-    let table = Block::table(&["Verdict", "Features", "Lines", "Commits", "Length"], rows);
-    Some(Section::new("Cycle size and length", [Block::text(about), table]))
+    let rows = Verdict::ALL.into_iter().filter(|verdict| *verdict < Verdict::Unknown).filter_map(row);
+    let table = Block::table(&["Verdict", "Features", "Lines", "Commits", "First to last"], rows);
+    Block::Fold("The size and length of the median feature".into(), vec![table])
 }
