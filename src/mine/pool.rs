@@ -42,7 +42,7 @@ pub(super) fn mine_all(
     } else {
         Vec::new()
     };
-    steps.retain(|step| !step.commit.cut_off && !(step.commit.is_merge() && options.paths_only));
+    steps.retain(|step| !(step.commit.cut_off || (step.commit.is_merge() && options.paths_only)));
 
     let is_mined = |step: &mut &mut Step| {
         let cached = cache.and_then(|cache| cache.facts(&step.commit));

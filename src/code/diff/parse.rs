@@ -16,9 +16,11 @@ use crate::code::lex::{Dialect, Kind, SPECIAL_WORDS, hash, mix};
 const MAX_DEPTH: usize = 120;
 const PUNCTUATION: [&[u8]; 11] = [b"(", b")", b"[", b"]", b"{", b"}", b",", b";", b"${", b"#{", b"\\("];
 
+/// The kinds of node that a parser has met, by the grammar's number for them.
+type Kinds = Vec<Option<NodeKind>>;
+
 thread_local! {
-    /// A parser for each grammar, and the kinds of node that it has met.
-    static PARSERS: RefCell<FxHashMap<Language, (Parser, Vec<Option<NodeKind>>)>> = RefCell::default();
+    static PARSERS: RefCell<FxHashMap<Language, (Parser, Kinds)>> = RefCell::default();
 }
 
 pub(super) struct Parsed {
@@ -48,7 +50,7 @@ pub(super) fn parse<'a>(dialect: &Dialect, text: &'a [u8], spellings: &mut Spell
 struct Reader<'a, 'r> {
     dialect: &'r Dialect<'r>,
     text: &'a [u8],
-    kinds: &'r mut Vec<Option<NodeKind>>,
+    kinds: &'r mut Kinds,
     spellings: &'r mut Spellings<'a>,
     cursor: TreeCursor<'r>,
     depth: usize,

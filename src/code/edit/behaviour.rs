@@ -114,7 +114,7 @@ fn by_losses(Rewrite { gone, came, lost, gained, commit, .. }: &Rewrite) -> [(Be
 
 fn by_place(Rewrite { gone, came, commit, .. }: &Rewrite, path: &str) -> [(Behaviour, f32); 8] {
     let lines = || came.lines.iter().chain(&gone.lines);
-    let all = |holds: fn(&&Line) -> bool| lines().next().is_some() && lines().all(|line| holds(line));
+    let all = |holds: fn(&Line) -> bool| lines().next().is_some() && lines().copied().all(holds);
     let is_for_the_compiler = |line: &&Line| {
         let text = came.text_of(line).trim_ascii_start();
         text.starts_with(b"#") && (line.class == Class::Field || find(text, "cfg").is_some())
