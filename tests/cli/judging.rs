@@ -203,3 +203,20 @@ fn explain_weighs_the_verdict_and_names_the_tests_that_it_turned_down() {
         .run(&["explain", &commit])
         .shows(0, &["untested", "Sure ", "For ", "Turned down: tests/test_tax.py"]);
 }
+
+#[test]
+fn neither_a_subject_nor_an_emptied_test_excuses_new_logic() {
+    for subject in ["Refactor", "Tidy", "Bump the refund", "chore: fix a lint warning"] {
+        let mut project = Project::new();
+        project.add_both("tax");
+        project.wait(30 * DAY);
+        let commit =
+            project.commit(subject, &[("src/refund.py", &code("refund")), ("tests/test_tax.py", "\n")]);
+        let feature = feature(&project, &commit);
+        assert_eq!(
+            (&feature["verdict"], &feature["doubtful"]),
+            (&"untested".into(), &false.into()),
+            "{subject}"
+        );
+    }
+}
