@@ -95,7 +95,10 @@ impl Proposal<'_> {
             + evidence.content
             + 0.5 * flag(evidence.rules.has(Rule::SharesSubject))
             + evidence.doubts;
-        connection >= if is_about_another { 0.6 } else { 0.0 }
+        // A check that is only taken out can follow this very change, but tests nothing else.
+        let only_removes =
+            self.test.edit.only_removes && !self.test.edit.switches_on && evidence.content < 0.3;
+        !only_removes && connection >= if is_about_another { 0.6 } else { 0.0 }
     }
 
     pub(super) fn names_the_file(&self) -> bool {

@@ -16,7 +16,10 @@ pub(super) fn floor(signals: &Signals) -> Option<f32> {
     let has = |wanted| signals.iter().any(|(signal, _)| *signal == wanted);
     let is_alone = !has(FilesWithNewCode) && !has(FilesWithoutNewCode);
     let is_telling = is_alone && has(OneTellingEdit);
+    let is_new_logic = has(OnlyAdds) && has(MoreBranches) && (has(NewFile) || has(EntryAdded));
     match () {
+        // Whatever the subject says, or wording alone would get new logic past a gate.
+        () if is_new_logic && !has(PathOfTooling) => Some(PLAIN),
         // These give a reason why an edit that looks like a change may be none.
         () if [SaysSwap, SaysTools, SaysFaster, PathOfTooling].into_iter().any(has) => None,
         () if has(SaysRefactor) || has(MarkedChore) => is_telling.then_some(DISPUTED),
