@@ -162,6 +162,116 @@ fn rspec() {
     dialect.tells_the_outcomes_apart(Project::new());
 }
 
+#[test]
+#[ignore = "needs mocha"]
+fn mocha() {
+    let head = "const assert = require('assert');\nconst cart = require('../src/cart');\n";
+    let test = "it('has NAME', () => {\n  assert.equal(cart.NAME(), VALUE);\n});\n";
+    let setup = &[("package.json", r#"{"scripts": {"test": "mocha --reporter spec test/"}}"#)];
+    Dialect { setup, tests: ("test/cart.test.js", head, test, ""), ..JEST }
+        .tells_the_outcomes_apart(Project::new());
+}
+
+const PHPUNIT: Dialect = Dialect {
+    setup: &[("phpunit.xml", "<phpunit bootstrap=\"vendor/autoload.php\"/>"), (".gitignore", "vendor\n")],
+    source: (
+        "src/Cart.php",
+        "<?php\nclass Cart {\n",
+        "  static function NAME() {\n    return VALUE;\n  }\n",
+        "}\n",
+    ),
+    tests: (
+        "tests/CartTest.php",
+        "<?php\nclass CartTest extends PHPUnit\\Framework\\TestCase {\n",
+        "  public function test_NAME() {\n    $this->assertSame(VALUE, Cart::NAME());\n  }\n",
+        "}\n",
+    ),
+};
+
+/// Composer's loader finds the project from its own real path, so a link to it would load the user's code.
+#[test]
+#[ignore = "needs phpunit"]
+fn phpunit() {
+    let project = Project::new();
+    project.write("vendor/autoload.php", "<?php require __DIR__ . '/composer/real.php';");
+    project.write("vendor/composer/real.php", "<?php require_once __DIR__ . '/../../src/Cart.php';");
+    PHPUNIT.tells_the_outcomes_apart(project);
+}
+
+#[test]
+#[ignore = "needs mix"]
+fn mix() {
+    const PROJECT: &str = "defmodule Shop.MixProject do\n  use Mix.Project\n  def project, do: [app: :shop, version: \"0.1.0\"]\nend\n";
+    let head = "defmodule CartTest do\n  use ExUnit.Case\n  describe \"a cart\" do\n";
+    let dialect = Dialect {
+        setup: &[("mix.exs", PROJECT), ("test/test_helper.exs", "ExUnit.start()\n")],
+        source: ("lib/cart.ex", "defmodule Cart do\n", "  def NAME do\n    VALUE\n  end\n", "end\n"),
+        tests: (
+            "test/cart_test.exs",
+            head,
+            "  test \"has NAME\" do\n    assert Cart.NAME() == VALUE\n  end\n",
+            "  end\nend\n",
+        ),
+    };
+    dialect.tells_the_outcomes_apart(Project::new());
+}
+
+/// With the plug-ins that Debian packs, so that nothing is downloaded.
+#[test]
+#[ignore = "needs maven"]
+fn maven_with_junit_5() {
+    const POM: &str = "<project><modelVersion>4.0.0</modelVersion>
+        <groupId>shop</groupId><artifactId>shop</artifactId><version>1</version>
+        <properties><maven.compiler.source>17</maven.compiler.source><maven.compiler.target>17</maven.compiler.target></properties>
+        <dependencies><dependency><groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter-engine</artifactId>
+          <version>debian</version><scope>test</scope></dependency></dependencies>
+        <build><plugins>
+          <plugin><artifactId>maven-resources-plugin</artifactId><version>3.1.0</version></plugin>
+          <plugin><artifactId>maven-compiler-plugin</artifactId><version>3.10.1</version></plugin>
+          <plugin><artifactId>maven-surefire-plugin</artifactId><version>2.22.3</version></plugin>
+        </plugins></build></project>";
+    let head = "import org.junit.jupiter.api.*;\nclass CartTest {\n";
+    let test = "  @Test\n  void has_NAME() {\n    Assertions.assertEquals(VALUE, Cart.NAME());\n  }\n";
+    let dialect = Dialect {
+        setup: &[
+            ("pom.xml", POM),
+            (".mvn/maven.config", "--offline\n-Dmaven.repo.local=/usr/share/maven-repo\n"),
+        ],
+        source: (
+            "src/main/java/Cart.java",
+            "class Cart {\n",
+            "  static int NAME() {\n    return VALUE;\n  }\n",
+            "}\n",
+        ),
+        tests: ("src/test/java/CartTest.java", head, test, "}\n"),
+    };
+    dialect.tells_the_outcomes_apart(Project::new());
+}
+
+/// A script stands in for `dotnet`, and refuses VSTest's options as the Testing Platform does.
+#[cfg(unix)]
+#[test]
+fn the_testing_platform_is_not_given_vstest_options() {
+    let mut project = Project::new();
+    let code =
+        |total| format!("class Cart {{\n  public static int Total() {{\n    return {total};\n  }}\n}}\n");
+    let global = r#"{"test": {"runner": "Microsoft.Testing.Platform"}}"#;
+    project.commit("Old", &[("global.json", global), ("Tests/Tests.csproj", ""), ("Shop/Cart.cs", &code(1))]);
+    let test =
+        "class CartTests {\n  [Fact]\n  public void Totals() {\n    Assert.Equal(2, Cart.Total());\n  }\n}\n";
+    project.commit("Fix", &[("Shop/Cart.cs", &code(2)), ("Tests/CartTests.cs", test)]);
+    let script = "#!/bin/sh\n[ \"$*\" = 'test --output Detailed' ] || exit 5
+        grep -q 'return 2' ../Shop/Cart.cs && exec echo 'passed CartTests.Totals (3ms)'
+        printf 'failed CartTests.Totals (1s 2ms)\\n  Values differ\\n'; exit 2\n";
+    project.write("../bin/dotnet", script);
+    let bin = project.outside().join("bin");
+    std::fs::set_permissions(bin.join("dotnet"), std::os::unix::fs::PermissionsExt::from_mode(0o755))
+        .unwrap();
+    let path = format!("{}:{}", bin.display(), std::env::var("PATH").unwrap());
+    let answer = Ran::of(project.testfirst(&["verify", "HEAD", "--format", "json"]).env("PATH", path)).json();
+    assert_eq!(answer["commits"][0]["cause"], "Totals failed on the old code: Values differ");
+}
+
 fn with_inline_test(total: u32, test: &str) -> String {
     format!(
         "pub fn total() -> u32 {{\n    {total}\n}}\n\n#[cfg(test)]\nmod tests {{\n    #[test]\n    fn totals() {{\n        {test};\n    }}\n}}\n"
