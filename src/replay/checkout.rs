@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 
 use crate::history::{Entry, Mode, Repo};
+use crate::runner::Preset;
 
 /// Folders deeper than this are not searched for things to borrow.
 const BORROW_DEPTH: usize = 3;
@@ -60,14 +61,15 @@ impl Checkout {
         Ok(())
     }
 
-    /// Brings in untracked things with one of these `names`, such as installed packages.
-    pub fn borrow(&self, work_tree: &Path, names: &[&String]) -> Result<()> {
+    /// Brings in the untracked things that a runner needs, such as installed packages.
+    pub fn borrow(&self, work_tree: &Path, preset: &Preset) -> Result<()> {
+        let names = &preset.borrow;
         let folders = self.present.keys().flat_map(|path| Path::new(path).ancestors().skip(1));
         let folders: BTreeSet<&Path> = folders.filter(|it| it.components().count() <= BORROW_DEPTH).collect();
         for path in folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name))) {
             let (theirs, ours) = (work_tree.join(&path), self.root.join(&path));
             if theirs.exists() && ours.symlink_metadata().is_err() {
-                let mirrored = self.mirror(work_tree, &theirs, &ours);
+                let mirrored = self.mirror(work_tree, &theirs, &ours, &preset.copied);
                 let remedy = if cfg!(windows) { "; links need Windows' Developer Mode" } else { "" };
                 mirrored.with_context(|| {
                     format!("cannot link {} into the scratch checkout{remedy}", path.display())
@@ -79,7 +81,7 @@ impl Checkout {
 
     /// Links entry by entry: caches then stay in the checkout, and a package that is a link to the
     /// user's own code is pointed at the checkout's.
-    fn mirror(&self, work_tree: &Path, theirs: &Path, ours: &Path) -> Result<()> {
+    fn mirror(&self, work_tree: &Path, theirs: &Path, ours: &Path, copied: &[String]) -> Result<()> {
         if !theirs.is_dir() {
             return Ok(fs::copy(theirs, ours).map(drop)?);
         }
@@ -91,7 +93,10 @@ impl Checkout {
             let is_tracked =
                 |inside: &&Path| self.present.keys().any(|path| Path::new(path).starts_with(inside));
             match name.as_encoded_bytes() {
-                [b'@', ..] => self.mirror(&work_tree, &entry.path(), &ours.join(name))?,
+                _ if copied.iter().any(|end| entry.path().ends_with(end)) => {
+                    copy(&entry.path(), &ours.join(name))?
+                }
+                [b'@', ..] => self.mirror(&work_tree, &entry.path(), &ours.join(name), copied)?,
                 [b'.', rest @ ..] if rest != b"bin" => {}
                 _ => {
                     let own = real.strip_prefix(&work_tree).ok().filter(|_| entry.path().is_symlink());
@@ -137,6 +142,16 @@ impl Checkout {
         remove(&place);
         Ok(place)
     }
+}
+
+fn copy(theirs: &Path, ours: &Path) -> std::io::Result<()> {
+    if let Ok(target) = fs::read_link(theirs) {
+        return link(&target, ours);
+    } else if !theirs.is_dir() {
+        return fs::copy(theirs, ours).map(drop);
+    }
+    fs::create_dir(ours)?;
+    fs::read_dir(theirs)?.flatten().try_for_each(|entry| copy(&entry.path(), &ours.join(entry.file_name())))
 }
 
 /// A test may have removed it already; anything else shows when the place is next written.

@@ -56,9 +56,9 @@ impl Trial<'_> {
 
     fn run(&self, timeout: Duration) -> Result<Run> {
         if let Some(work_tree) = self.runner.work_tree {
-            let presets = self.invocations.iter().filter_map(|invocation| invocation.preset);
-            self.checkout
-                .borrow(work_tree, &presets.flat_map(|preset| &preset.borrow).collect::<Vec<_>>())?;
+            for preset in self.invocations.iter().filter_map(|invocation| invocation.preset) {
+                self.checkout.borrow(work_tree, preset)?;
+            }
         }
         Runner { timeout, ..self.runner }.run(&self.invocations)
     }

@@ -53,10 +53,20 @@ impl Invocation {
         };
 
         let files = self.report_files(runner.root, reports.path(), started);
-        let mut cases = self.preset.map_or(Vec::new(), |preset| preset.report.read(&files, &mut output));
+        let mut cases = self.preset.map_or(Vec::new(), |preset| {
+            preset.reporting(runner.root, &self.folder).0.read(&files, &mut output)
+        });
         let vocabulary = Vocabulary::for_files(&self.files);
         for case in &mut cases {
             self.refine(case, &output, &vocabulary);
+        }
+        if output.trim().is_empty() {
+            // A runner with one reporter prints nothing while it writes ours.
+            output = cases
+                .iter()
+                .filter(|it| it.is_failing())
+                .map(|it| format!("{}: {}\n", it.title(), it.headline()))
+                .collect();
         }
         if cases.is_empty() {
             cases.extend(self.whole_case(exit, &output, &vocabulary).with_context(cannot_start)?);
@@ -88,7 +98,7 @@ impl Invocation {
         command.args(&head[1..]);
         if let Some(preset) = self.preset {
             let fill = |arg: &String| arg.replace("{reports}", &reports.to_string_lossy());
-            let args: Vec<String> = preset.report_args.iter().map(fill).collect();
+            let args: Vec<String> = preset.reporting(runner.root, &self.folder).1.iter().map(fill).collect();
             if self.names_its_runner() && !line.is_script {
                 // Some runners refuse a flag that is given twice.
                 let is_repeated = |arg: &String| args.len() == 1 && head.contains(arg);

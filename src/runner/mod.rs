@@ -96,7 +96,8 @@ impl Runner<'_> {
             let Some(found) = detector.runner_of(file) else { continue };
             let command = detector.command(&found, template(found.preset), self.work_tree == Some(self.root));
             let (preset, folder) = (found.preset, found.folder);
-            let is_same = |it: &&mut Invocation| it.folder == folder && it.template == command;
+            let is_alone = preset.one_file_a_run && command.contains("{files}");
+            let is_same = |it: &&mut Invocation| !is_alone && it.folder == folder && it.template == command;
             match plan.iter_mut().find(is_same) {
                 Some(invocation) => invocation.files.push(file.clone()),
                 None => plan.push(Invocation {

@@ -40,6 +40,7 @@ pub struct Preset {
     pub compiled: bool,
 
     pub command: String,
+    pub one_file_a_run: bool,
     pub suite: String,
     /// Spellings of the command's first word; the first one found is used.
     pub programs: Vec<String>,
@@ -51,6 +52,8 @@ pub struct Preset {
     pub imports: Option<Imports>,
     /// Untracked files and folders that a scratch checkout takes from the working tree.
     pub borrow: Vec<String>,
+    /// The parts of those that are copied, since a link would lead back to the working tree.
+    pub copied: Vec<String>,
 
     pub report: Format,
     /// Added to the command, to get a report test by test.
@@ -59,7 +62,18 @@ pub struct Preset {
     pub report_args_variable: Option<String>,
     /// Where reports appear, in any folder above a test, if the runner cannot be told a place.
     pub report_folders: Vec<String>,
+    pub variant: Option<Variant>,
     pub messages: Messages,
+}
+
+/// Another way to get a report, for a project that has such a file in its folder or above.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Variant {
+    file: String,
+    contains: Pattern,
+    report: Format,
+    report_args: Vec<String>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -110,6 +124,20 @@ pub struct Messages {
 }
 
 impl Preset {
+    /// The format of the report of a run in `folder` below `root`, and the options that ask for it.
+    pub(super) fn reporting(&self, root: &Path, folder: &Path) -> (Format, &[String]) {
+        let applies = |variant: &&Variant| {
+            let nearest = folder
+                .ancestors()
+                .find_map(|above| crate::file::read_text(root.join(above).join(&variant.file)).ok());
+            nearest.is_some_and(|text| variant.contains.regex().is_match(&text))
+        };
+        self.variant
+            .as_ref()
+            .filter(applies)
+            .map_or((self.report, &self.report_args), |it| (it.report, &it.report_args))
+    }
+
     pub fn runs(&self, file: &str) -> bool {
         let extension = Path::new(file).extension().unwrap_or_default();
         self.extensions.iter().any(|known| extension.eq_ignore_ascii_case(known))

@@ -35,6 +35,13 @@ impl Case {
         Self { scope: scope.into(), name: name.into(), status, message: message.into(), file: None }
     }
 
+    /// From a name such as `Shop.CartTests.Adds(price: 1.5)`.
+    pub(super) fn dotted(full: &str, status: Status, message: &str) -> Self {
+        let parameters = full.find(['(', ' ']).unwrap_or(full.len());
+        let (scope, name) = full.split_at(full[..parameters].rfind('.').map_or(0, |dot| dot + 1));
+        Self::new(scope, name, status, message)
+    }
+
     pub fn is_failing(&self) -> bool {
         matches!(self.status, Status::Failed | Status::NotLoaded)
     }
@@ -42,7 +49,9 @@ impl Case {
     /// Whether this is a run of the test declared as `declared`, with whatever parameters.
     pub fn is_named(&self, declared: &str) -> bool {
         let rest = self.name.strip_prefix(declared);
-        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['[', '(', '/']))
+        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['[', '(', '/']) || rest.starts_with(" with data set "))
+            // ExUnit puts the title of the `describe` block first.
+            || self.scope.ends_with(".exs") && self.name.strip_suffix(declared).is_some_and(|it| it.ends_with(' '))
             // Generated cases are often a module named after the declared function.
             || self.name.starts_with("case_") && self.scope.rsplit("::").next() == Some(declared)
     }

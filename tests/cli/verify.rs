@@ -226,7 +226,7 @@ fn maven_with_junit_5() {
         <dependencies><dependency><groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter-engine</artifactId>
           <version>debian</version><scope>test</scope></dependency></dependencies>
         <build><plugins>
-          <plugin><artifactId>maven-resources-plugin</artifactId><version>3.1.0</version></plugin>
+          <plugin><artifactId>maven-resources-plugin</artifactId><version>3.3.0</version></plugin>
           <plugin><artifactId>maven-compiler-plugin</artifactId><version>3.10.1</version></plugin>
           <plugin><artifactId>maven-surefire-plugin</artifactId><version>2.22.3</version></plugin>
         </plugins></build></project>";

@@ -20,6 +20,8 @@ pub enum Format {
     GoJson,
     Libtest,
     Unittest,
+    Exunit,
+    TestingPlatform,
 }
 
 impl Format {
@@ -36,6 +38,8 @@ impl Format {
             Self::RspecJson => each(json::rspec),
             Self::GoJson => json::go(output),
             Self::Libtest => text::libtest(output),
+            Self::Exunit => text::exunit(output),
+            Self::TestingPlatform => text::testing_platform(output),
             Self::Unittest => text::unittest(output),
         }
     }

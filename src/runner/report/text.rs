@@ -1,4 +1,4 @@
-//! The printed results of Rust's test harness and Python's unittest, which write no report.
+//! The printed results of the runners that write no report.
 
 use std::sync::LazyLock;
 
@@ -66,6 +66,55 @@ pub fn unittest(output: &str) -> Vec<Case> {
         });
     }
     cases
+}
+
+/// What `mix test --trace` prints.
+pub fn exunit(output: &str) -> Vec<Case> {
+    static LINE: LazyLock<Regex> = LazyLock::new(|| {
+        let test =
+            r"\r? +\* (?:test |property )?(?<name>[^\r\n]+) \((?<end>[\d.]+ms|skipped|excluded)\) \[L#\d+\]";
+        regex(&format!(r"(?m)^(?<module>[\w.]+) \[(?<file>.+\.exs)\]$|{test}"))
+    });
+    static FAILED: LazyLock<Regex> =
+        LazyLock::new(|| regex(r"(?m)^ +\d+\) (?:test |property )?(.+) \(([\w.]+)\)\n((?: {5}.*\n)*)"));
+    let failures: Vec<[&str; 3]> = FAILED.captures_iter(output).map(|found| found.extract().1).collect();
+    let (mut cases, mut module, mut file) = (Vec::new(), "", "");
+    for found in LINE.captures_iter(output).filter(|_| output.contains("\nFinished in ")) {
+        let part = |name| found.name(name).map_or("", |it| it.as_str());
+        if part("name").is_empty() {
+            (module, file) = (part("module"), part("file"));
+            continue;
+        }
+        let failure = failures.iter().find(|[name, of, _]| (*name, *of) == (part("name"), module));
+        let passed = if part("end").ends_with("ms") { Status::Passed } else { Status::Skipped };
+        // The first line of a failure is only its place.
+        let message = failure.and_then(|[.., text]| text.split_once('\n')).map_or("", |(_, rest)| rest);
+        cases.push(Case::new(
+            &format!("{module} {file}"),
+            part("name"),
+            failure.map_or(passed, |_| Status::Failed),
+            message,
+        ));
+    }
+    cases
+}
+
+/// What `dotnet test --output Detailed` prints on the Microsoft Testing Platform.
+pub fn testing_platform(output: &str) -> Vec<Case> {
+    static TEST: LazyLock<Regex> = LazyLock::new(|| {
+        regex(r"(?m)^(passed|failed|skipped) (?:\(canceled\) )?(.+?)(?: \((?:\d+\w+ ?)+\))?$((?:\n .*)*)")
+    });
+    let case = |found: regex::Captures| {
+        let (_, [word, name, details]) = found.extract();
+        let status = match word {
+            "passed" => Status::Passed,
+            "failed" => Status::Failed,
+            _ => Status::Skipped,
+        };
+        let message: Vec<&str> = details.lines().filter(|line| !line.starts_with("  from ")).collect();
+        Case::dotted(name, status, message.join("\n").trim())
+    };
+    TEST.captures_iter(output).map(case).collect()
 }
 
 #[cfg(test)]

@@ -62,10 +62,7 @@ fn trx_case(tag: &BytesStart) -> Result<Case> {
         "Failed" | "Error" | "Timeout" | "Aborted" => Status::Failed,
         _ => Status::Skipped,
     };
-    let full = attribute("testName")?;
-    let parameters = full.find(['(', ' ']).unwrap_or(full.len());
-    let (scope, name) = full.split_at(full[..parameters].rfind('.').map_or(0, |dot| dot + 1));
-    Ok(Case::new(scope, name, status, ""))
+    Ok(Case::dotted(&attribute("testName")?, status, ""))
 }
 
 #[cfg(test)]
