@@ -53,7 +53,10 @@ impl<'a> Judge<'a> {
             judged.retain(|it| it.state >= State::Affected);
         }
         let Some(deciding) = judged.iter().min_by_key(|it| it.rank()) else {
-            return (Judgement::inconclusive("none of the added or changed tests ran"), false);
+            return (
+                Judgement::inconclusive("the added or changed tests were skipped, or did not run"),
+                false,
+            );
         };
         let outcome = deciding.test.outcome;
         let mut cause = format!("{} {}", deciding.test.name, deciding.test.cause);

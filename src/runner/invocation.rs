@@ -144,6 +144,12 @@ impl Invocation {
             }
         }
         case.locate(&self.files);
+        if let [only] = &self.files[..]
+            && self.template.contains("{files}")
+            && !case.name.is_empty()
+        {
+            case.file.get_or_insert_with(|| only.clone());
+        }
     }
 
     /// Without a report, the whole run is one nameless case, or none if no test ran.

@@ -15,6 +15,20 @@ const WRAPPERS: [&str; 5] = ["cross-env", "env", "npx", "nyc", "c8"];
 /// A runner that watches never ends, and a floor on coverage fails a run of a few files.
 const UNWANTED: [&str; 6] = ["--watch", "--watchAll", "watch", "--coverage", "--collectCoverage", "--ui"];
 
+/// Options that take no value, so that the word after one is a path.
+const SWITCHES: [&str; 10] = [
+    "--bail",
+    "--check-leaks",
+    "--exit",
+    "--forceExit",
+    "--globals",
+    "--parallel",
+    "--recursive",
+    "--run",
+    "--runInBand",
+    "--verbose",
+];
+
 #[derive(Clone)]
 pub enum Script {
     /// Its call of a runner that we know.
@@ -55,8 +69,10 @@ pub fn merged(preset: &Preset, call: &[String], template: &str) -> String {
         ours.iter().partition(|word| !word.starts_with(['-', '{']));
     // Its own choice of files gives way to ours.
     let is_a_path = |at: usize| {
-        let follows_an_option =
-            at > runner_ends && call[at - 1].starts_with('-') && !call[at - 1].contains('=');
+        let follows_an_option = at > runner_ends
+            && call[at - 1].starts_with('-')
+            && !call[at - 1].contains('=')
+            && !SWITCHES.contains(&call[at - 1].as_str());
         !call[at].starts_with('-') && (!follows_an_option || call[at].contains('*'))
     };
     let is_kept = |&at: &usize| {
@@ -144,6 +160,10 @@ mod tests {
                 "TZ=UTC jest --config a.js -i --ci --runTestsByPath {files}",
             ),
             (r#""test": "tsc --noEmit && vitest --watch""#, "vitest run {files}"),
+            (
+                r#""test": "mocha --require env --check-leaks test/""#,
+                "mocha --require env --check-leaks {files}",
+            ),
             (r#""test": "vitest run --project unit""#, "vitest run --project unit {files}"),
             (r#""test": "c8 node --import tsx --test test/*.ts""#, "node --import tsx --test {files}"),
         ] {

@@ -25,7 +25,9 @@ fn suite_cases(suite: &TestSuite) -> Vec<Case> {
             TestStatus::Failure(it) => (Status::Failed, &*it.failure_type, &*it.message, &*it.text),
             TestStatus::Error(it) => (Status::Failed, &*it.error_type, &*it.message, &*it.text),
         };
-        let scope = format!("{} {}", suite.name, case.classname.as_deref().unwrap_or_default());
+        let scope = [Some(&*suite.name), case.classname.as_deref(), case.file.as_deref()]
+            .map(Option::unwrap_or_default)
+            .join(" ");
         let message = format!("{message}\n{kind}\n{trace}");
         Case::new(scope.trim(), &case.original_name, status, message.trim())
     });
