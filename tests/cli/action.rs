@@ -56,7 +56,7 @@ fn the_action_gates_a_pull_request_from_a_fork() {
     gate(&good, "--policy test-first").shows(0, &["Passed"]);
     gate(&bad, "").shows(1, &["::error file=src/refund.py"]);
     gate(&bad, "--min 0").shows(0, &["::warning file=src/refund.py"]);
-    action(&forge, &[("INPUT_COMMAND", "verify")]).refuses(&["check, badge or report"]);
+    action(&forge, &[("INPUT_COMMAND", "guard")]).refuses(&["check, verify, badge or report"]);
 }
 
 /// Writes a shell script that can be run, below the folder beside the repository.
@@ -209,5 +209,56 @@ fn each_pre_commit_hook_refuses_a_skipped_test() {
         project.write("tests/test_tax.py", test("tax").replace("def ", "@pytest.mark.skip\ndef "));
         let refused = here(&["git", "commit", "--all", "--message", "Quieten"]);
         assert!(refused.shows(1, &[]).stderr.contains("tests/test_tax.py"), "{refused:?}");
+    }
+}
+
+/// A forge whose base says how to test, and whose newest commit brings a test that was red.
+fn forge_with_a_proof() -> (Project, String, String) {
+    let mut forge = Project::new();
+    let base = forge
+        .commit("Say how", &[("testfirst.toml", "[run]\ncommand = 'git grep --no-index -q tax -- src'\n")]);
+    let tip = forge.add_both("tax");
+    (forge, base, tip)
+}
+
+#[test]
+#[ignore = "needs bash"]
+fn the_action_keeps_proofs_for_a_later_job() {
+    let (mut forge, base, _) = forge_with_a_proof();
+    let kept = ("INPUT_PUBLISH_TO", "reports");
+    action(&forge, &[("INPUT_COMMAND", "verify"), ("BEFORE_SHA", &base), kept]).shows(0, &["red-green"]);
+    forge.wait(3 * crate::support::DAY);
+    forge.add_both("fee");
+    action(&forge, &[("INPUT_COMMAND", "verify"), ("BEFORE_SHA", &"0".repeat(40)), kept])
+        .shows(1, &["never-red"]);
+    assert_eq!(forge.git(&["show", "reports:proofs.jsonl"]).lines().count(), 2);
+    action(&forge, &[("INPUT_COMMAND", "badge"), ("INPUT_ARGS", "--rate proven"), kept]).shows(0, &[]);
+    assert!(forge.git(&["show", "reports:badge.json"]).contains("50%"));
+}
+
+#[test]
+#[ignore = "needs bash"]
+fn the_gitlab_gate_keeps_proofs_when_told_to_verify() {
+    let recipe = fs::read_to_string(format!("{ROOT}/docs/gitlab-ci.yml")).unwrap().replace('\r', "");
+    let job = recipe.split_once("\ntestfirst-gate:").unwrap().1.split_once("  artifacts:").unwrap().0;
+    let (forge, base, tip) = forge_with_a_proof();
+    for (clone, place) in [("request", "CI_MERGE_REQUEST_DIFF_BASE_SHA"), ("push", "CI_COMMIT_BEFORE_SHA")] {
+        forge.git(&["clone", "--no-local", ".", &format!("../{clone}")]);
+        let branch = if clone == "push" { "main" } else { "" };
+        let variables = [
+            ("CI_DEFAULT_BRANCH", "main"),
+            ("CI_COMMIT_BRANCH", branch),
+            ("CI_COMMIT_SHA", &tip),
+            (place, &base),
+            ("TESTFIRST_VERIFY", "true"),
+        ];
+        run(
+            &forge,
+            &forge.outside().join(clone),
+            &["bash", "-ec", job.split_once("- |\n").unwrap().1],
+            &variables,
+        )
+        .shows(0, &[]);
+        assert!(forge.read(&format!("../{clone}/testfirst-proofs.jsonl")).contains("red-green"));
     }
 }

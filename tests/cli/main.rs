@@ -8,6 +8,7 @@ mod check;
 mod configuration;
 mod corrections;
 mod coverage;
+mod each;
 mod exemptions;
 mod features;
 mod files;

@@ -221,7 +221,7 @@ Feature: Cart
   Scenario Outline: Sums
     Then the note is:
       \"\"\"
-      Scenario: R9
+      Scenario: none
       \"\"\"
     @R3
     Examples:

@@ -177,11 +177,11 @@ fn mocha() {
 fn a_title_that_is_built_at_run_time_is_found_by_its_file() {
     let mut project = Project::new();
     project.commit("Old", &[(".mocharc.json", "{}"), ("cart.js", "exports.total = () => 1;\n")]);
-    let test = "for (const n of [2]) it('totals ' + n, () => require('assert').equal(require('../cart').total(), n));\n";
+    let test = "for (const n of [2]) {\n  it('totals ' + n, () => require('assert').equal(require('../cart').total(), n));\n}\n";
     let files = [
         ("cart.js", "exports.total = () => 2;\n"),
-        ("test/a.js", test),
-        ("test/b.js", "it('is here', () => {});\n"),
+        ("test/a.test.js", test),
+        ("test/b.test.js", "it('is here', () => {});\n"),
     ];
     project.commit("Fix", &files);
     assert_eq!(last(&project, &[]), ("red-green".into(), 0));
