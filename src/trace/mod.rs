@@ -1,6 +1,5 @@
 //! Matches the requirement ids in a project's documents to the tests that name them.
 
-mod gherkin;
 mod ids;
 mod model;
 mod naming;
@@ -15,7 +14,7 @@ use regex::Regex;
 
 pub use model::{Gap, Listed, Matrix, Requirement, Standing, Test};
 
-use crate::code::{Classifier, Role};
+use crate::code::{Classifier, Role, syntax};
 use crate::config::{FILE_NAME, Globs, Settings, Trace};
 use crate::history::{Content, FileChange, Repo};
 
@@ -80,8 +79,7 @@ fn read_tests<T: Send>(
         let place = classifier.place(&file.path, file.linguist);
         let has_inline_tests = place.language.is_some_and(|language| !language.inline_tests.is_empty());
         let is_code = place.likely.is_test_side() || (place.likely == Role::Source && has_inline_tests);
-        (is_code && !place.is_test_data)
-            || (gherkin::is_feature(&file.path) && place.likely != Role::Vendored)
+        (is_code && !place.is_test_data) || (syntax::is_gherkin(&file.path) && place.likely != Role::Vendored)
     };
     let files: Vec<&FileChange> = files.iter().filter(may_hold_tests).collect();
     fetch(repo, files.iter().copied())?;
@@ -89,7 +87,7 @@ fn read_tests<T: Send>(
         let place = classifier.place(&file.path, file.linguist);
         let inline_marks = place.language.map_or(&[][..], |language| &language.inline_tests);
         let text = text_of(repo, file)?;
-        let holds_tests = gherkin::is_feature(&file.path)
+        let holds_tests = syntax::is_gherkin(&file.path)
             || place.role(text.as_bytes()) == Role::Test
             || inline_marks.iter().any(|mark| text.contains(mark));
         Ok(if holds_tests { read(&file.path, &text) } else { Vec::new() })

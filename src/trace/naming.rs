@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::gherkin;
 use super::ids::{NameReader, as_typed, in_text};
 use super::model::Test;
 use crate::code::syntax::{self, TestCase, TestFile, Word, WordKind};
@@ -19,15 +18,6 @@ pub fn may_name_ids(text: &str, pattern: &Regex, names: &NameReader) -> bool {
 pub fn find(path: &str, text: &str, pattern: &Regex, names: &NameReader) -> Vec<(Test, Vec<String>)> {
     let ids_in =
         |text: &str| in_text(pattern, &as_typed(text)).map(|(_, id)| id.to_owned()).collect::<Vec<_>>();
-    if gherkin::is_feature(path) {
-        let tag_ids = |tags: &str| {
-            tags.split_whitespace().filter(|it| it.starts_with('@')).flat_map(|tag| names.read(tag)).collect()
-        };
-        let with_ids = |(test, tags): (Test, String)| {
-            (test, if ids_in(&tags).is_empty() { tag_ids(&tags) } else { ids_in(&tags) })
-        };
-        return gherkin::scenarios(path, text).into_iter().map(with_ids).collect();
-    }
     let Some(file) = syntax::parse(path, text) else { return in_whole_file(path, &as_typed(text), pattern) };
     let shared: Vec<_> = shared_tags(&file, text)
         .map(|(bytes, tags)| (bytes, ids_in(&tags)))
@@ -37,7 +27,8 @@ pub fn find(path: &str, text: &str, pattern: &Regex, names: &NameReader) -> Vec<
     for (index, case) in file.cases.iter().enumerate() {
         let titles = || case.groups.iter().chain([&case.name]);
         let own = own_text(text, case, &file.cases[index + 1..]);
-        let written = titles().chain([&case.comment, &own]).flat_map(|text| ids_in(text));
+        let written =
+            titles().chain([&case.comment, &own]).chain(&case.attributes).flat_map(|text| ids_in(text));
         let mut ids: Vec<String> =
             titles().filter(|title| !title.contains(' ')).flat_map(|name| names.read(name)).collect();
         // `test_R1_2` holds `R1` as text, but its name was read more closely.
@@ -106,12 +97,16 @@ fn is_empty(case: &TestCase) -> bool {
         }
         _ => false,
     };
-    is_bare && case.assertions.is_empty() && !case.has_subtests && !case.is_skipped()
+    (is_bare || case.words.is_empty())
+        && case.assertions.is_empty()
+        && !case.has_subtests
+        && !case.is_skipped()
 }
 
 /// A test's attributes and body to the end of its last line, without its name and without the subtests among those that follow it.
 fn own_text(text: &str, case: &TestCase, following: &[TestCase]) -> String {
-    let line_end = text[case.bytes.end..].find('\n').map_or(text.len(), |at| case.bytes.end + at);
+    let last = case.bytes.end - usize::from(text[..case.bytes.end].ends_with('\n'));
+    let line_end = text[last..].find('\n').map_or(text.len(), |at| last + at);
     let end = following
         .iter()
         .map(|other| other.bytes.start)

@@ -27,15 +27,18 @@ pub fn parse(source: &str) -> TestFile {
     // The tags of the feature, of the rule, and of whatever comes next.
     let mut tags: [Vec<Label>; 3] = Default::default();
     let (mut groups, mut part, mut in_scenario, mut end) = (Vec::new(), Part::Prose, false, 0);
+    // Whether the lines are those of a text under a step, where nothing is a keyword.
+    let mut in_text = false;
     for (line, whole) in (1..).zip(source.split_inclusive('\n')) {
         let (text, start) = (whole.trim(), end);
         end += whole.len();
         let (keyword, title) =
             text.split_once(':').map_or(("", ""), |(keyword, title)| (keyword, title.trim()));
-        match keyword {
+        in_text ^= text.starts_with("\"\"\"") || text.starts_with("```");
+        match if in_text { "" } else { keyword } {
             _ if text.is_empty() => {}
-            _ if text.starts_with('#') => file.comments.push((line, text.to_owned())),
-            _ if text.starts_with('@') => {
+            _ if !in_text && text.starts_with('#') => file.comments.push((line, text.to_owned())),
+            _ if !in_text && text.starts_with('@') => {
                 let own = text.split_whitespace().take_while(|tag| tag.starts_with('@'));
                 tags[2].extend(own.map(|tag| Label { line, text: tag.to_owned() }));
             }
@@ -47,15 +50,16 @@ pub fn parse(source: &str) -> TestFile {
                 (part, in_scenario) = (Part::Prose, false);
             }
             "Background" => (part, in_scenario) = (Part::Steps, false),
-            _ if SCENARIOS.contains(&keyword) => {
+            keyword if SCENARIOS.contains(&keyword) => {
                 file.cases.push(scenario(title, &groups, tags.concat(), line, start, file.words.len()));
                 tags[2].clear();
                 (part, in_scenario) = (Part::Steps, true);
             }
             "Examples" | "Scenarios" => {
-                let skips = std::mem::take(&mut tags[2]).into_iter().filter_map(|tag| skip(&tag, false));
+                let own = std::mem::take(&mut tags[2]);
                 if let Some(case) = file.cases.last_mut() {
-                    case.skips.extend(skips);
+                    case.skips.extend(own.iter().filter_map(|tag| skip(tag, false)));
+                    case.attributes.extend(own.into_iter().map(|tag| tag.text));
                 }
                 part = Part::ExampleHeader;
             }
