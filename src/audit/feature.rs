@@ -79,6 +79,8 @@ pub(super) fn judge(case: &Case, group: &Group, span: Span, now: i64) -> Option<
         late_tests_land_with_it: false,
         evidence: changes.iter().find_map(|change| change.evidence).filter(|_| is_mostly_proven(&changes)),
         replay: None,
+        proven: false,
+        verdict_before_replay: None,
         gap_seconds: first_test.map(|test| (test - first_code).abs()),
         first_test: first_test.map(instant),
         first_code: instant(first_code),

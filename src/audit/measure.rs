@@ -13,6 +13,7 @@ pub enum Measure {
     WithTests,
     TestFirst,
     Compliance,
+    Proven,
 }
 
 /// The rate that leads, and the percentage that the team aims for in it.
@@ -33,7 +34,7 @@ impl Headline {
 }
 
 impl Measure {
-    pub const ALL: [Self; 3] = [Self::WithTests, Self::TestFirst, Self::Compliance];
+    pub const ALL: [Self; 4] = [Self::WithTests, Self::TestFirst, Self::Compliance, Self::Proven];
 
     /// Most teams commit test and code together, which shows no order. So the order leads only where it is the rule.
     pub fn of_policy(policy: Option<Policy>) -> Self {
@@ -46,6 +47,7 @@ impl Measure {
             Self::WithTests => "with-tests",
             Self::TestFirst => "test-first",
             Self::Compliance => "compliance",
+            Self::Proven => "proven",
         }
     }
 
@@ -54,6 +56,7 @@ impl Measure {
             Self::WithTests => summary.with_tests_rate(),
             Self::TestFirst => summary.test_first_rate(),
             Self::Compliance => summary.compliance_rate(),
+            Self::Proven => summary.proven_rate(),
         }
     }
 
@@ -71,7 +74,8 @@ impl Measure {
         for feature in features.filter(|feature| feature.doubtful) {
             match self.holds(feature) {
                 Some(true) => low.part -= 1,
-                Some(false) => high.part += 1,
+                // Only a replay can prove a feature, whatever its verdict.
+                Some(false) => high.part += usize::from(self != Self::Proven),
                 // Exempt work that does change behaviour would count against the rate.
                 None => low.whole += usize::from(feature.verdict == super::Verdict::Exempt),
             }

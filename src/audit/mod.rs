@@ -18,6 +18,7 @@ mod proof;
 mod rework;
 mod risk;
 mod saved;
+mod settle;
 mod shift;
 mod squashes;
 mod summary;
@@ -38,10 +39,11 @@ pub use measure::{Headline, Measure};
 pub use model::*;
 pub use movement::{GroupMovement, Movement, Sides};
 pub use period::{Period, Shortfall};
-pub use proof::ReplayOutcome;
+pub use proof::{Definition, Proof, RedTest, ReplayOutcome};
 use rayon::prelude::*;
 pub use risk::Activity;
 pub use saved::{Digest, Saved};
+pub use settle::FindProof;
 pub use shift::{Direction, FEWEST, Shift};
 pub use summary::{Rate, Summary};
 pub use trend::{GroupTrend, Trend};
@@ -71,11 +73,16 @@ pub struct Terms<'a> {
 }
 
 /// Opens the squashes of `mined`, and judges its features, oldest first.
-pub fn judge(mined: &mut Mined, terms: Terms) -> Findings {
-    let closed = if mined.can_open() { Case::new(&mined.steps, terms).features() } else { Vec::new() };
+pub fn judge(mined: &mut Mined, terms: Terms, proofs: Option<FindProof>) -> Findings {
+    let settled = |steps: &[Step]| {
+        let mut features = Case::new(steps, terms).features();
+        proofs.into_iter().for_each(|find| settle::apply(&mut features, steps, find));
+        features
+    };
+    let closed = if mined.can_open() { settled(&mined.steps) } else { Vec::new() };
     mined.open();
     let steps = &mined.steps;
-    let mut features = Case::new(steps, terms).features();
+    let mut features = settled(steps);
     squashes::agree(&mut features, steps, &closed);
     corrections::apply(&mut features, steps, &terms.settings.correction);
     bypass::mark(&mut features, steps, terms.policy);

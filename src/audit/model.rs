@@ -7,7 +7,7 @@ use chrono::{DateTime, Utc};
 use serde::ser::SerializeStruct;
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::{ReplayOutcome, Summary, Verdict, Weighing, Window};
+use super::{Definition, ReplayOutcome, Summary, Verdict, Weighing, Window};
 use crate::code::{Exemption, Kind};
 use crate::config::{Policy, Settings};
 use crate::history::Id;
@@ -78,8 +78,12 @@ pub struct Feature {
     #[serde(skip)]
     pub late_tests_land_with_it: bool,
     pub evidence: Option<SelfReport>,
-    /// What `verify` found, if it was run in this clone.
+    /// What `verify` found, if its result is in this clone.
     pub replay: Option<ReplayOutcome>,
+    /// Whether a test was seen to fail without it.
+    pub proven: bool,
+    /// What history alone says, if a replay decided otherwise.
+    pub verdict_before_replay: Option<Verdict>,
     pub gap_seconds: Option<i64>,
     pub first_test: Option<DateTime<Utc>>,
     pub first_code: DateTime<Utc>,
@@ -186,8 +190,14 @@ pub struct Change {
     /// Whether the exemption is a judgement and not a certainty.
     pub inferred: bool,
     pub evidence: Option<SelfReport>,
-    /// What `verify` found, if it was run in this clone.
+    /// What `verify` found, if its result is in this clone.
     pub replay: Option<ReplayOutcome>,
+    /// Whether a test was seen to fail without it.
+    pub proven: bool,
+    /// What history alone says, if a replay decided otherwise.
+    pub verdict_before_replay: Option<Verdict>,
+    /// Its definitions that can be undone without any test failing.
+    pub unnoticed: Vec<Definition>,
     pub gap_seconds: Option<i64>,
     /// The first changed line, and how many lines of code changed.
     pub line: u32,

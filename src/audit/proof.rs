@@ -1,9 +1,9 @@
-//! The outcomes of replays, attached to changes and features. They never alter a verdict.
+//! What replays show about commits.
 
-use rustc_hash::FxHashMap;
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
-use super::{Findings, Verdict};
 use crate::history::Id;
 
 /// From the strongest proof to the weakest.
@@ -46,27 +46,46 @@ impl ReplayOutcome {
     }
 }
 
-impl Findings {
-    /// A commit inside a squash has the squash's outcome, and a feature the weakest of its changes'.
-    pub fn attach_replays(&mut self, outcomes: &FxHashMap<Id, ReplayOutcome>) {
-        if outcomes.is_empty() {
-            return;
-        }
-        let of_row = |commit: Id, landed_with: Option<Id>| {
-            outcomes.get(&commit).or_else(|| outcomes.get(&landed_with?))
-        };
-        let by_commit: FxHashMap<Id, ReplayOutcome> = self
-            .commits
-            .iter()
-            .filter_map(|row| Some((row.commit, *of_row(row.commit, row.landed_with)?)))
-            .collect();
-        for feature in &mut self.features {
-            let changes = &mut feature.changes;
-            changes.iter_mut().for_each(|change| change.replay = by_commit.get(&change.commit).copied());
-            let counted = changes
-                .iter()
-                .filter(|it| it.verdict != Verdict::Exempt || feature.verdict == Verdict::Exempt);
-            feature.replay = counted.filter_map(|change| change.replay).max();
-        }
+/// What the replay of one commit, or of a whole request, found.
+#[derive(Clone, Debug)]
+pub struct Proof {
+    pub outcome: ReplayOutcome,
+    pub red_tests: Vec<RedTest>,
+    /// Test files whose new tests all pass without the change.
+    pub refuted_files: Vec<String>,
+    /// The other commits whose tests were run.
+    pub test_commits: Vec<Id>,
+    /// Definitions that can be undone without any test failing.
+    pub unnoticed: Vec<Definition>,
+    /// The other definitions that were to be undone.
+    pub maybe_noticed: Vec<Definition>,
+}
+
+/// A test that went from red to green.
+#[derive(Clone, Debug)]
+pub struct RedTest {
+    /// It did not just lack a name.
+    pub failed_a_check: bool,
+    pub is_new: bool,
+    pub path: Option<Arc<str>>,
+    /// The commit that brought it, where that can be told.
+    pub commit: Option<Id>,
+}
+
+/// A function or a constant.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub struct Definition {
+    pub path: String,
+    pub line: u32,
+    pub name: String,
+}
+
+impl Proof {
+    /// Whether a test was red, and may have been so for the change to `path`.
+    pub fn holds_for(&self, path: &str) -> bool {
+        let has = |definitions: &[Definition]| definitions.iter().any(|it| it.path == path);
+        // A failed check shows that something is pinned, even if two definitions each make up for the other.
+        let needs_several = self.outcome == ReplayOutcome::RedGreen && self.maybe_noticed.is_empty();
+        self.outcome.was_red() && (needs_several || has(&self.maybe_noticed) || !has(&self.unnoticed))
     }
 }

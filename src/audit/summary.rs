@@ -30,6 +30,9 @@ pub struct Summary {
     pub witnessed_in_squashes: usize,
     #[serde(default)]
     pub doubtful: usize,
+    /// Features with a test that a replay saw fail without them.
+    #[serde(default)]
+    pub proven: usize,
 }
 
 /// What counting needs of a feature. An audit saved by an older release lacks some of it.
@@ -46,14 +49,25 @@ pub(super) struct Standing {
     corrected: bool,
     #[serde(default)]
     doubtful: bool,
+    #[serde(default)]
+    proven: bool,
 }
 
 impl Standing {
     fn of(feature: &Feature) -> Self {
         let Feature {
-            verdict, judged, compliant, bypassed, evidence, with_tests, corrected, doubtful, ..
+            verdict,
+            judged,
+            compliant,
+            bypassed,
+            evidence,
+            with_tests,
+            corrected,
+            doubtful,
+            proven,
+            ..
         } = *feature;
-        Self { verdict, judged, compliant, bypassed, evidence, with_tests, corrected, doubtful }
+        Self { verdict, judged, compliant, bypassed, evidence, with_tests, corrected, doubtful, proven }
     }
 
     pub fn summary(&self) -> Summary {
@@ -68,6 +82,7 @@ impl Standing {
             witnessed: (is_witnessed(Verdict::SameCommit) || is_witnessed(Verdict::Squashed)).into(),
             witnessed_in_squashes: is_witnessed(Verdict::Squashed).into(),
             doubtful: self.doubtful.into(),
+            proven: (self.proven && self.verdict < Verdict::Untested).into(),
             ..Summary::default()
         };
         *summary.counter(self.verdict) = 1;
@@ -125,6 +140,10 @@ impl Summary {
         2 * self.order_shown().part < self.tested()
     }
 
+    pub fn proven_rate(&self) -> Rate {
+        Rate { part: self.proven, whole: self.tested() + self.untested }
+    }
+
     pub fn compliance_rate(&self) -> Rate {
         Rate { part: self.compliant, whole: self.judged }
     }
@@ -144,6 +163,7 @@ impl std::iter::Sum for Summary {
             total.witnessed += part.witnessed;
             total.witnessed_in_squashes += part.witnessed_in_squashes;
             total.doubtful += part.doubtful;
+            total.proven += part.proven;
         }
         total
     }

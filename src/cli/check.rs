@@ -147,6 +147,7 @@ impl Run<'_> {
         };
         gate::ensure_judged(&audit)?;
         findings.splice(..0, audit.findings.features.iter().flat_map(|feature| judge.findings(feature)));
+        findings.extend(gate::unnoticed(&audit));
         findings.extend(gate::of_claims(&audit));
         findings.extend(target.request.iter().flat_map(|request| gate::of_marks(&request.marks)));
         findings.extend(about_suite);

@@ -18,6 +18,7 @@ mod hook;
 mod init;
 mod man;
 mod pairs;
+mod proofs;
 mod query;
 mod report;
 mod scope;
@@ -56,6 +57,7 @@ enum Command {
     Correct(correct::Args),
     Pairs(pairs::Args),
     Verify(verify::Args),
+    Proofs(proofs::Args),
     Guard(guard::Args),
     Init(init::Args),
     Doctor(doctor::Args),
@@ -86,6 +88,7 @@ fn run(command: Command, out: &mut dyn Write) -> Result<Status> {
         Command::Correct(args) => correct::run(&args, out),
         Command::Pairs(args) => pairs::run(&args, out),
         Command::Verify(args) => verify::run(&args, out),
+        Command::Proofs(args) => proofs::run(&args, out),
         Command::Trace(args) => trace::run(&args, out),
         Command::Guard(args) => guard::run(&args, out),
         Command::Init(args) => init::run(&args, out),

@@ -9,11 +9,11 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rustc_hash::FxHashSet;
 
 use super::common;
-use crate::audit::{self, Audit, SCHEMA, Summary, Terms, Window, instant};
+use crate::audit::{self, Audit, FindProof, SCHEMA, Summary, Terms, Window, instant};
 use crate::config::{FILE_NAME, Globs, Policy, Settings};
 use crate::history::{Commit, Id, Repo, Revisions};
 use crate::mine::{self, Focus, Mined, Request, Step};
-use crate::replay::Store;
+use crate::replay::Proofs;
 
 const QUIET_FOR: Duration = Duration::from_millis(500);
 
@@ -67,6 +67,8 @@ pub struct Target {
     pub request: Option<Request>,
     /// Unless it is empty, only the changes to these files are judged.
     pub paths: Globs,
+    /// Whether stored replays settle verdicts.
+    pub heeds_replays: bool,
     /// The corrections that were named as matching nothing, since a command may audit several windows.
     warned: RefCell<FxHashSet<String>>,
 }
@@ -109,6 +111,7 @@ impl Target {
             tip_time,
             request: None,
             paths: Globs::default(),
+            heeds_replays: true,
             warned: RefCell::default(),
         })
     }
@@ -190,9 +193,13 @@ impl Target {
 
     pub fn judge(&self, mined: &mut Mined, window: Window, method: &MethodArgs) -> Audit {
         let (settings, span, policy) = (&self.settings, window.span(), self.policy(method));
-        let mut findings =
-            audit::judge(mined, Terms { settings, span, paths: &self.paths, policy, now: self.tip_time });
-        findings.attach_replays(&Store::of(&self.repo).outcomes(&findings.commits));
+        let proofs = self.heeds_replays.then(|| Proofs::stored(&self.repo, settings)).flatten();
+        let find = |commit: &Commit| proofs.as_ref()?.of(commit);
+        let findings = audit::judge(
+            mined,
+            Terms { settings, span, paths: &self.paths, policy, now: self.tip_time },
+            proofs.is_some().then_some(&find as FindProof),
+        );
         let summary = Summary::of(&findings.features);
         Audit {
             schema: SCHEMA,

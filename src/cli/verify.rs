@@ -2,16 +2,16 @@
 
 use std::io::Write;
 use std::num::{NonZeroU32, NonZeroUsize};
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use serde_json::json;
 
 use super::Status;
 use super::common::{self, Format, FormatArg, RepoArg};
 use super::scope::{MethodArgs, Target};
 use crate::audit::Window;
 use crate::render::{replays, text};
-use crate::replay::{Replay, Replayer, Work};
+use crate::replay::{self, Budget, Options, Replay, Work};
 use crate::runner;
 
 /// Replay each commit's tests on the code before and after it, to prove that they could fail
@@ -21,6 +21,7 @@ use crate::runner;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   testfirst verify main..HEAD
+  testfirst verify main..HEAD --each --budget 300
   testfirst verify HEAD~20..HEAD --jobs 2
   testfirst verify HEAD --command 'PYTHONPATH=src python -m pytest -q {files}'")]
 pub struct Args {
@@ -29,6 +30,12 @@ pub struct Args {
     /// Run the test files named by {files} with this [default: from [run], else detected]
     #[arg(long, value_name = "CMD")]
     command: Option<String>,
+    /// Also undo each changed definition on its own, and list those that no test misses
+    #[arg(long)]
+    each: bool,
+    /// The most time that --each may add; what is left untried is listed
+    #[arg(long, value_name = "SECONDS", default_value = "600", requires = "each")]
+    budget: u32,
     /// How many commits to replay at once, each in its own checkout
     #[arg(long, short, default_value = "1", value_name = "N")]
     jobs: NonZeroUsize,
@@ -45,13 +52,18 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
-    let mut target = Target::held_to_base(args.repo.open()?, Some(&args.range), false)?;
+    let repo = args.repo.open()?;
+    // One commit is the range from its first parent, so that a merge stands for its branch.
+    let typed = repo.revisions(Some(&args.range))?;
+    let parent = repo.commit(typed.tip)?.parents.first().copied().filter(|_| typed.base.is_none());
+    let range = parent.map_or(args.range.clone(), |parent| format!("{parent}..{}", typed.tip));
+    let mut target = Target::held_to_base(repo, Some(&range), false)?;
     if let Some(own) = common::uncommitted_settings(&target.repo)? {
         target.settings = own;
     }
-    let range = &mut target.revisions;
-    range.base = range.base.or(target.repo.commit(range.tip)?.parents.first().copied());
-    let Target { repo, settings, revisions: range, .. } = &target;
+    // What is replayed must not depend on what earlier replays found.
+    target.heeds_replays = false;
+    let Target { repo, settings, request, .. } = &target;
     let command = args.command.as_deref().or(settings.run.command.as_deref());
     ensure!(
         command.is_none_or(|it| !it.trim().is_empty()),
@@ -59,29 +71,34 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
     );
     let method = MethodArgs { no_pr_refs: true, no_cache: args.no_cache, ..MethodArgs::default() };
     let audit = target.audit(Window::all(settings.timezone.0), &method)?;
-    let works = Work::cut(repo.range(range.base, range.tip)?, audit.findings.changes_to_prove());
+    let works: Vec<Work> =
+        request.iter().flat_map(|it| Work::cut(it, audit.findings.changes_to_prove())).collect();
 
-    let announce = |position: usize, command: &str| {
-        let commit = works[position].commits[0].id.short();
-        eprintln!("[{}/{}] {commit}: running {}", position + 1, works.len(), text::plain(command));
+    let announce = |position: usize, doing: &str| {
+        let work = &works[position];
+        let name = if work.is_request { "the whole range".into() } else { work.commits[0].id.short() };
+        eprintln!("[{}/{}] {name}: {}", position + 1, works.len(), text::plain(doing));
     };
-    let replayer = Replayer {
+    let options = Options {
         settings,
         command,
         timeout: runner::timeout(args.timeout.or(settings.run.timeout)),
-        jobs: args.jobs.get(),
         reuse: !args.no_cache,
-        announce: &announce,
+        budget: args.each.then(|| Budget::new(Duration::from_secs(args.budget.into()))),
     };
-    let done = replayer.run(repo, &works)?;
+    let done = replay::run(repo, &options, &works, args.jobs.get(), &announce)?;
 
     let format = args.output.format;
     let is_prose = matches!(format, Format::Table | Format::Markdown);
-    if !is_prose || !done.is_empty() {
-        format.write(out, &json!({"commits": done}), || replays::sheet(&done))?;
+    if !is_prose || !done.commits.is_empty() {
+        format.write(out, &done, || replays::sheet(&done.commits))?;
     }
     if is_prose {
+        if let Some(sheet) = replays::definitions(&done) {
+            writeln!(out)?;
+            format.write(out, &done, || sheet)?;
+        }
         writeln!(out, "\n{}", replays::summary(&done))?;
     }
-    Ok(if done.iter().any(Replay::fails_gate) { Status::GateFailed } else { Status::Answered })
+    Ok(if done.commits.iter().any(Replay::fails_gate) { Status::GateFailed } else { Status::Answered })
 }

@@ -134,6 +134,10 @@ impl Judge<'_> {
             change.test_path.as_deref().map(str::to_owned).or_else(|| self.expected.of(&change.path));
         let test = expected_test.as_deref().unwrap_or("a test file");
         let (problem, remedy) = match (change.verdict, feature.policy) {
+            (Verdict::Untested, _) if change.verdict_before_replay.is_some() => (
+                "changes behaviour, but a replay showed that its tests pass without it too".into(),
+                "Bring a test that fails without the change and passes with it.",
+            ),
             (Verdict::Untested, policy) => (
                 format!("changes behaviour without a test; expected one in {test}"),
                 match policy {

@@ -19,5 +19,5 @@ pub use finding::{Finding, Level};
 pub use net::{is_one_piece, lay_to_commits};
 pub use outcome::Outcome;
 pub use rates::{below_minimum, dropped};
-pub use replays::unproven;
+pub use replays::{unnoticed, unproven};
 pub use suite::{of_matrix, of_review};

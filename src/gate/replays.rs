@@ -1,15 +1,18 @@
 //! Findings about features whose tests were not seen to go from red to green.
 
-use super::Finding;
 use super::finding::at;
+use super::{Finding, Level};
 use crate::audit::{Audit, Feature, ReplayOutcome, Verdict};
 
 /// Features without a test in time have a finding already, and nothing to replay.
 pub fn unproven(audit: &Audit) -> Vec<Finding> {
     let lacks_proof = |feature: &&Feature| {
-        (feature.verdict <= Verdict::Squashed || feature.compliant)
+        (feature.verdict <= Verdict::Squashed
+            || feature.compliant
+            || (feature.judged && feature.verdict_before_replay.is_some()))
             && !feature.bypassed
-            && !feature.replay.is_some_and(ReplayOutcome::was_red)
+            && !feature.proven
+            && !(feature.corrected && feature.replay.is_some_and(ReplayOutcome::was_red))
     };
     let finding = |feature: &Feature| {
         let refuted = feature
@@ -17,13 +20,13 @@ pub fn unproven(audit: &Audit) -> Vec<Finding> {
             .iter()
             .find(|it| it.replay.is_some() && it.replay == feature.replay && it.verdict != Verdict::Exempt);
         let (problem, remedy) = match feature.replay {
+            Some(outcome) if outcome.was_red() => (
+                "has a test that was red, but none that misses any part of the change".into(),
+                "Bring a test that checks what the code does.",
+            ),
             Some(outcome) => (
                 format!("is {}: {}", outcome.name(), outcome.meaning()),
                 "Bring a test that fails without the change and passes with it.",
-            ),
-            None if feature.verdict == Verdict::TestAfter => (
-                "has no replay, since its test came in a later commit".into(),
-                "Move the test into or before the code's commit, and run `testfirst verify` again.",
             ),
             None => (
                 "has not been replayed, or its replay was inconclusive".into(),
@@ -31,11 +34,28 @@ pub fn unproven(audit: &Audit) -> Vec<Finding> {
             ),
         };
         Finding {
-            rule: feature.replay.map_or("not-replayed", ReplayOutcome::name),
+            rule: feature
+                .replay
+                .map_or("not-replayed", |it| if it.was_red() { "unproven" } else { it.name() }),
             message: format!("\"{}\" {problem}.", feature.title),
             remedy: Some(remedy.into()),
             ..at(refuted.unwrap_or(feature.main_change()))
         }
     };
     audit.findings.features.iter().filter(lacks_proof).map(finding).collect()
+}
+
+/// What `verify --each` could undo without any test failing.
+pub fn unnoticed(audit: &Audit) -> impl Iterator<Item = Finding> {
+    let features = audit.findings.features.iter().filter(|feature| feature.judged && !feature.bypassed);
+    features.flat_map(|feature| &feature.changes).flat_map(|change| {
+        change.unnoticed.iter().map(move |definition| Finding {
+            level: Level::Warning,
+            rule: "unnoticed",
+            message: format!("No test fails when the change to `{}` is undone.", definition.name),
+            remedy: Some("Add a test that checks what it does.".into()),
+            line: Some(definition.line),
+            ..at(change)
+        })
+    })
 }

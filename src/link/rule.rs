@@ -5,6 +5,7 @@ use serde::{Serialize, Serializer};
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Rule {
+    WentGreen,
     UsesNewName,
     SharesNewName,
     SharesText,
@@ -28,7 +29,8 @@ pub enum Rule {
 }
 
 /// Each rule in words, strongest first. `{}` stands for the name that decided it.
-const MEANINGS: [(Rule, &str); 20] = [
+const MEANINGS: [(Rule, &str); 21] = [
+    (Rule::WentGreen, "a replay saw a test fail without this commit, and pass with it"),
     (Rule::UsesNewName, "it uses {}, which this change defines"),
     (Rule::SharesNewName, "both bring in or drop the name {}"),
     (Rule::SharesText, "it expects text or a number that this change writes or removes"),

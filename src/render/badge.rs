@@ -35,6 +35,7 @@ fn label(measure: Measure) -> &'static str {
         Measure::WithTests => "shipped with tests",
         Measure::TestFirst => "test-first",
         Measure::Compliance => "TDD compliance",
+        Measure::Proven => "proven by tests",
     }
 }
 

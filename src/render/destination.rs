@@ -12,7 +12,7 @@ use crate::file;
 
 /// How the charts and badges of every release begin, or are labelled.
 const CHART_START: &str = r#"<svg xmlns="http://www.w3.org/2000/svg" class="chart" role="img""#;
-const BADGE_LABELS: [&str; 3] = ["shipped with tests", "test-first", "TDD compliance"];
+const BADGE_LABELS: [&str; 4] = ["shipped with tests", "proven by tests", "test-first", "TDD compliance"];
 
 /// Writes `files`, each a name and its text, or none of them if one would replace a foreign file.
 pub fn write_report(folder: &Path, files: &[(String, String)]) -> Result<()> {

@@ -62,6 +62,11 @@ fn heading(story: &Explanation, zone: Tz) -> Vec<String> {
     lines.extend(
         feature.replay.map(|outcome| format!("  Replay   {}: {}", outcome.name(), outcome.meaning())),
     );
+    lines.extend(
+        feature
+            .verdict_before_replay
+            .map(|it| format!("           The replay decided: history alone says {}.", it.name())),
+    );
     for (heading, reasons) in [("For", &story.supporting), ("Against", &story.opposing)] {
         let headings = [heading].into_iter().chain(std::iter::repeat(""));
         lines.extend(headings.zip(reasons).map(|(heading, reason)| format!("  {heading:8} {reason}")));

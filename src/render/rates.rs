@@ -14,6 +14,7 @@ pub fn title(measure: Measure) -> &'static str {
         Measure::WithTests => "Shipped with tests",
         Measure::TestFirst => "Test-first rate",
         Measure::Compliance => "Compliance rate",
+        Measure::Proven => "Proven by a test",
     }
 }
 

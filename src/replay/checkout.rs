@@ -17,7 +17,7 @@ const BORROW_DEPTH: usize = 3;
 #[derive(Clone, PartialEq)]
 pub enum Content {
     Stored(Entry),
-    /// Old production code with new inline tests, which no commit holds.
+    /// Text that no commit holds, such as old code with new inline tests.
     Spliced(String),
 }
 

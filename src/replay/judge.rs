@@ -1,15 +1,21 @@
 //! Compares the runs before and after a change, test by test.
 
+use std::cell::RefCell;
+
 use rustc_hash::FxHashMap;
 
 use super::outcome::{Judgement, Outcome, TestOutcome};
 use super::plan::Plan;
-use super::selection::State;
+use super::selection::{Origin, State};
+use crate::code::Classifier;
 use crate::runner::{Case, Missing, Run, Status, Vocabulary};
 
 pub struct Judge<'a> {
     plan: &'a Plan,
+    classifier: &'a Classifier<'a>,
     vocabulary: Vocabulary,
+    /// Thousands of cases can lack one name.
+    introduced: RefCell<FxHashMap<String, bool>>,
 }
 
 /// One test's outcome, with what decides its weight among the others.
@@ -21,8 +27,13 @@ struct Judged {
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(plan: &'a Plan) -> Self {
-        Self { plan, vocabulary: Vocabulary::for_files(&plan.test_files) }
+    pub fn new(plan: &'a Plan, classifier: &'a Classifier<'a>) -> Self {
+        Self {
+            plan,
+            classifier,
+            introduced: RefCell::default(),
+            vocabulary: Vocabulary::for_files(&plan.test_files),
+        }
     }
 
     /// The judgement that the run on the new code settles by itself, if it does.
@@ -68,8 +79,16 @@ impl<'a> Judge<'a> {
         if failing > 0 && outcome != Outcome::NeverGreen {
             cause += &format!("; {failing} still failing");
         }
+        let origins = after.cases.iter().zip(self.plan.selection.origins(&after.cases));
+        let skipped = origins
+            .filter(|(case, origin)| case.status == Status::Skipped && origin.state >= State::Changed)
+            .count();
+        if skipped > 0 && outcome == Outcome::NeverRed {
+            cause += &format!("; {skipped} skipped");
+        }
         let is_indirect = !is_own(deciding);
-        (Judgement { outcome, cause, tests: judged.into_iter().map(|it| it.test).collect() }, is_indirect)
+        let tests = judged.into_iter().map(|it| it.test).collect();
+        (Judgement { outcome, cause, tests, partial: skipped > 0 }, is_indirect)
     }
 
     fn each_test(&self, before: &Run, after: &Run) -> Vec<Judged> {
@@ -77,8 +96,8 @@ impl<'a> Judge<'a> {
         for case in before.cases.iter().chain(before.failing()) {
             earlier.insert((&case.scope, &case.name), case);
         }
-        let cases = after.cases.iter().zip(self.plan.selection.states(&after.cases));
-        let judge = |(case, (state, path)): (&Case, (State, Option<&str>))| {
+        let cases = after.cases.iter().zip(self.plan.selection.origins(&after.cases));
+        let judge = |(case, Origin { state, path, commit }): (&Case, Origin)| {
             let earlier = earlier.get(&(case.scope.as_str(), case.name.as_str())).copied();
             let (outcome, cause) = match case.status {
                 Status::Passed => self.passed_after(earlier.or_else(|| stand_in(before, case, path)), path),
@@ -88,8 +107,16 @@ impl<'a> Judge<'a> {
             // A nameless case stands for all the tests of its file or command.
             let holds_own = path.is_none_or(|path| self.plan.selection.changes_tests_in(path));
             let state = if case.name.is_empty() && holds_own { State::Changed } else { state };
-            let test =
-                TestOutcome { name: case.title().into(), path: path.map(String::from), outcome, cause };
+            let added =
+                state == State::Added || (case.name.is_empty() && self.plan.selection.adds_tests_in(path));
+            let test = TestOutcome {
+                name: case.title().into(),
+                path: path.map(String::from),
+                outcome,
+                cause,
+                commit,
+                added,
+            };
             Judged { test, state, is_old_failure }
         };
         cases.filter(|(case, _)| case.status != Status::Skipped).map(judge).collect()
@@ -110,7 +137,11 @@ impl<'a> Judge<'a> {
 
     fn why_red(&self, case: &Case) -> (Outcome, String) {
         let missing = self.vocabulary.missing(&case.message);
-        if let Some(name) = missing.iter().find(|name| self.plan.production.introduces(name)) {
+        let is_introduced = |name: &&Missing| {
+            let ask = || self.plan.production.introduces(self.classifier, name);
+            *self.introduced.borrow_mut().entry(name.to_string()).or_insert_with(ask)
+        };
+        if let Some(name) = missing.iter().find(is_introduced) {
             return (Outcome::RedByMissingSymbol, format!("needs {name}"));
         }
         let not_loaded = case.status == Status::NotLoaded;

@@ -1,148 +1,91 @@
 //! Replays history: runs the tests of each piece of work on the code before it and after it.
 
 mod checkout;
+mod each;
+mod job;
 mod judge;
 mod outcome;
+mod patch;
 mod plan;
 mod production;
+mod proofs;
+mod reaching;
+mod saved;
 mod selection;
 mod store;
 mod trial;
+mod undo;
 mod work;
 
-use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Duration;
 
 use anyhow::Result;
-use xxhash_rust::xxh3::xxh3_64;
-
-pub use outcome::{Judgement, Outcome, Replay, TestOutcome};
-pub use store::Store;
+pub use each::Budget;
+use job::Job;
+pub use job::Options;
+pub use outcome::{Judgement, Obstacle, Outcome, Replay, TestOutcome, Undoing, Untried};
+use patch::Patch;
+pub use proofs::Proofs;
+pub use saved::{load, save};
+use serde::Serialize;
 pub use work::Work;
 
 use crate::code::Classifier;
-use crate::config::Settings;
 use crate::history::Repo;
-use crate::runner::{self, Invocation, Runner, UnsafeName};
-use checkout::Checkout;
-use plan::Plan;
-use trial::Trial;
+use crate::runner;
 
-pub struct Replayer<'a> {
-    pub settings: &'a Settings,
-    /// The user's test command, in place of the presets.
-    pub command: Option<&'a str>,
-    pub timeout: Duration,
-    pub jobs: usize,
-    /// Whether stored results are read. New ones are stored either way.
-    pub reuse: bool,
-    /// Told the position of a piece of work and its command, before that command runs.
-    pub announce: &'a (dyn Fn(usize, &str) + Sync),
+/// The replays of a range.
+#[derive(Serialize)]
+pub struct Verified {
+    /// In the range's order, for each commit that has both code and tests.
+    pub commits: Vec<Replay>,
+    /// Of its net change, if that is not just one commit's.
+    pub request: Option<Replay>,
 }
 
-impl Replayer<'_> {
-    /// A replay for each commit of `works` that has both code and tests, in their order.
-    pub fn run(&self, repo: &Repo, works: &[Work]) -> Result<Vec<Replay>> {
-        runner::check_interrupt()?;
-        let next = AtomicUsize::new(0);
-        let done: Result<Vec<_>> = std::thread::scope(|scope| {
-            let spawn = |_| {
-                let (repo, next) = (repo.clone(), &next);
-                scope.spawn(move || {
-                    self.job(&repo, works, next).inspect_err(|_| next.store(works.len(), Ordering::Relaxed))
-                })
-            };
-            let jobs: Vec<_> = (0..self.jobs.min(works.len())).map(spawn).collect();
-            jobs.into_iter().map(|job| job.join().expect("a replay does not panic")).collect()
-        });
-        let mut replays = done?.concat();
-        replays.sort_by_key(|(position, _)| *position);
-        Ok(replays.into_iter().map(|(_, replay)| replay).collect())
-    }
-
-    /// Takes work until there is none left. Each job has a checkout of its own.
-    fn job(&self, repo: &Repo, works: &[Work], next: &AtomicUsize) -> Result<Vec<(usize, Replay)>> {
-        let (classifier, store) = (Classifier::new(self.settings), Store::of(repo));
-        let (mut checkout, mut done) = (Checkout::new()?, Vec::new());
+/// `announce` is told the position of a piece of work, and what is about to be done for it.
+pub fn run(
+    repo: &Repo,
+    options: &Options,
+    works: &[Work],
+    jobs: usize,
+    announce: &(dyn Fn(usize, &str) + Sync),
+) -> Result<Verified> {
+    runner::check_interrupt()?;
+    let next = AtomicUsize::new(usize::from(starts_with_a_repeat(repo, options, works)));
+    let take_work = |repo: Repo| {
+        let (mut job, mut done) = (Job::new(options, &repo)?, Vec::new());
         loop {
             runner::check_interrupt()?;
             let position = next.fetch_add(1, Ordering::Relaxed);
-            let Some(work) = works.get(position) else { return Ok(done) };
-            let key = self.key(work);
-            let stored = work.commits.iter().map(|commit| store.get(commit.id, key).filter(|_| self.reuse));
-            if let Some(stored) = stored.collect::<Option<Vec<_>>>() {
-                for replay in stored {
-                    done.push((position, self.with_own_command(replay, checkout.root())?));
-                }
-            } else if let Some(plan) = Plan::of(repo, &classifier, work)? {
-                let (judgement, command) = self.replay(repo, &mut checkout, work, &plan, position)?;
-                for replay in
-                    work.replays(&judgement, &command, &plan.test_files, plan.selection.brings_tests())
-                {
-                    // A read-only repository still gets its answer.
-                    let command = if self.command.is_some() { String::new() } else { command.clone() };
-                    let _ = store.put(&Replay { command, ..replay.clone() }, key);
-                    done.push((position, replay));
-                }
-            }
+            let Some(work) = works.get(position) else { return anyhow::Ok(done) };
+            done.extend(
+                job.replay(work, &|doing| announce(position, doing))?
+                    .into_iter()
+                    .map(|replay| (position, replay)),
+            );
         }
-    }
-
-    /// The store leaves out the user's own command, so it is spelled out again.
-    fn with_own_command(&self, mut replay: Replay, root: &Path) -> Result<Replay> {
-        if self.command.is_some() {
-            let runner =
-                Runner { root, work_tree: None, command: self.command, sources: &[], timeout: self.timeout };
-            replay.command = display(&runner.plan(&replay.test_files), root)?;
-        }
-        Ok(replay)
-    }
-
-    fn key(&self, work: &Work) -> u64 {
-        let Work { before, after, earlier_tests, changes_behaviour, .. } = work;
-        let way = (self.command, self.settings.fingerprint, env!("CARGO_PKG_VERSION"));
-        xxh3_64(
-            &serde_json::to_vec(&(before, after, earlier_tests, changes_behaviour, way)).expect("plain data"),
-        )
-    }
-
-    /// The judgement, and the command that was run for it.
-    fn replay(
-        &self,
-        repo: &Repo,
-        checkout: &mut Checkout,
-        work: &Work,
-        plan: &Plan,
-        position: usize,
-    ) -> Result<(Judgement, String)> {
-        if work.commits.iter().any(|commit| commit.cut_off) {
-            let cause = "this shallow clone lacks the code from before; run `git fetch --unshallow`";
-            return Ok((Judgement::inconclusive(cause), String::new()));
-        }
-        let (before, after) = plan.trees(repo, work)?;
-        checkout.switch_to(repo, &after)?;
-        let (root, sources) = (checkout.root().to_owned(), plan.production.paths());
-        let (work_tree, timeout) = (repo.workdir(), self.timeout);
-        let runner = Runner { root: &root, work_tree, command: self.command, sources: &sources, timeout };
-        let invocations = runner.plan(&plan.test_files);
-        if invocations.is_empty() {
-            let cause = format!("no runner is known for {}; give one with --command", plan.test_files[0]);
-            return Ok((Judgement::inconclusive(cause), String::new()));
-        }
-        let command = match display(&invocations, &root) {
-            Err(error) if error.is::<UnsafeName>() => {
-                return Ok((Judgement::inconclusive(error.to_string()), String::new()));
-            }
-            command => command?,
+    };
+    let done: Result<Vec<_>> = std::thread::scope(|scope| {
+        let spawn = |_| {
+            let (repo, next, take_work) = (repo.clone(), &next, &take_work);
+            scope.spawn(move || take_work(repo).inspect_err(|_| next.store(works.len(), Ordering::Relaxed)))
         };
-        (self.announce)(position, &command);
-        let mut trial = Trial { repo, checkout, plan, runner, invocations, before, after };
-        Ok((trial.judge(work.changes_behaviour)?, command))
-    }
+        let jobs: Vec<_> = (0..jobs.min(works.len())).map(spawn).collect();
+        jobs.into_iter().map(|job| job.join().expect("a replay does not panic")).collect()
+    });
+    let mut done = done?.concat();
+    done.sort_by_key(|(position, _)| *position);
+    let request =
+        done.extract_if(.., |(position, _)| works[*position].is_request).next().map(|(_, replay)| replay);
+    Ok(Verified { commits: done.into_iter().map(|(_, replay)| replay).collect(), request })
 }
 
-fn display(invocations: &[Invocation], root: &Path) -> Result<String> {
-    let commands: Result<Vec<_>> = invocations.iter().map(|it| it.display(root)).collect();
-    Ok(commands?.join("; "))
+/// Whether the first work is a request whose code and tests all come from one commit, which then speaks for it.
+fn starts_with_a_repeat(repo: &Repo, options: &Options, works: &[Work]) -> bool {
+    let [request, commits @ ..] = works else { return false };
+    let classifier = Classifier::new(options.settings);
+    let hash = |work: &Work| Patch::of(repo, &classifier, &work.commits[0]).and_then(|it| it.hash(repo)).ok();
+    request.is_request
+        && hash(request).is_some_and(|whole| commits.iter().any(|work| hash(work) == Some(whole)))
 }

@@ -1,13 +1,14 @@
 //! What one replay runs: the new tree, and the old production code under the new tests.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::Result;
 
-use super::Work;
 use super::checkout::{Content, Tree};
 use super::production::Production;
 use super::selection::{Selection, Versions};
+use super::work::{TestAt, Work};
 use crate::code::{Classifier, Role, syntax};
 use crate::history::{FileDiff, Id, Repo};
 use crate::runner::{is_manifest, presets_for};
@@ -22,6 +23,12 @@ pub struct Plan {
     pub production: Production,
     /// No test file changed, so `test_files` are a guess at the users of what did.
     pub is_guess: bool,
+    /// The other commits whose tests it runs.
+    pub test_commits: BTreeSet<Id>,
+    /// Only tests that history did not give to the work are run, so a pass says nothing.
+    pub is_speculative: bool,
+    /// What both runs take from a later commit. Nothing stands for a file that it deletes.
+    late: Vec<(String, Option<Content>)>,
     /// Paths that the run on the old code takes from the new tree.
     carried: Vec<String>,
     spliced: Vec<(String, String)>,
@@ -36,35 +43,89 @@ struct Changed<'a> {
 }
 
 impl Plan {
-    /// `None` unless the work changes both production code and tests.
-    pub fn of(repo: &Repo, classifier: &Classifier, work: &Work) -> Result<Option<Self>> {
+    /// The work's own and earlier tests, and then its late ones. Empty unless it has production code and tests.
+    pub fn all(repo: &Repo, classifier: &Classifier, work: &Work) -> Result<Vec<Self>> {
+        let descends = |commit: Id, from: Id| repo.merge_base(from, commit) == Some(from);
+        let (late, earlier): (Vec<&TestAt>, Vec<&TestAt>) =
+            work.other_tests().partition(|(commit, _)| descends(*commit, work.after));
+        let mut plans = Vec::from_iter(Self::of(repo, classifier, work, &earlier, None)?);
+        let last = late
+            .iter()
+            .map(|(commit, _)| *commit)
+            .reduce(|one, other| if descends(other, one) { other } else { one });
+        if last.is_some() {
+            plans.extend(Self::of(repo, classifier, work, &late, last)?);
+        }
+        Ok(plans)
+    }
+
+    /// With `late`, the tests are as that commit has them, and the work's own are left out.
+    fn of(
+        repo: &Repo,
+        classifier: &Classifier,
+        work: &Work,
+        others: &[&TestAt],
+        late: Option<Id>,
+    ) -> Result<Option<Self>> {
         let mut plan = Self::default();
         let changed = changed_files(repo, classifier, work.before, work.after)?;
-        let helpers: Vec<String> =
-            changed.iter().filter(|it| it.role == Role::Support).map(|it| it.versions.path.clone()).collect();
+        let helpers = changed.iter().filter(|it| it.role == Role::Support && late.is_none());
+        let helpers: Vec<String> = helpers.map(|it| it.versions.path.clone()).collect();
         changed.iter().for_each(|file| plan.take_in(file));
         if plan.production.0.is_empty() {
             return Ok(None);
         }
-        plan.select(changed);
-        for (commit, path) in &work.earlier_tests {
+        match late {
+            Some(late) => plan.take_late(repo, classifier, work, late)?,
+            None => plan.select(work.after, changed),
+        }
+        plan.is_speculative =
+            plan.test_files.is_empty() && others.iter().all(|test| !work.linked.contains(*test));
+        for (commit, path) in others {
             let parent = repo.commit(*commit)?.parents.first().copied();
             let mut changed = changed_files(repo, classifier, parent, *commit)?;
             changed.retain(|file| file.versions.path == *path);
-            plan.select(changed);
+            plan.select(*commit, changed);
+            plan.test_commits.insert(*commit);
         }
-        let tree = repo.commit(work.after)?.tree;
+        let tree = repo.commit(late.unwrap_or(work.after))?.tree;
         plan.test_files.sort();
         plan.test_files.dedup();
         plan.test_files.retain(|path| repo.file(tree, path).is_ok_and(|file| file.is_some()));
         if plan.test_files.is_empty() && !helpers.is_empty() {
             plan.test_files = tests_near(&helpers, &repo.files(tree)?, classifier);
-            plan.is_guess = true;
+            (plan.is_guess, plan.is_speculative) = (true, false);
         }
         if !helpers.is_empty() {
             plan.selection.affect(&plan.test_files);
         }
         Ok((!plan.test_files.is_empty()).then_some(plan))
+    }
+
+    /// Lays the test side of the commit `late` over the work's code, old and new.
+    fn take_late(&mut self, repo: &Repo, classifier: &Classifier, work: &Work, late: Id) -> Result<()> {
+        let tree = tree_of(repo, late)?;
+        for file in changed_files(repo, classifier, Some(work.after), late)? {
+            let Versions { path, old, new, .. } = &file.versions;
+            if file.role.is_test_side() || (is_manifest(path) && !file.is_deleted) {
+                self.late.push((path.clone(), tree.get(path).cloned()));
+                self.carried.push(path.clone());
+            } else if !file.is_new && !file.is_deleted && file.changes_inline_tests() {
+                let with_tests = |code: &str| format!("{code}\n{}", split(path, new).1);
+                self.late.push((path.clone(), Some(Content::Spliced(with_tests(&split(path, old).0)))));
+                match self.production.0.iter().find(|(changed, ..)| changed == path) {
+                    Some((_, before, _)) => {
+                        self.spliced.extend(before.iter().map(|code| (path.clone(), with_tests(code))))
+                    }
+                    None => self.carried.push(path.clone()),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn is_late(&self) -> bool {
+        !self.late.is_empty()
     }
 
     pub fn is_compiled(&self) -> bool {
@@ -73,12 +134,12 @@ impl Plan {
 
     /// The trees to run on, before and after.
     pub fn trees(&self, repo: &Repo, work: &Work) -> Result<(Tree, Tree)> {
-        let tree_of = |commit: Id| -> Result<Tree> {
-            let entries = repo.snapshot(repo.commit(commit)?.tree)?.into_iter();
-            Ok(entries.map(|(path, entry)| (path, Content::Stored(entry))).collect())
-        };
-        let (mut before, after) =
-            (work.before.map(tree_of).transpose()?.unwrap_or_default(), tree_of(work.after)?);
+        let mut before = work.before.map(|commit| tree_of(repo, commit)).transpose()?.unwrap_or_default();
+        let mut after = tree_of(repo, work.after)?;
+        for (path, content) in &self.late {
+            after.remove(path);
+            after.extend(content.clone().map(|content| (path.clone(), content)));
+        }
         for path in &self.carried {
             before.remove(path);
             before.extend(after.get(path).map(|content| (path.clone(), content.clone())));
@@ -102,14 +163,18 @@ impl Plan {
         }
     }
 
-    fn select(&mut self, mut changed: Vec<Changed>) {
+    fn select(&mut self, commit: Id, mut changed: Vec<Changed>) {
         changed.retain(|file| file.role == Role::Test || file.changes_inline_tests());
         let paths = |keep: fn(&Changed) -> bool| -> Vec<String> {
             changed.iter().filter(|file| keep(file)).map(|file| file.versions.path.clone()).collect()
         };
         self.test_files.extend(paths(|file| !file.is_deleted));
         let sources = paths(|file| file.role == Role::Source);
-        self.selection.add(&changed.into_iter().map(|file| file.versions).collect::<Vec<_>>(), &sources);
+        self.selection.add(
+            commit,
+            &changed.into_iter().map(|file| file.versions).collect::<Vec<_>>(),
+            &sources,
+        );
     }
 }
 
@@ -118,6 +183,11 @@ impl Changed<'_> {
         let Versions { path, old, new, .. } = &self.versions;
         self.role == Role::Source && split(path, old).1 != split(path, new).1
     }
+}
+
+fn tree_of(repo: &Repo, commit: Id) -> Result<Tree> {
+    let entries = repo.snapshot(repo.commit(commit)?.tree)?.into_iter();
+    Ok(entries.map(|(path, entry)| (path, Content::Stored(entry))).collect())
 }
 
 /// A source file's production code, and its inline tests.

@@ -1,7 +1,6 @@
 //! The production side of a piece of work, and the names that it introduces.
 
-use regex::Regex;
-
+use crate::code::{Classifier, Outline, mentions, routines, words};
 use crate::runner::Missing;
 
 /// Each changed production file's path, with its old text if it had one, and its new text.
@@ -17,20 +16,23 @@ impl Production {
         self.0.iter().any(|(path, old, _)| path == wanted && old.is_none())
     }
 
-    pub fn introduces(&self, missing: &Missing) -> bool {
+    pub fn introduces(&self, classifier: &Classifier, missing: &Missing) -> bool {
         let is_new_module = self.0.iter().any(|(path, old, _)| old.is_none() && missing.is_supplied_by(path));
         let Missing::Name(name) = missing else { return is_new_module || *missing == Missing::Signature };
-        // `thing.name` and `"name"` only use a name; anything else may define or export it.
-        let name = regex::escape(name);
-        let defining = format!(r#"(?m)(?:^|[^\w."'])\b{name}\b|\.{name}\s*(?::[^=\n]+)?=[^=]"#);
-        let (Ok(anywhere), Ok(defining)) = (Regex::new(&format!(r"\b{name}\b")), Regex::new(&defining))
-        else {
-            return false;
-        };
-        let adds_it = |(_, old, new): &(String, Option<String>, String)| {
+        let key = words::name_key(name.as_bytes());
+        let adds_it = |(path, old, new): &(String, Option<String>, String)| {
             let old = old.as_deref().unwrap_or_default();
-            (!anywhere.is_match(old) && anywhere.is_match(new))
-                || defining.find_iter(new).count() > defining.find_iter(old).count()
+            // A name that a file imports can be imported from it.
+            let offers = |text: &str| {
+                let outline = Outline::of(classifier.dialect(path), text.as_bytes().to_vec().into());
+                outline.definitions.contains_key(&key)
+                    || outline.imports.iter().any(|import| import.names.has(key))
+            };
+            // Another class of the file may have had a method of this name.
+            let namesakes =
+                |text| routines::find(path, text).iter().flatten().filter(|it| it.name == *name).count();
+            let has = |text: &str| mentions(text.as_bytes(), name.as_bytes());
+            has(new) && (!has(old) || (offers(new) && !offers(old)) || namesakes(new) > namesakes(old))
         };
         is_new_module || self.0.iter().any(adds_it)
     }
@@ -39,15 +41,21 @@ impl Production {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::config::Settings;
 
     fn introduces(old: &str, new: &str) -> bool {
-        Production(vec![("cart.py".into(), Some(old.into()), new.into())]).introduces(&Missing::Name("total"))
+        let production = Production(vec![("cart.py".into(), Some(old.into()), new.into())]);
+        production.introduces(&Classifier::new(&Settings::default()), &Missing::Name("total"))
     }
 
     #[test]
     fn a_name_is_introduced_by_defining_it_and_not_by_using_it_more() {
         assert!(introduces("x = a.total", "x = a.total\ndef total(): ..."));
-        assert!(introduces("x = a.total", "x = a.total\nself.total = 0"));
+        assert!(introduces("x = a.total", "from .sums import total\nx = a.total"));
+        assert!(introduces(
+            "class A:\n  def total(s): 1",
+            "class A:\n  def total(s): 1\nclass B:\n  def total(s): 1"
+        ));
         assert!(introduces("", "if name == 'total': return lazy()"));
         assert!(!introduces("x = a.total", "x = a.total if hasattr(a, 'total') else b.total"));
         assert!(!introduces("", "def subtotal(): ..."));

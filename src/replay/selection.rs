@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::code::syntax::{self, TestCase};
 use crate::config::Language;
+use crate::history::Id;
 use crate::runner::Case;
 
 /// A file with tests in it, before and after a commit. A side that does not exist is empty.
@@ -19,6 +20,8 @@ pub struct Selection {
     declared: Vec<Declared>,
     /// Files in which something that tests share has changed: a fixture, a constant, a table.
     shared_changed: FxHashSet<String>,
+    /// Each commit that was taken in, with a test file that it changes.
+    edits: Vec<(Id, String)>,
 }
 
 struct Declared {
@@ -26,6 +29,14 @@ struct Declared {
     name: String,
     groups: Vec<String>,
     state: State,
+    commit: Id,
+}
+
+/// Where a reported case comes from, as far as can be told.
+pub struct Origin<'a> {
+    pub state: State,
+    pub path: Option<&'a str>,
+    pub commit: Option<Id>,
 }
 
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
@@ -39,13 +50,14 @@ pub enum State {
 
 impl Selection {
     /// Takes in what one commit did. A test that only moves, or is only laid out anew, is untouched.
-    pub fn add(&mut self, files: &[Versions], sources: &[String]) {
+    pub fn add(&mut self, commit: Id, files: &[Versions], sources: &[String]) {
         let cases =
             |path: &str, text: &str| syntax::parse(path, text).map(|file| file.cases).unwrap_or_default();
         let old: Vec<Vec<TestCase>> = files.iter().map(|file| cases(&file.path, &file.old)).collect();
         let code = |case: &TestCase| case.words.iter().map(|word| word.text.to_string()).collect::<Vec<_>>();
         let known: FxHashSet<_> = old.iter().flatten().map(|case| (case.name.as_str(), code(case))).collect();
         for (file, old) in files.iter().zip(&old) {
+            self.edits.push((commit, file.path.clone()));
             let new = cases(&file.path, &file.new);
             let shared_differs = || shared_lines(file, &file.old, old) != shared_lines(file, &file.new, &new);
             if !sources.contains(&file.path) && !file.new.is_empty() && shared_differs() {
@@ -64,6 +76,7 @@ impl Selection {
                     name: case.name,
                     groups: case.groups,
                     state,
+                    commit,
                 });
             }
         }
@@ -87,8 +100,20 @@ impl Selection {
         self.declared.iter().any(|test| test.state >= State::Changed && test.path == path)
     }
 
-    /// The state of each reported case, with the file that declares it.
-    pub fn states<'a>(&'a self, cases: &'a [Case]) -> Vec<(State, Option<&'a str>)> {
+    /// The one commit that changes the tests in `path`, or else any tests at all.
+    fn only_editor(&self, path: Option<&str>) -> Option<Id> {
+        let mut editors = self.edits.iter().filter(|(_, edited)| path.is_none_or(|path| path == edited));
+        let (first, _) = editors.next()?;
+        editors.all(|(other, _)| other == first).then_some(*first)
+    }
+
+    pub fn adds_tests_in(&self, path: Option<&str>) -> bool {
+        self.declared
+            .iter()
+            .any(|test| test.state == State::Added && path.is_none_or(|path| path == test.path))
+    }
+
+    pub fn origins<'a>(&'a self, cases: &'a [Case]) -> Vec<Origin<'a>> {
         let declarations: Vec<_> = cases.iter().map(|case| self.declaration(case)).collect();
         // A title built at run time is reported under a name that no declaration has.
         let is_unreported = |test: &&Declared| {
@@ -101,7 +126,9 @@ impl Selection {
             let path = declared.map(|test| test.path.as_str()).or(case.file.as_deref());
             let is_affected = path.is_some_and(|path| self.shared_changed.contains(path));
             let least = if is_affected { State::Affected } else { State::Untouched };
-            (declared.map_or(least, |test| test.state.max(least)), path)
+            let commit = declared.filter(|test| test.state >= State::Changed).map(|test| test.commit);
+            let state = declared.map_or(least, |test| test.state.max(least));
+            Origin { state, path, commit: commit.or_else(|| self.only_editor(path)) }
         };
         cases.iter().zip(declarations).map(state).collect()
     }

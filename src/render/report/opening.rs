@@ -123,6 +123,7 @@ fn sentence(report: &Report) -> Line {
     let lead = match measure {
         Measure::WithTests => lead.then(" shipped with tests"),
         Measure::TestFirst => Line::from("The test came first in ").then(lead),
+        Measure::Proven => return lead.then(" had a test that failed without the change."),
         Measure::Compliance => return lead.then(format!(" met {}.", audit::policy(&report.total))),
     };
     let missed = |verdict: Verdict, did: &str| {

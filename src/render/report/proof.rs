@@ -2,7 +2,7 @@
 
 use super::context::{Item, Report};
 use super::page::{Block, Line, Section};
-use crate::audit::{Feature, ReplayOutcome, SelfReport, Verdict};
+use crate::audit::{Feature, Measure, ReplayOutcome, SelfReport, Verdict};
 use crate::render::text::count;
 
 const MOST_NAMED: usize = 20;
@@ -26,11 +26,14 @@ pub fn section(report: &Report) -> Option<Section> {
         return None;
     }
     let replayed = items.iter().filter(|item| item.feature.replay.is_some()).count();
-    let about =
-        Line::from(format!("Of {}, {replayed} had a conclusive replay by ", count(items.len(), "feature")))
-            .then(Line::code("testfirst verify"))
-            .then(". A replay shows that a test can fail, not when it was written.");
-    let mut blocks = vec![Block::text(about), Block::table(&["Proof", "Features", "Meaning"], rows)];
+    let proven = report.count("proven", |item: &Item| Measure::Proven.holds(item.feature) == Some(true));
+    let (is, them) = if report.total.summary.proven == 1 { ("is", "it") } else { ("are", "them") };
+    let about = proven
+        .then(format!(" of {} {is} proven by a test that failed without {them}. ", count(items.len(), "feature")))
+        .then(Line::code("testfirst verify"))
+        .then(format!(" gave a conclusive result for {replayed}. A replay shows that a test can fail, not when it was written."));
+    let mut blocks = Vec::from_iter((replayed > 0).then(|| Block::text(about)));
+    blocks.push(Block::table(&["Proof", "Features", "Meaning"], rows));
     blocks.extend(refuted(report, &items));
     Some(Section::new("Proof that the tests could fail", blocks))
 }
