@@ -3,7 +3,7 @@ description: Gate a pull request on its tests, or publish a badge and a monthly 
 
 inputs:
   command:
-    description: check, badge or report
+    description: check, verify, badge or report
     default: check
   args:
     description: More flags for the command, such as "--policy test-first", split at blanks
@@ -18,12 +18,12 @@ inputs:
     description: The report's month, as YYYY-MM or "last"
     default: last
   publish-to:
-    description: The branch that receives the badge or the report; if empty, nothing is pushed
+    description: The branch that keeps the proofs, the badge and the report; if empty, nothing is pushed
     default: ""
 
 outputs:
   folder:
-    description: The folder that holds the badge or the report
+    description: The folder that holds the proofs, the badge or the report
     value: ${{ steps.run.outputs.folder }}
 
 runs:
@@ -81,5 +81,6 @@ runs:
         INPUT_MONTH: ${{ inputs.month }}
         INPUT_PUBLISH_TO: ${{ inputs.publish-to }}
         BASE_SHA: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
+        BEFORE_SHA: ${{ github.event.before }}
         HEAD_SHA: ${{ github.event.pull_request.head.sha || github.event.merge_group.head_sha }}
       run: bash "$GITHUB_ACTION_PATH/run"
