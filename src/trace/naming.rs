@@ -105,7 +105,7 @@ fn is_empty(case: &TestCase) -> bool {
 
 /// A test's attributes and body to the end of its last line, without its name and without the subtests among those that follow it.
 fn own_text(text: &str, case: &TestCase, following: &[TestCase]) -> String {
-    let last = case.bytes.end - usize::from(text[..case.bytes.end].ends_with('\n'));
+    let last = case.bytes.end - usize::from(text[case.bytes.clone()].ends_with('\n'));
     let line_end = text[last..].find('\n').map_or(text.len(), |at| last + at);
     let end = following
         .iter()
