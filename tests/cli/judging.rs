@@ -58,6 +58,20 @@ fn a_plain_change_is_firm_and_a_disputed_one_is_doubtful() {
 }
 
 #[test]
+fn a_vague_subject_casts_no_doubt() {
+    for (before, after) in
+        [("return rooms[1:]", "return rooms[:1]"), ("guest.check()\n    return rooms", "return rooms")]
+    {
+        let feature = edited(before, after, "Update");
+        assert_eq!(
+            (&feature["verdict"], &feature["doubtful"]),
+            (&"untested".into(), &false.into()),
+            "{after}"
+        );
+    }
+}
+
+#[test]
 fn the_same_logic_in_another_form_is_exempt_whatever_the_subject() {
     let turned = "if not rooms:\n        return 0\n    return guest.net";
     assert_eq!(edited("return guest.net if rooms else 0", turned, "Fix a warning")["verdict"], "exempt");
