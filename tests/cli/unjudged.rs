@@ -172,6 +172,15 @@ fn a_bots_name_exempts_only_what_changes_no_behaviour() {
 }
 
 #[test]
+fn new_logic_under_a_harmless_subject_is_judged_or_named() {
+    for subject in ["Refactor", "Tidy", "chore: bump refund", "Speed it up", "Revert the refund"] {
+        let mut project = request(&[]);
+        project.commit(subject, &[("src/refund.py", &code("refund"))]);
+        assert_eq!(project.json(&["check", RANGE])["findings"][0]["path"], "src/refund.py", "{subject}");
+    }
+}
+
+#[test]
 fn the_test_first_policy_names_what_it_takes_on_trust() {
     for (message, rule) in [
         ("Add refund (#12)", "notice: squashed"),
