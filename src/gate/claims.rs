@@ -6,11 +6,17 @@ use crate::audit::{Audit, Change, CommitRow, Feature, Verdict};
 use crate::code::Exemption;
 use crate::config::{FILE_NAME, Policy};
 use crate::mine::{Mark, MarkStanding};
+use crate::model::Alters;
 
 pub fn of_claims(audit: &Audit) -> Vec<Finding> {
     let features = audit.findings.features.iter();
     let of_features = features.flat_map(|feature| {
-        [order_on_trust(feature), copied(feature, Exemption::Revert), copied(feature, Exemption::Repeat)]
+        [
+            order_on_trust(feature),
+            called_harmless(feature),
+            copied(feature, Exemption::Revert),
+            copied(feature, Exemption::Repeat),
+        ]
     });
     let of_bots = audit.findings.commits.iter().filter_map(of_bot);
     let of_corrections = audit.unmatched_corrections.iter().map(|commit| Finding {
@@ -70,6 +76,21 @@ pub(super) fn order_on_trust(feature: &Feature) -> Option<Finding> {
         _ => return None,
     };
     Some(notice(rule, format!("\"{}\" {reason}.", feature.title), feature.main_change()))
+}
+
+/// The diff alone did not settle that it needs no test, and its subject spoke for that.
+fn called_harmless(feature: &Feature) -> Option<Finding> {
+    use Alters::{MarkedChore, SaysFaster, SaysRefactor, SaysTidy, SaysTools};
+    let mut claims = [SaysRefactor, SaysTidy, SaysTools, SaysFaster, MarkedChore].into_iter();
+    let is_claimed = claims.any(|claim| feature.weighing.alters.contains(&(claim, 1.0)));
+    let is_left_out = feature.verdict == Verdict::Exempt && !feature.corrected && !feature.bypassed;
+    (is_left_out && is_claimed && feature.main_change().inferred).then(|| {
+        let message = format!(
+            "\"{}\" is taken to keep behaviour as it was, partly on the word of its subject.",
+            feature.title
+        );
+        notice("refactoring", message, feature.main_change())
+    })
 }
 
 fn copied(feature: &Feature, exemption: Exemption) -> Option<Finding> {
