@@ -132,3 +132,15 @@ fn in_a_browser_each_count_shows_its_features_and_nothing_overflows() {
         assert_eq!(probe(&project, window), json!([sound, sound]));
     }
 }
+
+#[test]
+fn even_a_single_late_test_gets_a_conclusion_and_a_command_that_works() {
+    let mut project = Project::new();
+    project.add_code("tax");
+    project.add_test("tax");
+    let markdown = project.pages(&[]).0;
+    assert_holds(section(&markdown, "What stands out"), &["1. 1 feature fell short", "Add tax"]);
+    let command = markdown.split('`').find_map(|part| part.strip_prefix("testfirst correct")).unwrap();
+    let words = shlex::split(&format!("correct {command}")).unwrap();
+    project.run(&words.iter().map(String::as_str).collect::<Vec<_>>()).shows(0, &[]);
+}
