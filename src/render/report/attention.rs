@@ -54,8 +54,10 @@ fn with_advice(report: &Report, item: Item) -> Entry {
         Line::code(name).then(if features > 1 { format!(", in {features} features") } else { String::new() });
     let test = item.source.expected.of(path).filter(|_| item.feature.verdict == Verdict::Untested);
     let add = test.map(|test| Line::from("Add a test in ").then(Line::code(&test)).then("."));
-    let correct = Line::from("If the verdict is wrong: ")
-        .then(Line::code(&format!("testfirst correct {}", &item.feature.id[..8])));
+    let correct = Line::from("If it needs no test: ").then(Line::code(&format!(
+        "testfirst correct {} --verdict exempt --reason \"WHY\"",
+        &item.feature.id[..8]
+    )));
     entry.facts.push(("Next", add.into_iter().chain([correct]).collect()));
     entry
 }

@@ -8,8 +8,8 @@ use chrono::TimeDelta;
 use super::context::{Item, Report};
 use super::page::{Block, Line, Section, Style};
 use crate::audit::{
-    Audit, Direction, Group, GroupKey, GroupMovement, Member, NO_AGENT, Period, Rate, Shift, Sides, Summary,
-    Unit, Window, all_features, midnight,
+    Audit, Direction, FEWEST, Group, GroupKey, GroupMovement, Member, NO_AGENT, Period, Rate, Shift, Sides,
+    Summary, Unit, Window, all_features, midnight,
 };
 use crate::render::chart::{self, RateColumn};
 use crate::render::rates;
@@ -112,9 +112,10 @@ fn table(report: &Report, title: &str, groups: &[GroupMovement]) -> Block {
         let mut row = vec![name.into(), Line::styled("", Style::Bar(movement.after)), percent, missed];
         if has_past {
             let before = measure.rate(&movement.before);
+            let shift = movement.shift.filter(|_| before.whole.min(rate.whole) >= FEWEST);
             let before =
                 before.percent().map_or("–".into(), |percent| format!("{percent}% of {}", before.whole));
-            row.extend([Line::figure(before), movement.shift.map(Line::shift).unwrap_or_default()]);
+            row.extend([Line::figure(before), shift.map(Line::shift).unwrap_or_default()]);
         }
         row
     };
@@ -130,7 +131,8 @@ pub fn areas(report: &Report) -> Option<Section> {
     }
     groups.get(1)?;
     groups.sort_by_key(|it| {
-        (it.movement.direction() != Direction::Down, Reverse(it.movement.after.with_tests_rate().whole))
+        let Rate { part, whole } = report.rate_of(&it.movement.after);
+        (it.movement.direction() != Direction::Down, part == whole, Reverse(whole))
     });
     let rest = groups.split_off(MOST_AREAS.min(groups.len()));
     let title = format!("By {}", key.name());

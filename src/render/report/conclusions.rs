@@ -31,8 +31,11 @@ const CANDIDATES: &[fn(&Report, &[Item]) -> Option<Conclusion>] = &[
 
 pub fn section(report: &Report) -> Option<Section> {
     let lapses = report.lapses();
-    let found: Vec<Conclusion> =
+    let mut found: Vec<Conclusion> =
         CANDIDATES.iter().filter_map(|candidate| candidate(report, &lapses)).take(MOST).collect();
+    if found.is_empty() {
+        found.extend(scattered(report, &lapses));
+    }
     (!found.is_empty()).then(|| Section::new("What stands out", [Block::Conclusions(found)]))
 }
 
@@ -249,6 +252,16 @@ fn riskiest(report: &Report, lapses: &[Item]) -> Option<Conclusion> {
     conclusion(
         finding.then(format!(" changed logic and {} no test.", verb(bare.len(), "has", "have"))),
         next.then(home).then("."),
+    )
+}
+
+/// For lapses that form no pattern.
+fn scattered(report: &Report, lapses: &[Item]) -> Option<Conclusion> {
+    let first = report.mention(*lapses.first()?);
+    let finding = report.linked(count(lapses.len(), "feature"), "lapses", |it| it.feature.is_lapse());
+    conclusion(
+        finding.then(" fell short of the policy, and no logic is clearly left without a test."),
+        Line::from("Read the evidence for ").then(first).then(", and correct the verdict if it is wrong."),
     )
 }
 
