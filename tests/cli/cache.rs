@@ -33,7 +33,7 @@ fn a_cached_run_reads_only_the_new_commit() {
 fn it_follows_settings_and_rebases() {
     let mut project = Project::sample("shop");
     assert_invisible(&project);
-    project.write("testfirst.toml", "ignore = ['billing']\n");
+    project.commit("Ignore billing", &[("testfirst.toml", "ignore = ['billing']\n")]);
     assert_invisible(&project);
     project.wait(60);
     project.git(&["rebase", "--force-rebase", "HEAD~5"]);
