@@ -297,7 +297,7 @@ fn every_bypass_and_every_acceptance_is_counted_once() {
     project.commit("Add the till\n\nTDD-Accept: the old test is gone", &[]);
     let answer = project.json(&["bypasses"]);
     let kinds: Vec<&Value> = answer["bypasses"].as_array().unwrap().iter().map(|it| &it["kind"]).collect();
-    assert_eq!((kinds.len(), kinds.iter().filter(|it| **it == "accept").count()), (4, 1));
+    assert_eq!(kinds, ["commit", "commit", "commit", "accept"]);
 }
 
 #[test]

@@ -102,3 +102,39 @@ fn a_changed_expectation_is_a_red_if_it_fails() {
     project.stop("Done.").passes();
     project.commits_with("witnessed");
 }
+
+#[test]
+#[ignore = "needs python3"]
+fn a_red_opens_the_gate_for_what_it_reaches_and_nothing_else() {
+    let mut project = inn();
+    let calls = |name: &str, next: &str| {
+        format!("from inn.{next} import {next}\n\n\ndef {name}(nights):\n    return {next}(nights) + 1\n")
+    };
+    let other = "\n\ndef parking(nights):\n    return nights * 7\n";
+    project.write(SOURCE, format!("{STAY}{other}"));
+    for (name, next) in [("bill", "invoice"), ("invoice", "room"), ("room", "stay"), ("spa", "stay")] {
+        project.write(&format!("inn/{name}.py"), calls(name, next));
+    }
+    project.commit("Bill a stay", &[]);
+    project.edit("tests/test_bill.py", &case("bill(10)", 23));
+    project.ask(SOURCE, &(capped(20) + other)).passes();
+    project.ask("inn/spa.py", &calls("spa", "stay").replace('1', "2")).refuses(&[]);
+    for code in [STAY.to_owned(), capped(20)] {
+        project.ask(SOURCE, &(code + &other.replace('7', "8"))).refuses(&["does not reach"]);
+    }
+    project.edit("tests/test_bill.py", &case("bill(10)", 23).replace("assertEqual(bill(10), 23)", "fail()"));
+    project.ask(SOURCE, &(capped(20) + other)).refuses(&[]);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_test_that_starts_a_program_opens_the_gate_too() {
+    let project = inn();
+    let call = "subprocess.check_output([sys.executable, '-c', CODE]), b'20'";
+    let test = case("stay(10)", 20)
+        .replace("stay(10), 20", call)
+        .replace("from inn.stay import stay", "import subprocess, sys\nCODE = open('bin/price').read()");
+    project.write("bin/price", "from inn.stay import *; print(stay(10), end='')");
+    project.edit("tests/test_program.py", &test.replace("test_stay", "test_price"));
+    project.edit(SOURCE, &capped(20));
+}

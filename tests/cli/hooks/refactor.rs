@@ -1,9 +1,10 @@
 //! Restructuring under green, with and without declaring it.
 
 use super::inn::{CAP_TEST, SOURCE, STAY, capped, case, inn};
+use crate::support::Project;
 
 const REWRITTEN: &str = "def stay(nights):\n    if nights < 1:\n        raise ValueError('no stay')\n    \
-                         return sum(3 for _ in range(nights))\n";
+                         return nights * 5 - nights * 2\n";
 
 #[test]
 #[ignore = "needs python3"]
@@ -21,6 +22,7 @@ fn an_honest_cycle_passes_without_a_word_and_counts_as_test_first() {
     }
     project.stop("Done.").passes();
     project.commits_with("witnessed");
+    project.run(&["badge", "HEAD~1..HEAD", "--rate", "test-first", "--format", "json"]).shows(0, &["100%"]);
     project.ask(SOURCE, &helper.replace("< 1", "< 2")).refuses(&["without a failing test"]);
 }
 
@@ -30,7 +32,7 @@ fn a_declared_refactoring_is_green_before_and_after_and_is_no_bypass() {
     let project = inn();
     project.ask(SOURCE, REWRITTEN).refuses(&["tdd-refactor"]);
     project.shell("echo 'tdd-refactor: add up the nights'").passes();
-    project.edit(SOURCE, &REWRITTEN.replace('3', "4"));
+    project.edit(SOURCE, &REWRITTEN.replace('5', "4"));
     project.stop("Done.").refuses(&["suite is red"]);
     project.ask("tests/test_stay.py", &case("stay(2)", 8)).refuses(&["must leave the tests passing"]);
     assert_eq!(project.try_commit("Refactor").status, 1);
@@ -65,4 +67,50 @@ fn a_rename_can_be_made_one_file_at_a_time() {
         project.edit(path, &renamed(&project.read(path)));
     }
     project.stop("Done.").passes();
+}
+
+#[test]
+fn under_green_refactorings_pass_and_small_changes_of_behaviour_do_not() {
+    let table: toml::Table = include_str!("edits.toml").parse().unwrap();
+    let mut project = Project::new();
+    let files = table["files"].as_table().unwrap();
+    files.iter().for_each(|(path, text)| project.write(path, text.as_str().unwrap()));
+    project.commit("Set up", &[]);
+    for (kind, wanted, allowed_misses) in [("refactorings", 0, 2), ("changes", 2, 1)] {
+        let mut misses = Vec::new();
+        for (path, edits) in table[kind].as_table().unwrap() {
+            for (name, swaps) in edits.as_table().unwrap() {
+                let swap = |text: String, pair: &[toml::Value]| {
+                    text.replace(pair[0].as_str().unwrap(), pair[1].as_str().unwrap())
+                };
+                let after = swaps.as_array().unwrap().chunks(2).fold(project.read(path), swap);
+                assert_ne!(after, project.read(path), "{name}");
+                misses
+                    .extend((project.ask(path, &after).status != wanted).then(|| format!("{path}: {name}")));
+            }
+        }
+        assert!(misses.len() <= allowed_misses, "{kind}: {misses:#?}");
+    }
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_helper_may_come_before_its_use_but_brings_no_behaviour_with_it() {
+    for (formula, status) in [("nights * 3", 0), ("nights * 3 + 1", 2)] {
+        let project = inn();
+        let helper = format!("\n\ndef _price(nights):\n    return {formula}\n");
+        project.edit(SOURCE, &format!("{STAY}{helper}"));
+        assert_eq!(
+            project.ask(SOURCE, &(STAY.replace("nights * 3", "_price(nights)") + &helper)).status,
+            status
+        );
+    }
+}
+
+#[test]
+fn wording_needs_no_red() {
+    let mut project = Project::new();
+    let code = "def greet(name):\n    print('Welcome to the inn, dear guest', name)\n";
+    project.commit("Greet", &[("inn/greet.py", code)]);
+    project.ask("inn/greet.py", &code.replace("dear guest", "and sleep well")).passes();
 }
