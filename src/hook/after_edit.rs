@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
+use super::assess::Version;
 use super::journal::{Entry, Kind};
+use super::reach::View;
 use super::reply::Decision;
 use super::workspace::Workspace;
 use crate::code::{Role, syntax};
@@ -20,9 +22,10 @@ pub fn decide(workspace: &Workspace, paths: &[PathBuf]) -> Result<Decision> {
         match workspace.role(path, &text)? {
             Role::Test => tests.push(path.clone()),
             Role::Source => {
-                tests.extend(
-                    workspace.related_tests(path, &text)?.rounds().next().into_iter().flatten().cloned(),
-                );
+                let before = workspace.committed_text(path)?;
+                let view = View::of(workspace, &Version { path, before: &before, after: &text })?;
+                let changed = view.changed_tests()?;
+                tests.extend(if changed.is_empty() { view.older_tests()? } else { changed });
                 sources.push(path.clone());
             }
             _ => {}

@@ -3,7 +3,9 @@
 use anyhow::Result;
 
 use super::workspace::Workspace;
-use crate::code::{Draft, Elsewhere, Exemption, Intent, Role, Shape, syntax};
+use crate::code::{Draft, Elsewhere, Intent, Kind, Role, Shape};
+use crate::config::Lesser;
+use crate::{audit, model};
 
 /// A file before and after a change. A side that does not exist is empty.
 #[derive(Clone, Copy)]
@@ -23,21 +25,36 @@ pub enum Assessment {
 }
 
 impl Workspace<'_> {
-    /// Edits that are made together are read together, so that a move between files is seen.
+    /// Each edit is judged alone. The others, and uncommitted work, can show it to be part of a move or a rename.
     pub(super) fn assess(&self, sources: &[Version]) -> Result<Vec<Assessment>> {
-        let alone = self.assess_beside(sources, &[]);
-        if !alone.contains(&Assessment::Behaviour) {
-            return Ok(alone);
+        let mut assessments: Vec<Assessment> =
+            sources.iter().map(|source| self.assess_alone(source)).collect();
+        if assessments.iter().all(|it| matches!(it, Assessment::Harmless | Assessment::Doubtful)) {
+            return Ok(assessments);
         }
-        // An agent renames or moves one file at a time, so the other half may be in an earlier edit.
         let earlier = self.since(&self.last_commit())?;
-        let mut others: Vec<Version> = earlier.sources().map(|file| file.version()).collect();
-        others.retain(|other| sources.iter().all(|source| source.path != other.path));
-        Ok(if others.is_empty() { alone } else { self.assess_beside(sources, &others) })
+        let others = earlier.sources().filter(|other| sources.iter().all(|source| source.path != other.path));
+        let drafts: Vec<Draft> = sources
+            .iter()
+            .copied()
+            .chain(others.map(|file| file.version()))
+            .map(|file| self.draft(&file, false))
+            .collect();
+        let mut elsewhere = Elsewhere::default();
+        drafts.iter().for_each(|draft| elsewhere.note(draft));
+        for ((assessment, source), draft) in
+            assessments.iter_mut().zip(sources).zip(&drafts).filter(|_| drafts.len() > 1)
+        {
+            let edit = draft.source_edit(source.path, &elsewhere, Intent::default());
+            if draft.bypass(&elsewhere).is_none() && edit.is_some_and(|edit| is_firm(-edit.odds)) {
+                *assessment = Assessment::Harmless;
+            }
+        }
+        Ok(assessments)
     }
 
     pub(super) fn changes_behaviour(&self, source: &Version) -> bool {
-        !matches!(self.assess_beside(&[*source], &[])[0], Assessment::Harmless | Assessment::Doubtful)
+        !matches!(self.assess_alone(source), Assessment::Harmless | Assessment::Doubtful)
     }
 
     /// Whether a change to a file of this role changes any test, helper or test data.
@@ -56,27 +73,31 @@ impl Workspace<'_> {
         Draft::new(self.classifier.dialect(file.path), before, after, is_test)
     }
 
-    fn assess_beside(&self, sources: &[Version], others: &[Version]) -> Vec<Assessment> {
-        let drafts: Vec<Draft> = sources.iter().chain(others).map(|file| self.draft(file, false)).collect();
-        let mut elsewhere = Elsewhere::default();
-        drafts.iter().for_each(|draft| elsewhere.note(draft));
-        let assess = |(source, draft): (&Version, &Draft)| {
-            let edit = draft.source_edit(source.path, &elsewhere, Intent::default());
-            let definitions = |text| syntax::parse(source.path, text).map(|file| file.definitions.len());
-            match (draft.bypass(&elsewhere), edit.map(|edit| edit.shape)) {
-                (Some(reason), _) => Assessment::Bypass(reason.clone()),
-                _ if source.after.is_empty() => Assessment::Harmless,
-                (_, None | Some(Shape::Exempt(_))) => Assessment::Harmless,
-                // Taking out a whole function is a clean-up; taking a line out of one is not.
-                (_, Some(Shape::Likely(Exemption::Removal)))
-                    if definitions(source.after) >= definitions(source.before) =>
-                {
-                    Assessment::Behaviour
-                }
-                (_, Some(Shape::Likely(_))) => Assessment::Doubtful,
-                (_, Some(Shape::Behaviour | Shape::Unknown)) => Assessment::Behaviour,
-            }
-        };
-        sources.iter().zip(&drafts).map(assess).collect()
+    pub(super) fn changed_definitions(&self, source: &Version) -> Vec<Box<str>> {
+        let edit =
+            self.draft(source, false).source_edit(source.path, &Elsewhere::default(), Intent::default());
+        edit.and_then(|edit| edit.about).map(|about| about.definitions).unwrap_or_default()
     }
+
+    fn assess_alone(&self, source: &Version) -> Assessment {
+        let (draft, mut elsewhere) = (self.draft(source, false), Elsewhere::default());
+        elsewhere.note(&draft);
+        if let Some(reason) = draft.bypass(&elsewhere) {
+            return Assessment::Bypass(reason.clone());
+        }
+        let edit = draft.source_edit(source.path, &elsewhere, Intent::default());
+        let Some(edit) = edit.filter(|_| !source.after.is_empty()) else { return Assessment::Harmless };
+        let needs_a_test = edit.kind != Kind::Presentation
+            || self.classifier.settings.check.also_fail.contains(&Lesser::Presentation);
+        match edit.shape {
+            Shape::Exempt(_) => Assessment::Harmless,
+            Shape::Behaviour | Shape::Unknown if needs_a_test && is_firm(edit.odds) => Assessment::Behaviour,
+            _ => Assessment::Doubtful,
+        }
+    }
+}
+
+fn is_firm(odds: f32) -> bool {
+    let (_, is_doubtful) = audit::confidence(model::chance(odds));
+    !is_doubtful
 }

@@ -6,10 +6,11 @@ use super::assess::{Assessment, Version};
 use super::edit::Edit;
 use super::journal::{Entry, Kind, Test};
 use super::outside::Author;
-use super::protect;
+use super::reach::View;
 use super::red::has_word;
 use super::reply::Decision;
 use super::workspace::Workspace;
+use super::{copies, halfway, protect};
 use crate::code::Role;
 use crate::runner::Status;
 
@@ -73,76 +74,94 @@ fn objection_to_tests(workspace: &Workspace, file: &Version, role: Role) -> Resu
 
 /// What to record of an edit that may be made, or else why it may not.
 fn judge(workspace: &Workspace, source: &Version, assessment: Assessment) -> Result<Result<Entry, String>> {
-    let entry = |kind| Entry::new(kind, source.path);
-    Ok(match assessment {
-        Assessment::Harmless => Ok(entry(Kind::Tidy)),
-        Assessment::Bypass(reason) => Ok(entry(Kind::Bypass).because(&reason)),
-        _ if workspace.refactoring()?.is_some() => Ok(entry(Kind::Tidy)),
+    let entry = |kind| Ok(Ok(Entry::new(kind, source.path)));
+    let (assessment, is_halfway) = match assessment {
+        Assessment::Harmless => return entry(Kind::Tidy),
+        Assessment::Bypass(reason) => return Ok(Ok(Entry::new(Kind::Bypass, source.path).because(&reason))),
+        _ if workspace.refactoring()?.is_some() => return entry(Kind::Tidy),
+        step => as_one_change(workspace, source, step)?,
+    };
+    let view = View::of(workspace, source)?;
+    let changed = view.changed_tests()?;
+    if assessment != Assessment::Behaviour {
         // It needs no red, but if there is one, that is worth recording.
-        Assessment::Doubtful => {
-            let changed = workspace.related_tests(source.path, source.after)?.changed;
-            Ok(look_for_red(workspace, source, &[&changed])
-                .ok()
-                .and_then(Result::ok)
-                .unwrap_or(entry(Kind::Tidy)))
+        let red = look_for_red(&view, &changed).ok().and_then(Result::ok);
+        return red
+            .map_or_else(|| entry(if is_halfway { Kind::Halfway } else { Kind::Tidy }), |red| Ok(Ok(red)));
+    }
+    let obstacle = match look_for_red(&view, &changed)? {
+        Ok(red) => return Ok(Ok(red)),
+        Err(obstacle) => obstacle,
+    };
+    let older: Vec<String> = view.older_tests()?.into_iter().filter(|test| !changed.contains(test)).collect();
+    let obstacle = match look_for_red(&view, &older)? {
+        Ok(red) => return Ok(Ok(red)),
+        Err(_) if goes_back(workspace, source)? => return entry(Kind::Tidy),
+        Err(second) => obstacle.or(second),
+    };
+    let (tests, expected) = ([changed, older].concat(), view.expected_test()?);
+    Ok(Err(obstacle.unwrap_or_else(|| match tests.is_empty() {
+        true => {
+            format!("It has no test yet, or none nearby.\nWrite one in {expected} first, and see it fail.")
         }
-        Assessment::Behaviour => {
-            let related = workspace.related_tests(source.path, source.after)?;
-            let rounds: Vec<&Vec<String>> = related.rounds().collect();
-            match look_for_red(workspace, source, &rounds)? {
-                Ok(entry) => Ok(entry),
-                Err(_) if goes_back(workspace, source)? => Ok(entry(Kind::Tidy)),
-                Err(Some(obstacle)) => Err(obstacle),
-                Err(None) if rounds.is_empty() => Err(format!(
-                    "It has no test yet.\nWrite one in {} first, and see it fail.",
-                    related.expected
-                )),
-                Err(None) => Err(format!(
-                    "Its tests all pass ({}).\nAdd one to {} first, and see it fail.",
-                    list(&rounds.into_iter().flatten().cloned().collect::<Vec<_>>()),
-                    related.expected
-                )),
-            }
+        false => {
+            format!("Its tests all pass ({}).\nAdd one to {expected} first, and see it fail.", list(&tests))
         }
+    })))
+}
+
+/// An agent often adds a helper in one edit and uses it in the next. The two are judged as one change,
+/// when the second comes. Also tells whether this edit is such a first half.
+fn as_one_change(workspace: &Workspace, source: &Version, step: Assessment) -> Result<(Assessment, bool)> {
+    let entries = workspace.journal.recent()?;
+    let mut start = copies::id(source.before);
+    for entry in entries.iter().rev().filter(|entry| entry.path == source.path && entry.before.is_some()) {
+        match (entry.kind, &entry.before) {
+            (Kind::Halfway, Some(before)) if entry.after.as_ref() == Some(&start) => start.clone_from(before),
+            _ => break,
+        }
+    }
+    let earlier = workspace.copies.get(&start).filter(|text| text != source.before);
+    let whole = Version { before: earlier.as_deref().unwrap_or(source.before), ..*source };
+    Ok(match halfway::without_unused_helpers(&whole) {
+        Some(after) if !workspace.changes_behaviour(&Version { after: &after, ..whole }) => {
+            (Assessment::Doubtful, true)
+        }
+        _ if earlier.is_some() => (workspace.assess(&[whole])?.remove(0), false),
+        _ => (step, false),
     })
 }
 
-/// Runs each round of test files until one has a red. Without one, gives what stood in the way, if anything did.
-fn look_for_red(
-    workspace: &Workspace,
-    source: &Version,
-    rounds: &[&Vec<String>],
-) -> Result<Result<Entry, Option<String>>> {
-    let (mut obstacle, red) = (None, |tests| Ok(Ok(Entry::new(Kind::Red, source.path).under(tests))));
-    for files in rounds.iter().filter(|files| !files.is_empty()) {
-        let outcome = workspace.run_tests(files, &[source.path.into()])?;
-        workspace.note_passes(&outcome)?;
-        let reds = workspace.reds(&outcome, source)?;
-        if !reds.tests.is_empty() {
-            return red(reds.tests);
-        }
-        let name = source.path.rsplit('/').next().unwrap_or_default();
-        if reds.stuck.iter().any(|case| has_word(&case.message, name))
-            && let Some(tests) = unfinished_red(workspace, source.path)?
-        {
-            return red(tests);
-        }
-        let cannot_run = reds.stuck.first().map(|case| {
-            let (files, cause) = (list(files), case.headline());
-            format!("{files} cannot run, which is not a failing test: {cause}.\nMake a test there run and fail first.")
-        });
-        let unrelated = reds.unrelated.first().map(|Test { file, name, .. }| {
-            format!(
-                "`{name}` in {file} fails, but does not reach what this edit changes.\n\
-                 Write a test that calls it, or first make the code under test call it."
-            )
-        });
-        let none_ran = outcome.run.cases.iter().all(|it| it.status == Status::Skipped);
-        let none_ran = none_ran
-            .then(|| format!("No test ran in {}.\nMake a test there run and fail first.", list(files)));
-        obstacle = obstacle.or(cannot_run).or(unrelated).or(none_ran);
+/// Runs the test `files`. Without a red among them, gives what stood in the way, if anything did.
+fn look_for_red(view: &View, files: &[String]) -> Result<Result<Entry, Option<String>>> {
+    let (workspace, path) = (view.workspace, view.source.path);
+    if files.is_empty() {
+        return Ok(Err(None));
     }
-    Ok(Err(obstacle))
+    let outcome = workspace.run_tests(files, &[path.into()])?;
+    workspace.note_passes(&outcome)?;
+    let mut reds = workspace.reds(&outcome, view)?;
+    let name = path.rsplit('/').next().unwrap_or_default();
+    if reds.tests.is_empty() && reds.stuck.iter().any(|case| has_word(&case.message, name)) {
+        reds.tests = unfinished_red(workspace, path)?.unwrap_or_default();
+    }
+    if !reds.tests.is_empty() {
+        return Ok(Ok(Entry::new(Kind::Red, path).under(reds.tests)));
+    }
+    let remedy = "Make a test there run and fail first.";
+    let cannot_run = reds.stuck.first().map(|case| {
+        format!("{} cannot run, which is not a failing test: {}.\n{remedy}", list(files), case.headline())
+    });
+    let unrelated = reds.unrelated.first().map(|Test { file, name, .. }| {
+        format!(
+            "`{name}` in {file} fails, but does not reach all that this edit changes.\n\
+             Change only what it calls, make the code under test call this first, or write a test for this."
+        )
+    });
+    let none_ran = outcome.run.cases.iter().all(|case| case.status == Status::Skipped);
+    Ok(Err(cannot_run
+        .or(unrelated)
+        .or(none_ran.then(|| format!("No test ran in {}.\n{remedy}", list(files))))))
 }
 
 /// The red of an earlier edit that left this file broken, so that no test can run until it is mended.
@@ -164,7 +183,7 @@ fn goes_back(workspace: &Workspace, source: &Version) -> Result<bool> {
     }
     for before in &starts {
         let whole = Version { before, ..*source };
-        if workspace.was_reached(&whole)? || workspace.trail(&whole)?.is_some() {
+        if workspace.was_reached(&whole)? || workspace.assess(&[whole])?[0] == Assessment::Harmless {
             return Ok(true);
         }
     }

@@ -6,7 +6,6 @@ use super::assess::Version;
 use super::journal::Test;
 use super::kept::{Kept, State};
 use super::workspace::Workspace;
-use crate::code::syntax;
 use crate::guard::{self, Finding, Rule};
 use crate::history::{Content, FileChange};
 
@@ -46,7 +45,7 @@ impl Workspace<'_> {
             let Some(now) = text(&kept.test.file).filter(|now| *now != kept.text) else { continue };
             if kept.is_open() && !self.still_holds(kept, &now) {
                 problems.push(format!("The work changed {}. {HOW_TO_MEND}", waiting(&kept.test)));
-            } else if is_latest(at) {
+            } else if is_latest(at) && !self.is_untouched(kept, &now) {
                 findings.extend(self.findings_against(kept, &now)?);
             }
         }
@@ -60,6 +59,15 @@ impl Workspace<'_> {
         }
         problems.extend(describe(&standing));
         Ok(problems)
+    }
+
+    /// Then the guard need not read the file again.
+    fn is_untouched(&self, kept: &Kept, now: &str) -> bool {
+        let code = |text: &str| {
+            let parsed = self.parse(&kept.test.file, text)?;
+            parsed.cases.iter().find(|case| case.full_name() == kept.test.name).map(|case| case.words.clone())
+        };
+        code(now).is_some_and(|words| Some(words) == code(&kept.text)) && self.still_holds(kept, now)
     }
 
     fn findings_against(&self, kept: &Kept, now: &str) -> Result<Vec<Finding>> {
@@ -92,7 +100,8 @@ impl Workspace<'_> {
             it.test.file == finding.path && names(finding, &it.test.name) && self.still_holds(it, &text)
         });
         let fails = || {
-            let cases = syntax::parse(&finding.path, &text).into_iter().flat_map(|file| file.cases);
+            let parsed = self.parse(&finding.path, &text);
+            let cases = parsed.iter().flat_map(|file| &file.cases);
             let name =
                 cases.map(|case| case.full_name()).find(|name| names(finding, name)).unwrap_or_default();
             let outcome = self.run_tests(std::slice::from_ref(&finding.path), &[]);

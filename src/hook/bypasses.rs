@@ -108,8 +108,9 @@ fn comments(repo: &Repo, classifier: &Classifier, commit: &Commit) -> Result<Vec
             drafts.push((file.path, draft));
         }
     }
-    let found =
-        drafts.iter().flat_map(|(path, draft)| draft.bypass(&elsewhere).map(|it| (path.clone(), it.clone())));
+    let found = drafts
+        .iter()
+        .flat_map(|(path, draft)| draft.bypasses(&elsewhere).map(|it| (path.clone(), it.clone())));
     Ok(found.collect())
 }
 

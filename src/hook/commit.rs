@@ -74,8 +74,11 @@ fn is_evidence(line: &str) -> bool {
 /// Whether a test failed before each of these edits that needed one, passed unchanged, and is in the commit.
 fn is_witnessed(workspace: &Workspace, edits: &[usize], staged: &[Changed]) -> Result<bool> {
     let entries = workspace.journal.recent()?;
-    let reds: Vec<(usize, &Entry)> =
-        edits.iter().map(|&at| (at, &entries[at])).filter(|it| it.1.kind != Kind::Tidy).collect();
+    let reds: Vec<(usize, &Entry)> = edits
+        .iter()
+        .map(|&at| (at, &entries[at]))
+        .filter(|it| ![Kind::Tidy, Kind::Halfway].contains(&it.1.kind))
+        .collect();
     if reds.is_empty() || reds.iter().any(|(_, entry)| entry.kind != Kind::Red) {
         return Ok(false);
     }

@@ -25,6 +25,8 @@ pub enum Kind {
     Green,
     /// An edit that needed no failing test.
     Tidy,
+    /// An edit that only adds helpers, which the next edit may use.
+    Halfway,
     /// A subagent's edit to something other than production code.
     Edit,
     /// A change of behaviour that came with no failing test, and not through the gate.

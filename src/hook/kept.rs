@@ -70,7 +70,7 @@ impl Workspace<'_> {
     /// Whether `file.after` still holds the test `name` of `file.before`.
     pub(super) fn keeps(&self, name: &str, file: &Version) -> bool {
         let is_inline = self.classifier.place(file.path, Default::default()).likely == Role::Source;
-        is_kept(file.path, name, [file.before, file.after], is_inline)
+        is_kept(name, [file.before, file.after], is_inline, |text| self.parse(file.path, text))
     }
 
     pub(super) fn still_holds(&self, kept: &Kept, text: &str) -> bool {

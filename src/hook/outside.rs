@@ -7,6 +7,7 @@ use super::assess::{Assessment, Version};
 use super::copies;
 use super::journal::{Entry, Kind};
 use super::outcome::Outcome;
+use super::reach::View;
 use super::snapshot::Progress;
 use super::workspace::Workspace;
 use crate::code::Role;
@@ -47,7 +48,9 @@ impl Workspace<'_> {
             files.extend(self.changed_tests(&self.since(&beginning)?));
         }
         for source in sources {
-            files.extend(self.related_tests(source, &self.text(source))?.rounds().flatten().cloned());
+            let text = self.text(source);
+            let view = View::of(self, &Version { path: source, before: &text, after: &text })?;
+            files.extend([view.changed_tests()?, view.older_tests()?].concat());
         }
         files.retain(|file| self.root.join(file).is_file());
         files.sort();
@@ -120,7 +123,7 @@ impl Workspace<'_> {
             Assessment::Harmless => entry(Kind::Tidy),
             Assessment::Bypass(reason) => entry(Kind::Bypass).because(&reason),
             _ if self.refactoring()?.is_some() => entry(Kind::Tidy),
-            _ => match self.reds(earlier, source)?.tests {
+            _ => match self.reds(earlier, &View::of(self, source)?)?.tests {
                 reds if !reds.is_empty() => entry(Kind::Red).under(reds),
                 _ if assessment == Assessment::Doubtful => entry(Kind::Tidy),
                 _ => entry(Kind::Unchecked),

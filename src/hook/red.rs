@@ -5,8 +5,9 @@ use anyhow::Result;
 use super::assess::Version;
 use super::journal::Test;
 use super::outcome::{Outcome, is_run_of};
+use super::reach::View;
 use super::workspace::Workspace;
-use crate::code::{mentions, syntax};
+use crate::code::mentions;
 use crate::runner::{Case, Missing, Status, Vocabulary};
 
 #[derive(Default)]
@@ -19,7 +20,8 @@ pub struct Reds {
 }
 
 impl Workspace<'_> {
-    pub(super) fn reds(&self, outcome: &Outcome, source: &Version) -> Result<Reds> {
+    pub(super) fn reds(&self, outcome: &Outcome, view: &View) -> Result<Reds> {
+        let source = &view.source;
         let (mut reds, vocabulary) = (Reds::default(), Vocabulary::for_files(&outcome.paths()));
         let (red, stuck): (Vec<&Case>, Vec<&Case>) =
             outcome.run.failing().partition(|case| is_red(case, source, &vocabulary));
@@ -36,7 +38,7 @@ impl Workspace<'_> {
                 let is_bent = kept
                     .iter()
                     .any(|it| it.is_open() && it.test.is_version_of(&test) && !self.still_holds(it, &text));
-                if !self.reaches(&test, source)? {
+                if !view.is_reached_by(file, &test.name, &text) {
                     reds.unrelated.push(test);
                 } else if !is_bent {
                     reds.tests.push(test);
@@ -50,7 +52,7 @@ impl Workspace<'_> {
     fn failing_names(&self, file: &str, text: &str, failures: &[&Case]) -> Result<Vec<String>> {
         let own: Vec<&&Case> = failures.iter().filter(|it| it.file.is_none() || it.is_in(file)).collect();
         let all: Vec<String> =
-            syntax::parse(file, text).into_iter().flat_map(|it| it.cases).map(|it| it.full_name()).collect();
+            self.parse(file, text).iter().flat_map(|it| &it.cases).map(|it| it.full_name()).collect();
         let mut names: Vec<String> =
             all.iter().filter(|name| own.iter().any(|case| is_run_of(case, name))).cloned().collect();
         // Some runners run a whole package, so a name that is not spelled here may be another file's.

@@ -1,27 +1,42 @@
 //! Whether a test is still the one that it was: the same code, or that code with lines added.
 
-use crate::code::syntax::{self, TestCase, TestFile, Word};
+use std::rc::Rc;
+
+use crate::code::syntax::{TestCase, TestFile, Word};
 
 /// `name` is a test's full name, or empty for the whole file. `is_inline` says that the file also holds
 /// production code, which may change.
-pub fn is_kept(path: &str, name: &str, [old, new]: [&str; 2], is_inline: bool) -> bool {
+pub fn is_kept(
+    name: &str,
+    [old, new]: [&str; 2],
+    is_inline: bool,
+    parse: impl Fn(&str) -> Option<Rc<TestFile>>,
+) -> bool {
     if old == new {
         return true;
     }
-    let (Some(before), Some(after)) = (syntax::parse(path, old), syntax::parse(path, new)) else {
+    let (Some(before), Some(after)) = (parse(old), parse(new)) else {
         return is_inline || only_gains(lines(old), lines(new));
     };
     let stays = |was: &TestCase, now: &[TestCase]| {
-        now.iter().filter(|it| it.full_name() == was.full_name()).any(|it| {
-            let is_same = code(&was.words).eq(code(&it.words))
-                || only_gains(lines(&old[was.bytes.clone()]), lines(&new[it.bytes.clone()]));
-            is_same && it.skips.len() <= was.skips.len() && it.mocks.len() <= was.mocks.len()
-        })
+        // Of two functions with one name, it is the later that runs.
+        let namesakes = |all: &[TestCase]| all.iter().filter(|it| is_namesake(it, was)).count();
+        let is_shadowed = namesakes(now) > namesakes(&before.cases) + namesakes(&before.helpers);
+        !is_shadowed
+            && now.iter().filter(|it| is_namesake(it, was)).any(|it| {
+                let is_same = code(&was.words).eq(code(&it.words))
+                    || only_gains(lines(&old[was.bytes.clone()]), lines(&new[it.bytes.clone()]));
+                is_same && it.skips.len() <= was.skips.len() && it.mocks.len() <= was.mocks.len()
+            })
     };
     let mut tests = before.cases.iter().filter(|test| name.is_empty() || test.full_name() == name);
     tests.all(|test| {
         stays(test, &after.cases) && helpers(&before, test, is_inline).all(|it| stays(it, &after.helpers))
     }) && (is_inline || only_gains(before.inputs.iter(), after.inputs.iter()))
+}
+
+fn is_namesake(one: &TestCase, other: &TestCase) -> bool {
+    one.name == other.name && one.groups == other.groups
 }
 
 /// The set-up of a test, and the functions of its file that it names.
@@ -57,12 +72,16 @@ fn only_gains<T: PartialEq>(mut old: impl Iterator<Item = T>, mut new: impl Iter
 mod tests {
     use super::*;
 
+    fn parser(path: &str) -> impl Fn(&str) -> Option<Rc<TestFile>> {
+        move |text| crate::code::syntax::parse(path, text).map(Rc::new)
+    }
+
     const TEST: &str = "from inn import stay\n\nCAP = 20\n\ndef nights():\n    return 10\n\n\
                         def test_cap():\n    assert stay(nights(), 'a') == CAP\n\ndef test_one():\n    assert stay(1) == 3\n";
 
     fn keeps(old: &str, new: &str) -> bool {
         assert!(TEST.contains(old));
-        is_kept("test_a.py", "test_cap", [TEST, &TEST.replace(old, new)], false)
+        is_kept("test_cap", [TEST, &TEST.replace(old, new)], false, parser("test_a.py"))
     }
 
     #[test]
@@ -87,6 +106,7 @@ mod tests {
             ("return 10", "return 5"),
             ("def test_cap", "@pytest.mark.skip\ndef test_cap"),
             ("def test_cap", "def cap"),
+            ("def test_one", "def test_cap"),
         ] {
             assert!(!keeps(old, new), "{new}");
         }
@@ -95,7 +115,7 @@ mod tests {
     #[test]
     fn the_code_beside_an_inline_test_may_change() {
         let old = "const A: u8 = 1;\nfn a() -> u8 { A }\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn two() { assert_eq!(a(), 2); }\n}\n";
-        let keeps = |new: String| is_kept("a.rs", "tests > two", [old, &new], true);
+        let keeps = |new: String| is_kept("tests > two", [old, &new], true, parser("a.rs"));
         assert!(
             keeps(old.replace("= 1", "= 7").replace("{ A }", "{ 2 }")) && !keeps(old.replace(", 2)", ", 1)"))
         );

@@ -8,6 +8,7 @@ use super::journal::{Entry, Kind};
 use super::outcome::Outcome;
 use super::outside::Author;
 use super::payload::Stop;
+use super::reach::View;
 use super::reply::Decision;
 use super::snapshot::{Changed, Progress, Snapshot};
 use super::steps::Step;
@@ -208,7 +209,8 @@ fn note_failure(
 
 fn could_break(workspace: &Workspace, work: &[&Changed], tests: &[String]) -> Result<bool> {
     for file in work.iter().filter(|file| file.role != Role::Test) {
-        if file.role != Role::Source || workspace.may_reach(tests, &file.version())? {
+        let view = View::of(workspace, &file.version())?;
+        if file.role != Role::Source || tests.iter().any(|test| view.may_be_reached_from(test)) {
             return Ok(true);
         }
     }

@@ -1,18 +1,21 @@
 //! The working tree as a hook sees it. What is slow to read is read only when it is needed.
 
-use std::cell::OnceCell;
-use std::fs::File;
-use std::io::Read;
+use std::cell::{OnceCell, RefCell};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::copies::Copies;
+use super::copies::{self, Copies};
 use super::edit::{plain, read_text, resolve};
 use super::journal::{Journal, Speaker};
+use crate::code::syntax::{self, TestFile};
 use crate::code::{Classifier, Role};
 use crate::config::Settings;
 use crate::history::{Content, FileChange, Id, Linguist, Repo, Work};
+use crate::project::{self, Project, is_in_doubt};
 
 pub struct Workspace<'a> {
     pub repo: &'a Repo,
@@ -23,6 +26,7 @@ pub struct Workspace<'a> {
     pub(super) head: Option<Id>,
     committed: OnceCell<Vec<(String, Linguist)>>,
     changes: OnceCell<Vec<FileChange>>,
+    parsed: RefCell<FxHashMap<String, Option<Rc<TestFile>>>>,
 }
 
 impl<'a> Workspace<'a> {
@@ -35,6 +39,7 @@ impl<'a> Workspace<'a> {
             head: repo.head()?,
             committed: OnceCell::new(),
             changes: OnceCell::new(),
+            parsed: RefCell::default(),
             repo,
         })
     }
@@ -46,6 +51,13 @@ impl<'a> Workspace<'a> {
     }
 
     pub(super) fn role(&self, path: &str, text: &str) -> Result<Role> {
+        let place = self.classifier.place(path, Linguist::default());
+        if is_in_doubt(path, &place) {
+            let mut project =
+                self.project(Box::new(|path, _| Some(Arc::new(self.text(path).into_bytes()))))?;
+            project.insert(path, None, Linguist::default());
+            return Ok(project.settle(path, place).role(text.as_bytes()));
+        }
         let role_with = |linguist| self.classifier.place(path, linguist).role(text.as_bytes());
         // Attributes can only take a file out of production, so other files need not wait for them.
         Ok(match role_with(Linguist::default()) {
@@ -70,24 +82,50 @@ impl<'a> Workspace<'a> {
             || matches!(self.classifier.place(path, Linguist::default()).likely, Role::Source | Role::Test)
     }
 
-    /// Every file that is committed or new, and not deleted, with its likely role.
-    pub fn files(&self) -> Result<Vec<(String, Role)>> {
+    /// The project's view of the working tree.
+    pub(super) fn project<'p>(&'p self, read: project::Read<'p>) -> Result<Project<'p>> {
+        let mut project = Project::new(&self.classifier, read);
+        self.paths()?.for_each(|(path, linguist)| project.insert(path, None, linguist));
+        Ok(project)
+    }
+
+    /// Every file that is committed or new, and not deleted.
+    fn paths(&self) -> Result<impl Iterator<Item = (&String, Linguist)>> {
         let changes = self.changes()?;
-        let is_deleted = |path: &str| changes.iter().any(|it| it.new.is_none() && it.path == path);
-        let kept = self
-            .committed()?
-            .iter()
-            .filter(|(path, _)| !is_deleted(path))
-            .map(|(path, linguist)| (path, *linguist));
+        let deleted: FxHashSet<&String> =
+            changes.iter().filter(|it| it.new.is_none()).map(|it| &it.path).collect();
+        let kept = self.committed()?.iter().filter(move |(path, _)| !deleted.contains(path));
         let added = changes.iter().filter(|it| it.old.is_none()).map(|it| (&it.path, it.linguist));
+        Ok(kept.map(|(path, linguist)| (path, *linguist)).chain(added))
+    }
+
+    pub(super) fn last_commit_paths(&self) -> Result<Vec<String>> {
+        let Some(head) = self.head.map(|head| self.repo.commit(head)).transpose()? else {
+            return Ok(Vec::new());
+        };
+        let Some(parent) = head.parents.first() else { return Ok(Vec::new()) };
+        let files = self.repo.diff(Some(self.repo.commit(*parent)?.tree), head.tree)?;
+        Ok(files.into_iter().map(|file| file.path).collect())
+    }
+
+    pub(super) fn has_inline_tests(&self, path: &str) -> bool {
+        let marks = self.classifier.language(path).map_or(&[][..], |language| &language.inline_tests);
+        !marks.is_empty() && {
+            let text = self.text(path);
+            marks.iter().any(|mark| text.contains(mark))
+        }
+    }
+
+    /// Each file with its likely role.
+    pub fn files(&self) -> Result<Vec<(String, Role)>> {
         let role = |path: &str, linguist| match self.classifier.place(path, linguist) {
             // In a test folder, only its contents tell a test with a plain name from a helper.
             place if place.likely == Role::Support && place.needs_contents() => {
-                place.role(&self.start_of(path, u64::MAX))
+                place.role(self.text(path).as_bytes())
             }
             place => place.likely,
         };
-        Ok(kept.chain(added).map(|(path, linguist)| (path.clone(), role(path, linguist))).collect())
+        Ok(self.paths()?.map(|(path, linguist)| (path.clone(), role(path, linguist))).collect())
     }
 
     /// Uncommitted work, untracked files included. A file that was only touched is left out.
@@ -111,12 +149,13 @@ impl<'a> Workspace<'a> {
         read_text(&self.root.join(path))
     }
 
-    /// The first bytes of a file: quicker than its text, where many files are looked at.
-    pub(super) fn start_of(&self, path: &str, length: u64) -> Vec<u8> {
-        let mut bytes = Vec::with_capacity(length.min(1 << 14) as usize);
-        // A file that cannot be read holds no tests and no imports.
-        let _ = File::open(self.root.join(path)).and_then(|file| file.take(length).read_to_end(&mut bytes));
-        crate::file::decode(&bytes).into_owned().into_bytes()
+    /// The tests in `text`, read once however many of them are asked about.
+    pub(super) fn parse(&self, path: &str, text: &str) -> Option<Rc<TestFile>> {
+        let mut parsed = self.parsed.borrow_mut();
+        parsed
+            .entry(copies::id(text) + path)
+            .or_insert_with(|| syntax::parse(path, text).map(Rc::new))
+            .clone()
     }
 
     pub(super) fn committed_text(&self, path: &str) -> Result<String> {

@@ -58,6 +58,11 @@ impl Reach {
         self.files.has(file_key(source))
     }
 
+    /// Whether it leads to no production code at all, as a test that starts a program does.
+    pub fn is_blind(&self) -> bool {
+        self.files.is_empty()
+    }
+
     /// `definitions` are the keys of names in `source`; one of them is enough.
     pub fn to(&self, source: &FileName, definitions: impl IntoIterator<Item = u32>) -> Answer {
         let file = file_key(source);

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
+use super::placeholder::quote;
 use super::preset::{PRESETS, Preset};
 use crate::file;
 
@@ -78,9 +79,9 @@ pub fn merged(preset: &Preset, call: &[String], template: &str) -> String {
     let is_kept = |&at: &usize| {
         !(subcommand.contains(&call[at].as_str()) || (template.contains("{files}") && is_a_path(at)))
     };
-    let mut words: Vec<String> = call[..runner_ends].iter().map(|word| quoted(word)).collect();
+    let mut words: Vec<String> = call[..runner_ends].iter().map(|word| quote(word)).collect();
     words.extend(subcommand.iter().map(|word| word.to_string()));
-    words.extend((runner_ends..call.len()).filter(is_kept).map(|at| quoted(&call[at])));
+    words.extend((runner_ends..call.len()).filter(is_kept).map(|at| quote(&call[at])));
     words.extend(options.into_iter().filter(|word| !call.iter().any(|own| own == word)).map(String::from));
     words.join(" ")
 }
@@ -130,11 +131,6 @@ fn plain_words(call: &str) -> Option<Vec<String>> {
     }
     words.retain(|word| !UNWANTED.contains(&word.as_str()));
     (!words.iter().any(|word| word == "--")).then_some(words)
-}
-
-fn quoted(word: &str) -> String {
-    let is_plain = word.chars().all(|c| c.is_alphanumeric() || "-_./=,:+@".contains(c));
-    if is_plain { word.into() } else { shlex::try_quote(word).map(String::from).unwrap_or_default() }
 }
 
 #[cfg(test)]

@@ -99,6 +99,11 @@ impl Surroundings for Elsewhere {
 impl Draft<'_> {
     /// The reason of a `tdd-bypass:` comment that this edit adds.
     pub fn bypass(&self, elsewhere: &Elsewhere) -> Option<&String> {
-        self.added.bypasses.iter().find(|reason| !elsewhere.bypasses.contains(*reason))
+        self.bypasses(elsewhere).next()
+    }
+
+    /// The reasons of all such comments.
+    pub fn bypasses(&self, elsewhere: &Elsewhere) -> impl Iterator<Item = &String> {
+        self.added.bypasses.iter().filter(|reason| !elsewhere.bypasses.contains(*reason))
     }
 }
