@@ -38,7 +38,11 @@ fn cycle((source, check): (&str, &str), pause: Option<i64>, (testing, coding): (
     let paths = &Globs::default();
     let terms =
         Terms { settings: &settings, span: Span::default(), paths, policy: Policy::default(), now: 0 };
-    judge(&mut history.mined(), terms).features.into_iter().find(|it| it.commits.contains(&code)).unwrap()
+    judge(&mut history.mined(), terms, None)
+        .features
+        .into_iter()
+        .find(|it| it.commits.contains(&code))
+        .unwrap()
 }
 
 fn assert_all(pauses: &[Option<i64>], verdict: Verdict) {
