@@ -154,7 +154,7 @@ fn a_small_change_of_behaviour_needs_a_test_and_a_clean_up_does_not() {
     let code = format!("def total(cents):\n{guard}    sum = cents + 1\n    return sum\n{unused}");
     project.write("shop/cart.py", &code);
     for (old, new, status) in
-        [(guard, "", 2), ("cents + 1", "fee(cents)", 2), (unused, "", 0), ("sum", "due", 0)]
+        [(guard, "", 2), ("cents + 1", "cents + 2", 2), (unused, "", 0), ("sum", "due", 0)]
     {
         assert_eq!(project.ask("shop/cart.py", &code.replace(old, new)).status, status, "{old}");
     }

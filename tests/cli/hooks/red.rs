@@ -123,7 +123,7 @@ fn a_red_opens_the_gate_for_what_it_reaches_and_nothing_else() {
         project.ask(SOURCE, &(code + &other.replace('7', "8"))).refuses(&["does not reach"]);
     }
     project.edit("tests/test_bill.py", &case("bill(10)", 23).replace("assertEqual(bill(10), 23)", "fail()"));
-    project.ask(SOURCE, &(capped(20) + other)).refuses(&[]);
+    project.ask(SOURCE, &(capped(21) + other)).refuses(&[]);
 }
 
 #[test]
