@@ -90,12 +90,15 @@ fn packed_and_loose_objects_read_the_same() {
 }
 
 #[test]
-fn findings_are_kept_for_the_same_build_and_settings_as_facts() {
+fn findings_are_kept_only_for_the_same_settings() {
     let mut project = Project::new();
     project.red_green("price");
-    project.json(&["check", "--all"]);
-    let facts = cache_files(&project).remove(0);
-    let (key, _) = facts.file_name().unwrap().to_str().unwrap().split_once('-').unwrap();
-    let findings = fs::read(project.path.join(".git/testfirst/findings.cache")).unwrap();
-    assert!(String::from_utf8_lossy(&findings).contains(key));
+    let remembered = |project: &Project| {
+        project.json(&["check", "--all"]);
+        fs::read(project.path.join(".git/testfirst/findings.cache")).unwrap()
+    };
+    let first = remembered(&project);
+    assert_eq!(remembered(&project), first);
+    project.write("testfirst.toml", "ignore = [\"old/**\"]\n");
+    assert_ne!(remembered(&project), first);
 }
