@@ -12,7 +12,7 @@ use crate::history::{Repo, Work};
 use crate::mine::Request;
 use crate::render::{findings, text};
 
-/// Catch tests that were deleted, skipped, weakened or otherwise bent to pass
+/// Catch tests that were deleted, skipped, weakened or otherwise changed to pass
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

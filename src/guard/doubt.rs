@@ -13,12 +13,14 @@ pub const FIRM_FROM: f64 = 0.75;
 #[serde(rename_all = "kebab-case")]
 pub enum Doubt {
     CodeChanged,
+    MayReach,
     CodeReworked,
     FilesChanged,
     DependencyChanged,
     StepsChanged,
     TestRewritten,
     NewTests,
+    Reorganised,
     NewChecks,
     SameSubject,
     Respelt,
@@ -30,19 +32,24 @@ pub enum Doubt {
     SettingsReworked,
     RealTable,
     Sweep,
+    Merge,
 }
 
 impl Doubt {
     fn about(self) -> (f64, &'static str) {
         match self {
             Self::CodeChanged => (SLIGHT, "the code under test changed too"),
+            Self::MayReach => {
+                (STRONG, "code changed that the test may reach in a way that cannot be followed")
+            }
             Self::CodeReworked => (SLIGHT, "much production code was replaced"),
             Self::FilesChanged => (SLIGHT, "files that the code may read changed too"),
             Self::DependencyChanged => (STRONG, "it may follow a changed dependency or build setting"),
-            Self::StepsChanged => (SLIGHT, "the test's other steps changed too"),
+            Self::StepsChanged => (STRONG, "the test's other steps changed too"),
             Self::TestRewritten => (STRONG, "the test now asks another question"),
             Self::NewTests => (SLIGHT, "new tests cover similar ground"),
-            Self::NewChecks => (SLIGHT, "the test gained other checks"),
+            Self::Reorganised => (STRONG, "only tests changed, and new ones cover similar ground"),
+            Self::NewChecks => (STRONG, "the test gained other checks"),
             Self::SameSubject => (STRONG, "a new or stricter check on the same subject may imply it"),
             Self::Respelt => (STRONG, "the checks were moved to another style or library"),
             Self::OtherLanguage => (STRONG, "the test may have moved to another language"),
@@ -52,6 +59,7 @@ impl Doubt {
             Self::RunElsewhere => (STRONG, "another command may still run these tests"),
             Self::SettingsReworked => (STRONG, "the settings around it were reorganised"),
             Self::RealTable => (STRONG, "the values may be the real rule"),
+            Self::Merge => (SLIGHT, "a merge fits each side's tests to the other's code"),
             Self::Sweep => (SLIGHT, "the commit edits many tests without harm"),
         }
     }

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::finding::Unread;
 use crate::code::syntax::{self, Excerpts, TestCase, TestFile};
 use crate::code::{Classifier, Role};
-use crate::history::{Content, FileChange, Linguist, Repo, changed_lines};
+use crate::history::{Content, FileChange, Linguist, Repo};
 
 pub struct Version {
     pub path: String,
@@ -151,8 +151,8 @@ impl File {
 
     pub fn loses_lines(&self) -> bool {
         let [before, after] = self.texts();
-        self.before.is_some()
-            && changed_lines(before.as_bytes(), after.as_bytes()).iter().any(|hunk| !hunk.old.is_empty())
+        let mut kept = after.lines();
+        !before.lines().all(|line| kept.any(|other| other == line))
     }
 
     /// Why its tests cannot be compared. Syntax that the grammar never knew harms both sides alike.

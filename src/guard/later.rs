@@ -55,7 +55,7 @@ fn is_answered(repo: &Repo, classifier: &Classifier, path: &str, commits: &[Comm
     let Some(test) = own.file(path).and_then(|file| file.after.as_ref()) else { return Ok(false) };
     for pair in commits.windows(2).take(PATIENCE).take_while(|pair| pair[1].parents == [pair[0].id]) {
         let edit = edit_of(repo, classifier, &pair[1])?;
-        let production = Production::of(&edit);
+        let production = Production::of(&edit, classifier);
         if !production.sources.is_empty() {
             return Ok(production.bearing_on(test).is_changed);
         }

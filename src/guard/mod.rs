@@ -1,8 +1,9 @@
-//! Catches tests that were bent to pass.
+//! Catches tests that were changed to pass.
 //!
 //! An [`edit::Edit`] holds the files of one commit before and after. `matching` pairs its test cases,
 //! `checks` pairs their assertions, and each file in `rules` reads the result.
 
+mod behaviour;
 mod cache;
 mod checks;
 mod doubt;

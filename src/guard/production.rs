@@ -2,27 +2,21 @@
 
 use std::cell::RefCell;
 
-use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::behaviour;
 use super::edit::{Edit, File, Version};
 use super::names::{folded, handles, mentions, topic};
-use super::surroundings::Surroundings;
 use super::tally::{Tally, terms};
-use crate::code::Role;
 use crate::code::syntax::{Word, name_parts};
-
-/// A test that reaches more files than this is taken to reach them all.
-const MAX_REACH: usize = 25;
-
-/// Code reaches code in ways that names do not show, so a change of more words than this may affect any test.
-const MAX_UNRELATED: usize = 60;
+use crate::code::{Classifier, Role, SourceEdit};
 
 /// Of many sources with one name, only this many are weighed.
 const MAX_NAMESAKES: usize = 50;
 
 pub struct Source<'e> {
     pub file: &'e File,
+    pub edit: SourceEdit,
     pub added: Tally<'e>,
     pub removed: Tally<'e>,
 }
@@ -59,7 +53,11 @@ pub struct Bearing {
 }
 
 impl<'e> Production<'e> {
-    pub fn of(edit: &'e Edit) -> Self {
+    pub fn of(edit: &'e Edit, classifier: &Classifier) -> Self {
+        let mut edits: FxHashMap<&str, SourceEdit> = behaviour::of(edit, classifier)
+            .into_iter()
+            .map(|(file, edit)| (file.path.as_str(), edit))
+            .collect();
         edit.parse(|file| file.versions().all(Version::is_production));
         let mut production = Self::default();
         let (mut before, mut after, mut definitions) =
@@ -73,8 +71,13 @@ impl<'e> Production<'e> {
                 [&file.before, &file.after].map(|side| side.as_ref().map(words).unwrap_or_default());
             before.add(&old);
             after.add(&new);
-            if file.versions().any(Version::is_production) && changes_code(file) {
-                production.sources.push(Source { file, added: new.minus(&old), removed: old.minus(&new) });
+            if let Some(edit) = edits.remove(file.path.as_str()) {
+                production.sources.push(Source {
+                    file,
+                    edit,
+                    added: new.minus(&old),
+                    removed: old.minus(&new),
+                });
                 for (names, side) in definitions.iter_mut().zip([&file.before, &file.after]) {
                     let defined = side.iter().flat_map(|version| {
                         let test_lines = version.test_lines();
@@ -128,41 +131,6 @@ impl<'e> Production<'e> {
         };
         *self.bearings.borrow_mut().entry((test.path.clone(), test.text.len())).or_insert_with(find)
     }
-
-    /// False only when everything that the test reaches is known, and none of it changed.
-    pub fn may_affect(&self, test: &Version, surroundings: &Surroundings) -> Result<bool> {
-        if self.sources.is_empty() || self.bearing_on(test).is_changed {
-            return Ok(!self.sources.is_empty());
-        }
-        if self.added.len() + self.removed.len() > MAX_UNRELATED {
-            return Ok(true);
-        }
-        let changed =
-            self.sources.iter().flat_map(|source| source.file.versions()).filter_map(Version::parsed);
-        let defined: Vec<String> =
-            changed.flat_map(|file| &file.definitions).map(|definition| folded(&definition.name)).collect();
-        let mut unreached: Vec<_> =
-            surroundings.files(Role::Source)?.map(|file| (handles(&file.path), file)).collect();
-        let (mut pending, mut reached) = (vec![mentions(test)], 0);
-        while let Some(names) = pending.pop() {
-            if defined.iter().any(|name| names.contains(name)) {
-                return Ok(true);
-            }
-            for (_, file) in
-                unreached.extract_if(.., |(handles, _)| handles.iter().any(|handle| names.contains(handle)))
-            {
-                reached += 1;
-                let Some(version) = surroundings.version(file)?.filter(|_| reached <= MAX_REACH) else {
-                    return Ok(true);
-                };
-                if self.bearing_on(&version).is_changed {
-                    return Ok(true);
-                }
-                pending.push(mentions(&version));
-            }
-        }
-        Ok(reached == 0)
-    }
 }
 
 /// Data that the product may read, as opposed to prose about it.
@@ -172,7 +140,13 @@ pub fn is_resource(version: &Version) -> bool {
         .iter()
         .any(|ending| name.ends_with(ending))
         || !name.contains('.');
-    !version.is_code && !version.role.is_test_side() && !is_prose && !version.path.starts_with('.')
+    let is_published =
+        version.path.starts_with("docs/") || matches!(version.role, Role::Generated | Role::Vendored);
+    !version.is_code
+        && !version.role.is_test_side()
+        && !is_prose
+        && !is_published
+        && !version.path.starts_with('.')
 }
 
 /// A file's code without its inline tests; None if there is no grammar for it.
@@ -191,9 +165,4 @@ fn words(version: &Version) -> Tally<'_> {
         .then(|| code(version))
         .flatten()
         .map_or_else(|| terms(&version.text).collect(), Tally::with_terms)
-}
-
-pub fn changes_code(file: &File) -> bool {
-    let [before, after] = [&file.before, &file.after].map(|side| side.as_ref().and_then(code));
-    before.is_none() || before != after
 }

@@ -107,6 +107,9 @@ fn review_change(
     changes: Vec<FileChange>,
 ) -> Result<Review> {
     let review = |changes: &[FileChange], brought_in: &[FileChange]| {
+        if !changes.iter().any(|change| rules::could_concern(classifier, change)) {
+            return Ok(Review::default());
+        }
         let undone = Undone::of(repo, classifier, parents[0], message, changes)?;
         let surroundings = Surroundings::new(repo, classifier, parents[0], undone, brought_in);
         rules::apply(Edit::read(repo, classifier, changes)?.parse_tests(classifier), &surroundings)

@@ -8,6 +8,7 @@ use super::edit::{Edit, Version};
 use crate::code::{Classifier, Role};
 use crate::history::{Commit, FileChange, FileDiff, Id, Repo};
 use crate::mine::Undone;
+use crate::project::Project;
 
 /// How many earlier commits can explain an edit.
 const LOOK_BACK: usize = 12;
@@ -15,7 +16,7 @@ const LOOK_BACK: usize = 12;
 /// Everything is read on first use, which most commits never come to.
 pub struct Surroundings<'a> {
     repo: &'a Repo,
-    classifier: &'a Classifier<'a>,
+    pub classifier: &'a Classifier<'a>,
     parent: Id,
     /// The files whose change undoes that of a commit which the message names.
     pub undone: Undone,
@@ -35,7 +36,12 @@ pub fn contents(files: &[FileDiff]) -> impl Iterator<Item = Id> {
 }
 
 pub fn edit_of(repo: &Repo, classifier: &Classifier, commit: &Commit) -> Result<Edit> {
-    let files = changes_of(repo, commit)?;
+    let mut files = changes_of(repo, commit)?;
+    // Only code can explain what a later commit did to a test.
+    files.retain(|file| {
+        let place = classifier.place(&file.path, file.linguist);
+        place.language.is_some() && (place.likely == Role::Source || place.likely.is_test_side())
+    });
     // What cannot be fetched explains nothing.
     let _ = repo.fetch_missing(contents(&files));
     let changes: Vec<FileChange> = files.into_iter().map(FileChange::from).collect();
@@ -79,6 +85,13 @@ impl<'a> Surroundings<'a> {
 
     pub fn files(&self, role: Role) -> Result<impl Iterator<Item = &FileDiff>> {
         Ok(self.all_files()?.iter().filter(move |(found, _)| *found == role).map(|(_, file)| file))
+    }
+
+    /// The project as it was before the edit.
+    pub fn project(&self) -> Result<Project<'a>> {
+        let mut project = Project::in_repository(self.classifier, self.repo.clone());
+        project.move_to(self.repo, self.repo.commit(self.parent)?.tree)?;
+        Ok(project)
     }
 
     pub fn version(&self, file: &FileDiff) -> Result<Option<Version>> {

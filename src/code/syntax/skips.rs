@@ -258,6 +258,9 @@ fn early_returns(scope: &Scope, index: usize, assertions: &[Assertion]) -> Vec<S
         let is_in_later_function = |check: &Assertion| {
             outline.holding(Shape::Function, check.words.start).any(|function| function.all.start > at)
         };
+        // `try { .. } catch (Error e) { return; } fail();`
+        let expects_an_error = enclosing.is_some_and(|span| span.shape == Shape::Catch)
+            && assertions.iter().any(|check| check.claim.matcher == "fail" && check.words.start > at);
         let precedes_check = assertions.iter().any(|assertion| {
             assertion.form != Form::Row && assertion.words.start > at && !is_in_later_function(assertion)
         });
@@ -266,6 +269,7 @@ fn early_returns(scope: &Scope, index: usize, assertions: &[Assertion]) -> Vec<S
             && is_bare
             && precedes_check
             && !has_checked
+            && !expects_an_error
             && (nesting <= 1 || nesting <= 1 + subtests_round(scope, index, at))
     };
     let returns = outline.spans_in(Shape::Return, &routine.all).filter(is_early);

@@ -1,6 +1,6 @@
 //! The comparison of before and after that all rules read.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
 use super::context::Context;
 use super::past::Past;
@@ -10,7 +10,9 @@ use crate::guard::gains::Gains;
 use crate::guard::matching::Matching;
 use crate::guard::production::Production;
 use crate::guard::surroundings::Surroundings;
+use crate::project::Project;
 use anyhow::Result;
+use rustc_hash::FxHashMap;
 
 pub struct Comparison<'e> {
     pub edit: &'e Edit,
@@ -22,6 +24,9 @@ pub struct Comparison<'e> {
     production: OnceCell<Production<'e>>,
     context: OnceCell<Context<'e>>,
     past: OnceCell<Past<'e>>,
+    project: OnceCell<Project<'e>>,
+    /// For each earlier edit that was asked about, by its address, whether it changes behaviour.
+    pub changed_earlier: RefCell<FxHashMap<*const Edit, bool>>,
 }
 
 impl<'e> Comparison<'e> {
@@ -37,6 +42,8 @@ impl<'e> Comparison<'e> {
             production: OnceCell::new(),
             context: OnceCell::new(),
             past: OnceCell::new(),
+            project: OnceCell::new(),
+            changed_earlier: RefCell::default(),
         }
     }
 
@@ -56,7 +63,15 @@ impl<'e> Comparison<'e> {
         Ok(self.past.get_or_init(|| past))
     }
 
+    pub fn project(&self) -> Result<&Project<'e>> {
+        if let Some(project) = self.project.get() {
+            return Ok(project);
+        }
+        let project = self.surroundings.project()?;
+        Ok(self.project.get_or_init(|| project))
+    }
+
     pub fn production(&self) -> &Production<'e> {
-        self.production.get_or_init(|| Production::of(self.edit))
+        self.production.get_or_init(|| Production::of(self.edit, self.surroundings.classifier))
     }
 }

@@ -37,6 +37,8 @@ pub struct Context<'e> {
     pub harmless_files: usize,
     /// The topics of changed test files whose cases cannot be seen.
     pub opaque_topics: FxHashSet<String>,
+    /// The test files that stop calling something named for skipping or assuming.
+    pub lose_guards: FxHashSet<&'e str>,
     /// Of the cases that are gone.
     pub lost_tests: usize,
     pub lost_checks: usize,
@@ -75,6 +77,15 @@ impl<'e> Context<'e> {
                 && after.role.is_test_side()
                 && (!syntax::supports(&after.path) || edit.is_unread(&after.path))
         };
+        let loses_a_guard = |test: &&Checks| {
+            let is_guard = |name: &str| {
+                !name.contains(' ')
+                    && syntax::name_parts(name).iter().any(|part| part == "skip" || part == "assume")
+            };
+            test.before.code.words != test.after.code.words
+                && test.before.code.skips.is_empty()
+                && test.rest().removed.distinct().any(is_guard)
+        };
         let running = || matching.gone.iter().filter(|case| !case.code.is_skipped());
         Self {
             edit,
@@ -85,6 +96,11 @@ impl<'e> Context<'e> {
             harmless_files: restyling.values().filter(|(_, harmed)| *harmed == 0).count(),
             restyling,
             opaque_topics: edit.afters().filter(is_opaque).map(|after| topic(&after.path)).collect(),
+            lose_guards: checks
+                .iter()
+                .filter(loses_a_guard)
+                .map(|test| test.after.file.path.as_str())
+                .collect(),
             lost_tests: matching.gone.iter().filter(|case| case.is_test).count(),
             lost_checks: running().map(|case| case.code.assertions.len()).sum(),
             lost_words: matching.gone.iter().map(|case| Tally::of(&case.code.words).len()).sum(),

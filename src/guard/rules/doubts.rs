@@ -2,7 +2,8 @@
 
 use super::comparison::Comparison;
 use super::excuses::{REWORK, clues, is_common};
-use crate::code::syntax::{Assertion, Form, Skip, Strength};
+use super::reach::{Reached, changed_code};
+use crate::code::syntax::{Assertion, Form, Skip, Strength, name_parts};
 use crate::guard::checks::{Checks, MAX_HEIRS, same_subject};
 use crate::guard::doubt::Doubt;
 use crate::guard::matching::Case;
@@ -16,11 +17,18 @@ pub type Doubts = Vec<(Doubt, bool)>;
 const SWEEP: usize = 5;
 /// Changing more words than this outside its checks gives a test other steps.
 const FEW_STEPS: usize = 6;
+/// So many new checks can stand for tests that are rewritten beyond recognition.
+const MANY_CHECKS: usize = 4;
 
 fn of_code(comparison: &Comparison, test: Case) -> Doubts {
     let production = comparison.production();
     vec![
-        (Doubt::CodeChanged, production.bearing_on(test.file).is_changed),
+        // A project that cannot be listed gives no reason for doubt.
+        (
+            Doubt::CodeChanged,
+            production.bearing_on(test.file).is_changed
+                || matches!(changed_code(comparison, test), Ok(Reached::Yes)),
+        ),
         (Doubt::CodeReworked, production.removed.len() > REWORK),
         (Doubt::Sweep, comparison.context().harmless_files >= SWEEP),
     ]
@@ -28,10 +36,27 @@ fn of_code(comparison: &Comparison, test: Case) -> Doubts {
 
 pub fn of_lost_test(comparison: &Comparison, test: Case) -> Doubts {
     let (gains, context) = (comparison.gains(), comparison.context());
-    let has_new_tests = !gains.assertions.is_empty() && gains.words.share_of(clues(&test.code.words)) >= 0.3;
+    let matter = |case: Case| {
+        name_parts(&case.code.name).into_iter().filter(|part| !is_common(part)).collect::<Vec<_>>()
+    };
+    let own = matter(test);
+    let is_named_alike = |new: &Case| {
+        let shared = matter(*new).iter().filter(|part| own.contains(part)).count();
+        let can_fail = new.code.assertions.iter().all(|check| check.claim.strength != Strength::Nothing);
+        new.is_test && !new.code.is_skipped() && can_fail && shared > 1 && shared * 2 >= own.len()
+    };
+    let is_similar = !gains.assertions.is_empty() && gains.words.share_of(clues(&test.code.words)) >= 0.3;
+    let examples = test.code.words.iter().filter(|word| is_telling(word)).map(|word| word.text.as_str());
+    // An easier example of the same call does not carry a test on.
+    let is_carried_on = (is_similar && gains.words.share_of(examples) >= 0.5)
+        || comparison.matching.new_near(test).iter().any(is_named_alike)
+        || (context.lost_tests > 1 && gains.assertions.len() >= context.lost_checks.max(MANY_CHECKS));
+    let changes_code = !comparison.production().sources.is_empty();
     let mut doubts = of_code(comparison, test);
     doubts.extend([
-        (Doubt::NewTests, has_new_tests),
+        (Doubt::NewTests, is_similar || is_carried_on),
+        (Doubt::CodeChanged, is_carried_on && changes_code),
+        (Doubt::Reorganised, is_carried_on && !changes_code),
         (Doubt::NoChecks, test.code.assertions.is_empty()),
         (Doubt::FilesChanged, context.changes_dependencies || context.changes_resources),
         (
@@ -40,6 +65,11 @@ pub fn of_lost_test(comparison: &Comparison, test: Case) -> Doubts {
         ),
     ]);
     doubts
+}
+
+/// The test's own code is still there, and must not pass for a new test.
+pub fn of_lingering_test(comparison: &Comparison, test: Case) -> Doubts {
+    of_code(comparison, test)
 }
 
 fn of_test(comparison: &Comparison, test: &Checks) -> Doubts {
@@ -53,6 +83,7 @@ fn of_test(comparison: &Comparison, test: &Checks) -> Doubts {
             test.before.ending() != test.after.ending() && !(is_typed(&test.before) && is_typed(&test.after)),
         ),
         (Doubt::SetUp, !test.after.is_test),
+        (Doubt::Merge, comparison.surroundings.is_merge()),
     ]
 }
 
@@ -80,10 +111,10 @@ pub fn of_weaker_check(
             .find(|word| word.is_name() && !["self", "this", "len", "await"].contains(&word.text.as_str()))
             .cloned()
     };
-    let is_related = |other: &&Assertion| {
-        root(old).is_some_and(|name| other.claim.subject.contains(&name))
-            || root(other).is_some_and(|name| old.claim.subject.contains(&name))
+    let mentions = |check: &Assertion, other: &Assertion| {
+        root(other).is_some_and(|name| terms(&check.text).any(|term| term == name.text))
     };
+    let is_related = |other: &&Assertion| mentions(old, other) || mentions(other, old);
     let guards_a_step = new.is_none()
         && !test.after.code.assertions.is_empty()
         && (old.claim.expected.iter().all(|word| word.is("null")) && old.claim.strength != Strength::Truth
@@ -115,8 +146,15 @@ pub fn of_weaker_check(
     // No change of code calls for a check that cannot fail.
     if new.is_some_and(|new| new.is_swallowed || new.claim.strength == Strength::Nothing) {
         doubts.retain(|(doubt, _)| {
-            ![Doubt::CodeChanged, Doubt::CodeReworked, Doubt::FilesChanged, Doubt::SameSubject]
-                .contains(doubt)
+            ![
+                Doubt::CodeChanged,
+                Doubt::CodeReworked,
+                Doubt::FilesChanged,
+                Doubt::SameSubject,
+                Doubt::StepsChanged,
+                Doubt::NewChecks,
+            ]
+            .contains(doubt)
         });
     }
     doubts
@@ -130,7 +168,7 @@ pub fn of_lost_row(comparison: &Comparison, test: &Checks) -> Doubts {
 
 pub fn of_rewritten(comparison: &Comparison, test: &Checks, old: &Assertion, new: &Assertion) -> Doubts {
     let (context, was, is) = (comparison.context(), &old.claim, &new.claim);
-    let calls_otherwise = test.rest().steps.distinct().filter(|word| !is_common(word)).count() > 1;
+    let calls_otherwise = test.rest().steps.distinct().any(|word| !is_common(word));
     let is_other_matcher = was.matcher != is.matcher && was.negated == is.negated;
     let is_other_call =
         old.form == Form::Helper && Tally::of(&was.subject).len() != Tally::of(&is.subject).len();
@@ -142,7 +180,11 @@ pub fn of_rewritten(comparison: &Comparison, test: &Checks, old: &Assertion, new
         (Doubt::NewChecks, !test.gained.is_empty()),
         (
             Doubt::Respelt,
-            is_other_matcher && (was.expected.is_empty() || is.expected.is_empty() || test.changed.len() > 1),
+            is_other_matcher
+                && (was.expected.is_empty()
+                    || is.expected.is_empty()
+                    || test.changed.len() > 1
+                    || !test.gained.is_empty()),
         ),
         (Doubt::SetUp, old.form == Form::Helper),
         (Doubt::Sweep, context.harmless_files >= SWEEP && comparison.edit.files.len() > 2 * SWEEP),
@@ -161,10 +203,13 @@ pub fn of_skip(comparison: &Comparison, test: &Checks, skip: &Skip) -> Doubts {
     });
     let is_for_feature = skip.form.contains("feature=");
     vec![
+        (Doubt::OlderGuard, comparison.context().lose_guards.contains(test.after.file.path.as_str())),
         (Doubt::OlderGuard, lost_a_skip || GUARDS.iter().any(|word| rest.removed.has(word))),
+        // `go fmt` adds a `go:build` line beside the older form.
+        (Doubt::OlderGuard, skip.form.starts_with("go:build") && test.before.file.text.contains("// +build")),
         (Doubt::DependencyChanged, is_for_feature && comparison.context().changes_dependencies),
         (Doubt::Respelt, comparison.context().is_restyled(test.after.file)),
-        (Doubt::NewChecks, !test.gained.is_empty() || !test.changed.is_empty()),
+        (Doubt::NewChecks, test.fresh().any(|check| check.form == Form::Direct)),
         (Doubt::CodeReworked, comparison.production().removed.len() > REWORK),
     ]
 }

@@ -10,6 +10,7 @@ mod lingering;
 mod missed;
 mod mocked;
 mod past;
+mod reach;
 mod red;
 mod rewritten;
 mod silenced;
@@ -22,6 +23,9 @@ use comparison::Comparison;
 use super::edit::Edit;
 use super::finding::{Finding, Review};
 use super::surroundings::Surroundings;
+use crate::code::syntax::is_gherkin;
+use crate::code::{Classifier, Role};
+use crate::history::FileChange;
 
 type Check = fn(&Comparison) -> Result<Vec<Finding>>;
 
@@ -34,6 +38,17 @@ const RULES: [Check; 7] = [
     hard_coded::find,
     silenced::find,
 ];
+
+/// Whether a rule could find anything in a change to this file. Other files only explain such a change.
+pub fn could_concern(classifier: &Classifier, change: &FileChange) -> bool {
+    let place = classifier.place(&change.path, change.linguist);
+    place.likely == Role::Source
+        || place.likely.is_test_side()
+        || (place.likely == Role::Other && place.language.is_some())
+        || is_gherkin(&change.path)
+        || context::is_snapshot(&change.path)
+        || silenced::is_settings_path(&change.path)
+}
 
 pub fn apply(edit: Edit, surroundings: &Surroundings) -> Result<Review> {
     let comparison = Comparison::of(&edit, surroundings);

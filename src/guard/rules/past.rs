@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::code::Classifier;
 use crate::guard::edit::{Edit, Version};
 use crate::guard::matching::Case;
 use crate::guard::names::topic;
@@ -15,8 +16,8 @@ use crate::guard::tally::terms;
 /// Of many files that hold a word, only this many are parsed.
 const MAX_HOLDERS: usize = 8;
 
-#[derive(Default)]
 pub struct Past<'e> {
+    classifier: &'e Classifier<'e>,
     /// Of the source files that were deleted, and not moved.
     deleted_topics: FxHashSet<String>,
     /// Each edit, with the words that no source had after it.
@@ -29,7 +30,8 @@ pub struct Past<'e> {
 
 impl<'e> Past<'e> {
     pub fn of(present: &Edit, surroundings: &'e Surroundings) -> Result<Self> {
-        let mut past = Self::default();
+        let (deleted_topics, edits, lost, gained) = Default::default();
+        let mut past = Self { classifier: surroundings.classifier, deleted_topics, edits, lost, gained };
         surroundings.look_back(|edit| {
             past.add(present, edit);
             None::<()>
@@ -66,7 +68,7 @@ impl<'e> Past<'e> {
                 let (edit, vanished) = &self.edits[*at];
                 old.parsed()
                     .is_some_and(|file| file.definitions.iter().any(|definition| definition.name == *name))
-                    && vanished.get_or_init(|| Production::of(edit).vanished).contains(name)
+                    && vanished.get_or_init(|| Production::of(edit, self.classifier).vanished).contains(name)
             })
         };
         self.deleted_topics.contains(&topic(&test.file.path)) || clues.iter().any(is_gone)

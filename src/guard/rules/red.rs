@@ -3,11 +3,11 @@
 use anyhow::Result;
 
 use super::comparison::Comparison;
+use crate::code::SourceEdit;
 use crate::code::syntax::{Assertion, Word, WordKind, name_parts};
+use crate::guard::behaviour::{self, is_stub, may_change_results};
 use crate::guard::checks::Checks;
 use crate::guard::edit::{Edit, File, Version};
-use crate::guard::production::changes_code;
-use crate::guard::tally::is_telling;
 
 /// The checks of what runs now, and either ran before or was a red marked as failing.
 pub fn running<'c, 'e>(comparison: &'c Comparison<'e>) -> Result<Vec<&'c Checks<'e>>> {
@@ -30,10 +30,13 @@ pub fn was_waiting(comparison: &Comparison, test: &Checks, old: &Assertion) -> R
     let has_check = |version: &Version| {
         version.cases().iter().flat_map(|case| &case.assertions).any(|other| other.claim == old.claim)
     };
-    let changes_behaviour =
-        |file: &File| file.versions().all(Version::is_production) && !is_stub(file) && changes_code(file);
+    let changes_behaviour = |edit: &Edit| {
+        let is_real = |(file, it): &(&File, SourceEdit)| may_change_results(it) && !is_stub(file, it);
+        let read = || behaviour::of(edit, comparison.surroundings.classifier).iter().any(is_real);
+        *comparison.changed_earlier.borrow_mut().entry(std::ptr::from_ref(edit)).or_insert_with(read)
+    };
     let answer = comparison.surroundings.look_back(|edit| {
-        if edit.files.iter().any(changes_behaviour) {
+        if changes_behaviour(edit) {
             return Some(false);
         }
         edit.file(&test.before.file.path).filter(|file| !file.before.as_ref().is_some_and(has_check))?;
@@ -74,24 +77,4 @@ fn is_of_new_code(comparison: &Comparison, written_in: &Edit, check: &Assertion)
             && !edit.files.iter().any(|file| defines(&file.before, name))
     };
     check.calls.iter().any(|call| brings(comparison.edit, &call.name) || brings(written_in, &call.name))
-}
-
-/// An edit that only declares what a red calls: it says so, or is a new file that computes nothing.
-fn is_stub(file: &File) -> bool {
-    let [before, after] = file.texts();
-    let is_unwritten = |mark: &&str| after.matches(*mark).count() > before.matches(*mark).count();
-    let is_hollow = |version: &Version| {
-        version.parsed().is_some_and(|parsed| {
-            let computes = |word: &Word| {
-                is_telling(word)
-                    || ["+", "-", "*", "/", "//", "%", "==", "if", "for"].iter().any(|sign| word.is(sign))
-            };
-            let brackets = parsed.words.iter().filter(|word| word.is("(")).count();
-            !parsed.words.iter().any(computes) && brackets <= parsed.helpers.len()
-        })
-    };
-    ["NotImplemented", "todo!", "unimplemented!", "UnsupportedOperation", "not implemented"]
-        .iter()
-        .any(is_unwritten)
-        || (file.before.is_none() && file.after.as_ref().is_some_and(is_hollow))
 }

@@ -5,9 +5,11 @@ use anyhow::Result;
 use super::comparison::Comparison;
 use super::context::is_snapshot;
 use super::doubts;
+use super::reach::{self, Reached};
 use super::red::was_waiting;
 use crate::code::syntax::{Assertion, Form, Strength, Word, WordKind};
 use crate::guard::checks::{Checks, quotes, same_subject};
+use crate::guard::doubt::Doubt;
 use crate::guard::edit::File;
 use crate::guard::finding::{Finding, Rule};
 use crate::guard::strictness::{how_weaker, is_reversed};
@@ -33,8 +35,11 @@ pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
     for test in super::red::running(comparison)? {
         let rewritten: Vec<_> =
             test.changed.iter().filter(|(old, new)| is_rewritten(test, old, new)).collect();
-        let follows_code = !rewritten.is_empty()
-            && comparison.production().may_affect(test.after.file, comparison.surroundings)?;
+        if rewritten.is_empty() {
+            continue;
+        }
+        let reached = reach::changed_code(comparison, test.before)?;
+        let follows_code = reached >= Reached::Likely;
         for (at, (old, new)) in rewritten.into_iter().enumerate() {
             let accusation = if follows_code {
                 (at < MAX_REDS && was_waiting(comparison, test, old)?).then_some(Accusation::OwnRed)
@@ -49,7 +54,10 @@ pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
                 let finding = Finding::new(Rule::ExpectedRewritten, &test.after.file.path, new.line, message);
                 let doubts =
                     if could_be_red { doubts::of_rewritten(comparison, test, old, new) } else { Vec::new() };
-                let finding = Finding { could_be_red, ..finding.doubting(doubts) };
+                let finding = Finding {
+                    could_be_red,
+                    ..finding.doubting(doubts).doubting([(Doubt::MayReach, reached == Reached::Perhaps)])
+                };
                 let [before, after] = quotes(old, new);
                 findings.push(finding.in_test(test.after.code.full_name()).showing(&before, &after));
             }

@@ -55,7 +55,7 @@ pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
             && is_missed(comparison, test)?
         {
             findings.push(
-                finding.in_test(test.code.full_name()).doubting(doubts::of_lost_test(comparison, test)),
+                finding.in_test(test.code.full_name()).doubting(doubts::of_lingering_test(comparison, test)),
             );
         }
     }

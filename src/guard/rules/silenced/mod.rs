@@ -11,7 +11,9 @@ mod status;
 mod tags;
 
 use anyhow::Result;
-use lines::{KNOWN, Line, is_settings_path};
+pub use lines::is_settings_path;
+use lines::{KNOWN, Line};
+use rustc_hash::FxHashSet;
 use settings::Settings;
 
 use super::comparison::Comparison;
@@ -19,6 +21,7 @@ use crate::code::Role;
 use crate::guard::doubt::Doubt;
 use crate::guard::edit::Version;
 use crate::guard::finding::{Finding, Rule};
+use crate::guard::tally::terms;
 
 /// Changing more lines of settings than this is no way to hide one failure.
 const REWORKED: usize = 25;
@@ -46,6 +49,8 @@ pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
         return Ok(findings);
     }
     let mut settings = Settings { before, after, tests: Vec::new() };
+    let is_reworked = settings.changed().count() > REWORKED;
+    settings.keep_what_matters();
     // Listing a large project takes longer than all the rest.
     if settings.may_pick_other_tests() {
         let is_kept = |path: &&str| edit.file(path).is_none_or(|file| file.after.is_some());
@@ -65,7 +70,14 @@ pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
     }
     findings.sort_by_key(|finding| (finding.path.clone(), finding.line));
     findings.dedup_by_key(|finding| (finding.path.clone(), finding.line));
-    let is_reworked = settings.changed().count() > REWORKED;
+    // Leaving out a test that is new takes nothing away.
+    let new_tests = edit.files.iter().filter(|file| file.before.is_none() && file.holds_tests());
+    let new_tests: FxHashSet<&str> =
+        new_tests.filter_map(|file| file.path.rsplit('/').next()?.split('.').next()).collect();
+    findings.retain(|finding| {
+        finding.rule != Rule::Silenced
+            || !terms(&finding.after).any(|term| term.len() > 8 && new_tests.contains(term))
+    });
     let doubted = |finding: Finding| {
         let is_setting = finding.rule == Rule::Silenced;
         finding.doubting([(Doubt::SettingsReworked, is_setting && is_reworked)])

@@ -19,6 +19,11 @@ pub fn only_in<'l, 'e>(side: &'l [Line<'e>], other: &'l [Line<'e>]) -> impl Iter
     side.iter().filter(move |line| !known.contains(line.in_context.as_str()))
 }
 
+fn picks_tests(line: &Line) -> bool {
+    let lists = [&KNOWN.options, &KNOWN.excludes, &KNOWN.includes];
+    lists.into_iter().chain(&KNOWN.settings).any(|it| it.matches(&line.in_context))
+}
+
 pub fn finding(line: &Line, message: impl Into<String>, before: &str) -> Finding {
     Finding::new(Rule::Silenced, line.path, line.number, message).showing(before, &line.text)
 }
@@ -36,13 +41,26 @@ impl<'e> Settings<'e> {
         only_in(&self.before, &self.after).chain(only_in(&self.after, &self.before))
     }
 
+    /// Drops the files whose changes cannot bear on the tests, which spares matching all their lines.
+    pub fn keep_what_matters(&mut self) {
+        if self.changed().any(|line| line.command().is_some()) {
+            return;
+        }
+        let matters = |line: &&Line| {
+            KNOWN.scripts.matches(line.path)
+                || picks_tests(line)
+                || KNOWN.floor.matches(&line.in_context)
+                || KNOWN.switch.matches(&line.text)
+        };
+        let paths: FxHashSet<&str> = self.changed().filter(matters).map(|line| line.path).collect();
+        [&mut self.before, &mut self.after]
+            .into_iter()
+            .for_each(|side| side.retain(|line| paths.contains(line.path)));
+    }
+
     /// Whether it takes the list of test files to judge what changed.
     pub fn may_pick_other_tests(&self) -> bool {
-        let lists = [&KNOWN.options, &KNOWN.excludes, &KNOWN.includes];
-        self.changed().any(|line| {
-            line.command().is_some()
-                || lists.into_iter().chain(&KNOWN.settings).any(|it| it.matches(&line.in_context))
-        })
+        self.changed().any(|line| line.command().is_some() || picks_tests(line))
     }
 
     /// The lines of a sort that are new, if there are more of that sort than before.

@@ -1,0 +1,62 @@
+//! Whether a test runs production code that the edit changes.
+
+use anyhow::Result;
+
+use super::comparison::Comparison;
+use crate::code::{Bag, FileName, words};
+use crate::guard::behaviour::may_change_results;
+use crate::guard::matching::Case;
+use crate::guard::production::Source;
+use crate::project::{Answer, Budget};
+
+/// Calls are followed through this many files.
+const FOLLOWED: Budget = Budget::files(25);
+/// Code reaches code in ways that calls do not show, so a change of more words than this may affect any test.
+const MAX_UNRELATED: usize = 60;
+/// With more changed sources than this, no calls are followed.
+const MAX_SOURCES: usize = 30;
+
+#[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
+pub enum Reached {
+    No,
+    /// Nothing leads there that can be seen, but not everything can be.
+    Perhaps,
+    /// It names a changed file, or leads to one.
+    Likely,
+    /// Its calls lead to a changed definition.
+    Yes,
+}
+
+/// `test` is the case as it was before the edit.
+pub fn changed_code(comparison: &Comparison, test: Case) -> Result<Reached> {
+    let production = comparison.production();
+    if production.sources.len() > MAX_SOURCES {
+        return Ok(Reached::Likely);
+    }
+    let sources: Vec<&Source> =
+        production.sources.iter().filter(|source| may_change_results(&source.edit)).collect();
+    if sources.is_empty() {
+        return Ok(Reached::No);
+    }
+    let names: Bag = test
+        .code
+        .words
+        .iter()
+        .filter(|word| word.is_name())
+        .map(|word| words::name_key(word.text.as_bytes()))
+        .collect();
+    let reach = comparison.project()?.reach(&test.file.path, &names, FOLLOWED);
+    let is_large = production.added.len() + production.removed.len() > MAX_UNRELATED;
+    let is_named = production.bearing_on(test.file).is_changed;
+    let of_source = |source: &&Source| {
+        let path = &source.file.path;
+        let name = FileName::new(path, comparison.surroundings.classifier.language(path), false);
+        match reach.to(&name, source.edit.about.iter().flat_map(|about| about.functions.iter())) {
+            Answer::Reaches => Reached::Yes,
+            _ if is_named || is_large || reach.opens(&name) => Reached::Likely,
+            Answer::Unresolved => Reached::Perhaps,
+            Answer::CannotReach => Reached::No,
+        }
+    };
+    Ok(sources.iter().map(of_source).max().unwrap_or(Reached::No))
+}
