@@ -45,7 +45,7 @@ mod tests {
 
     fn introduces(old: &str, new: &str) -> bool {
         let production = Production(vec![("cart.py".into(), Some(old.into()), new.into())]);
-        production.introduces(&Classifier::new(&Settings::default()), &Missing::Name("total"))
+        production.introduces(&Classifier::new(&Settings::parse(b"").unwrap()), &Missing::Name("total"))
     }
 
     #[test]

@@ -136,7 +136,7 @@ mod tests {
     /// The first way of undoing each definition, by name.
     fn undone(path: &str, old: &str, new: &str) -> Vec<(String, String)> {
         let (settings, production) =
-            (Settings::default(), Production(vec![(path.into(), Some(old.into()), new.into())]));
+            (Settings::parse(b"").unwrap(), Production(vec![(path.into(), Some(old.into()), new.into())]));
         let undos = each(&Classifier::new(&settings), &production, &[(path, new.into())]);
         undos.into_iter().map(|mut it| (it.definition.name, it.versions.remove(0))).collect()
     }
