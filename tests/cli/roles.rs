@@ -79,6 +79,7 @@ fn configuration_beats_the_presets() {
 fn code_that_only_serves_tests_or_docs_does_not_ship() {
     assert_roles(&[
         ("pkg/repo/mocks.go", "package repo\n", "support"),
+        ("Shop.Tests.Contrib/Suites.cs", CODE, "support"),
         ("pkg/testutil/stub.go", "package testutil\n", "support"),
         ("src/v3/benchmarks/strings.ts", CODE, "other"),
         ("src/Snippets/Retry.cs", CODE, "other"),
