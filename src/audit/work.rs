@@ -173,8 +173,11 @@ impl<'a> Work<'a> {
     /// Empty if there is no test at that time to weigh.
     pub fn tested(&self, order: Order) -> Vec<(Tested, f32)> {
         let best = self.best_link(order);
-        let tests: Vec<&TestFile> =
-            self.tests(order).map(|it| it.1).filter(|it| !it.edit.only_removes).collect();
+        let tests: Vec<&TestFile> = self
+            .tests(order)
+            .map(|it| it.1)
+            .filter(|it| it.kind == TestKind::Data || !it.edit.only_removes)
+            .collect();
         let main_step = &self.case.steps[self.main().step];
         // In another commit, a test that nothing links to a change counts only as a late part of its request.
         let counts_unlinked = order == Order::Same || (order == Order::After && main_step.topic.is_some());

@@ -48,6 +48,7 @@ impl Folders {
                 || (depth == 0 && matches!(name, "deps" | "pods"));
             let holds_tests = layout.test_folders.matches(name)
                 || layout.test_projects.matches(as_written)
+                || name.contains(".tests.")
                 || (depth == 0 && layout.top_test_folders.matches(name));
             let is_main = previous == "src" && (name == "main" || as_written.ends_with("Main"));
             found.zone = match found.zone {
