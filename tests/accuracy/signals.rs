@@ -189,7 +189,7 @@ fn print_work(labels: &[Label], mined: &mut Mined, settings: &Settings) {
         policy: Policy::default(),
         now: 0,
     };
-    let features = audit::judge(mined, terms).features;
+    let features = audit::judge(mined, terms, None).features;
     for label in labels {
         let feature =
             features.iter().find(|feature| feature.commits.iter().any(|id| id.to_string() == label.commit));
