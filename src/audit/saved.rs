@@ -15,7 +15,7 @@ pub enum Saved<'a> {
     Many {
         schema: u32,
         #[serde(flatten)]
-        total: Digest,
+        total: Box<Digest>,
         repositories: &'a [Audit],
     },
 }
@@ -24,7 +24,7 @@ impl<'a> Saved<'a> {
     pub fn of(audits: &'a [Audit]) -> Self {
         match audits {
             [audit] => Self::One(audit),
-            _ => Self::Many { schema: SCHEMA, total: Digest::of(audits), repositories: audits },
+            _ => Self::Many { schema: SCHEMA, total: Box::new(Digest::of(audits)), repositories: audits },
         }
     }
 }

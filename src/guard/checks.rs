@@ -213,7 +213,7 @@ pub fn quotes(old: &Assertion, new: &Assertion) -> [String; 2] {
 fn is_unchanged(old: &Assertion, new: &Assertion) -> bool {
     old.claim == new.claim
         && old.is_swallowed == new.is_swallowed
-        && old.is_left_running >= new.is_left_running
+        && (old.is_left_running || !new.is_left_running)
         && old.conditions >= new.conditions
 }
 

@@ -37,7 +37,7 @@ impl Check {
         Self { subject, claim: claim.into(), failure, warning: None }
     }
 
-    fn as_warning(self) -> Self {
+    fn into_warning(self) -> Self {
         Self { warning: self.failure, failure: None, ..self }
     }
 }
@@ -70,7 +70,7 @@ fn examine_suite(workspace: &Workspace, commands: &str) -> Check {
         Ok(run) => match run.failing().next() {
             Some(case) => check(Err(anyhow!("{} fails ({}); {remedy}", case.title(), case.headline()))),
             None if run.cases.iter().any(|case| case.status == Status::Passed) => check(Ok(())),
-            None => check(Err(anyhow!("no test ran; {remedy}"))).as_warning(),
+            None => check(Err(anyhow!("no test ran; {remedy}"))).into_warning(),
         },
     }
 }
@@ -158,7 +158,7 @@ fn examine_agent(workspace: &Workspace, agent: Agent, source: &str, here: &Path)
     };
     vec![
         Check::new(agent.name(), "hooks are switched on, and run at each prompt and stop", is_on()),
-        Check::new(agent.name(), "the agent loads them when it is started here", loads()).as_warning(),
+        Check::new(agent.name(), "the agent loads them when it is started here", loads()).into_warning(),
         Check::new(agent.name(), "blocks new code that has no test", answer(source, BLOCKED)),
         Check::new(agent.name(), format!("blocks an edit to {FILE_NAME}"), answer(FILE_NAME, BLOCKED)),
         Check::new(agent.name(), "lets a note through", answer("doctorsample.md", 0)),

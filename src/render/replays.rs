@@ -43,7 +43,7 @@ pub fn definitions(done: &Verified) -> Option<Sheet> {
         let unnoticed =
             undoing.unnoticed.iter().map(|it| (it, Cell::toned("unnoticed: no test fails", Tone::Warning)));
         let untried = undoing.untried.iter().map(|it| {
-            (&it.definition, Cell::toned(&format!("untried: {}", it.reason.meaning()), Tone::Quiet))
+            (&it.definition, Cell::toned(format!("untried: {}", it.reason.meaning()), Tone::Quiet))
         });
         for (it, result) in unnoticed.chain(untried) {
             sheet.row([

@@ -80,7 +80,7 @@ pub fn load(repo: &Repo, paths: &[impl AsRef<Path>]) -> Result<usize> {
 fn is_committed(repo: &Repo, path: &Path) -> Result<bool> {
     let Some((root, head)) = repo.workdir().zip(repo.head()?) else { return Ok(false) };
     let (root, committed) = (dunce::canonicalize(root)?, repo.snapshot(repo.commit(head)?.tree)?);
-    let committed: FxHashSet<_> = committed.into_iter().map(|(name, _)| root.join(name)).collect();
+    let committed: FxHashSet<_> = committed.into_keys().map(|name| root.join(name)).collect();
     let typed = std::path::absolute(path)?;
     let real = |place: &Path| Some(dunce::canonicalize(place.parent()?).ok()?.join(place.file_name()?));
     Ok(typed

@@ -15,8 +15,11 @@ const MOST: usize = 3;
 /// Fewer lapses than this in one folder are no pattern.
 const FEWEST_IN_A_FOLDER: usize = 3;
 
-/// The most pressing first. Each is given the lapses, riskiest first.
-const CANDIDATES: &[fn(&Report, &[Item]) -> Option<Conclusion>] = &[
+/// It is given the lapses, riskiest first.
+type Candidate = fn(&Report, &[Item]) -> Option<Conclusion>;
+
+/// The most pressing first.
+const CANDIDATES: &[Candidate] = &[
     fall,
     crowded_folder,
     untested_fixes,

@@ -13,6 +13,8 @@ struct ErrorRate {
 /// `docs/method.md` says how this was measured. Change the two together.
 const MEASURED_ERROR_RATE: ErrorRate = ErrorRate { wrong_percent: 10, sample: 925 };
 
+type Selects<'a> = &'a dyn Fn(&Item) -> bool;
+
 pub fn trust(report: &Report) -> Option<Section> {
     report.items().next()?;
     let ErrorRate { wrong_percent, sample } = MEASURED_ERROR_RATE;
@@ -25,7 +27,7 @@ pub fn trust(report: &Report) -> Option<Section> {
             && it.feature.changes.iter().any(|change| change.inferred) == inferred
     };
     let is_left_out = |it: &Item| report.headline.measure.holds(it.feature).is_none();
-    let kinds: [(&str, &str, &dyn Fn(&Item) -> bool); 6] = [
+    let kinds: [(&str, &str, Selects); 6] = [
         ("Doubtful", "The evidence is mixed. They count in the rates, but are not called lapses.", &|it| {
             it.feature.doubtful
         }),

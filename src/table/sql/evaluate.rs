@@ -286,12 +286,12 @@ impl<'a> Scope<'a> {
             return Err(unsupported(function));
         }
         let (name, one) = (name(function), Expr::value(Value::Boolean(true)));
-        let argument = |argument| match argument {
-            &FunctionArg::Unnamed(FunctionArgExpr::Expr(ref value)) => Ok(value),
-            &FunctionArg::Unnamed(FunctionArgExpr::Wildcard) if name == "count" => Ok(&one),
+        let arguments = list.args.iter().map(|argument| match argument {
+            FunctionArg::Unnamed(FunctionArgExpr::Expr(value)) => Ok(value),
+            FunctionArg::Unnamed(FunctionArgExpr::Wildcard) if name == "count" => Ok(&one),
             _ => Err(unsupported(function)),
-        };
-        let mut arguments: Vec<&Expr> = list.args.iter().map(argument).collect::<Result<_>>()?;
+        });
+        let mut arguments: Vec<&Expr> = arguments.collect::<Result<_>>()?;
         if name == "count" && arguments.is_empty() {
             arguments.push(&one);
         }

@@ -31,11 +31,11 @@ pub fn dropped<'e>(
     let gains_implicit = implicit(test.after.code) > implicit(test.before.code);
     lost.retain(|old| {
         let is_dead_branch = old.is_for_version && !test.after.code.assertions.is_empty();
-        !is_dead_branch
-            && !is_repeated(test, old)
-            && !(gains_implicit && old.claim.strength != Strength::Exact)
-            && !comparison.gains().continues(old)
-            && (!lost_its_subject(test, old) || fields::is_left_out(test.versions(), old))
+        let is_now_implicit = gains_implicit && old.claim.strength != Strength::Exact;
+        if is_dead_branch || is_repeated(test, old) || is_now_implicit || comparison.gains().continues(old) {
+            return false;
+        }
+        !lost_its_subject(test, old) || fields::is_left_out(test.versions(), old)
     });
     let is_strict = |new: &Assertion| new.claim.strength > Strength::Presence;
     if !lost.is_empty()

@@ -52,7 +52,7 @@ pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
 /// Whether a looser check is balanced by another, or follows from what the code now does.
 fn is_made_up_for(comparison: &Comparison, test: &Checks, old: &Assertion, new: &Assertion) -> bool {
     if new.is_swallowed
-        || new.is_left_running > old.is_left_running
+        || (new.is_left_running && !old.is_left_running)
         || new.claim.strength == Strength::Nothing
     {
         return false;
