@@ -17,7 +17,8 @@ use crate::hook::{Agent, BLOCKED, SAMPLE_SESSION, Workspace, parse_settings, res
 use crate::runner::Status;
 
 /// New behaviour in any language.
-const SAMPLE_CODE: &str = "sample = sample_total(41) + 1;\n";
+/// A branch makes it plainly new logic in every language.
+const SAMPLE_CODE: &str = "if (sample_total(41) > 1) sample = sample_total(2) + 1;\n";
 
 pub const COMMENTS: &str = "Claude Code ignores all of .claude/settings.json while it holds comments or trailing commas; take them out.";
 
