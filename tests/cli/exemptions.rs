@@ -204,3 +204,9 @@ fn no_subject_explains_away_a_plain_change_of_behaviour() {
         assert_eq!(project.verdict(&edit, "src/tax.py"), "untested", "{to}");
     }
 }
+
+#[test]
+fn a_method_on_one_line_is_no_field() {
+    let class = "public class Fee {\n    public int of(int cents) { return cents * rate(cents); }\n}\n";
+    assert_eq!(judged("src/Fee.java", "public class Fee {\n}\n", class), "untested");
+}
