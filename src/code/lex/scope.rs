@@ -143,6 +143,7 @@ impl Scope {
         } else if self.in_interface && defines != Some(Defines::Function) {
             Class::Declaration
         } else if !in_body
+            && defines != Some(Defines::Function)
             && !tokens[0].is_any(["use", "include", "extend", "prepend"])
             && self.container.is_some()
             && !self.in_brackets
