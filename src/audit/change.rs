@@ -1,7 +1,7 @@
 //! The verdict on what one commit did to one file.
 
 use super::weighing::confidence;
-use super::{Case, Change, SelfReport, TurnedDown, Verdict};
+use super::{Change, LinkedSteps, SelfReport, TurnedDown, Verdict};
 use crate::code::{Exemption, Shape};
 use crate::link::{At, Link, Order, Rules, WEEK};
 use crate::mine::{REACH, Squash, Step};
@@ -11,7 +11,7 @@ use crate::project::Answer;
 /// The chance that a new check in the same commit is not about a change, where nothing shows either way.
 const UNRESOLVED: f32 = 0.5;
 
-pub(super) fn judge(case: &Case, at: At, feature: &str) -> Change {
+pub(super) fn judge(case: &LinkedSteps, at: At, feature: &str) -> Change {
     let step = &case.steps[at.step];
     let (source, link) = (case.source(at), case.links.of(at));
     let exemption = match source.edit.shape {
@@ -71,7 +71,7 @@ pub(super) fn verdict_of(order: Order, change_step: &Step) -> Verdict {
 
 impl Change {
     /// Takes the verdict of its feature, whose main change it is. `test` is the test behind that verdict.
-    pub(super) fn adopt(&mut self, case: &Case, at: At, verdict: Verdict, test: Option<At>) {
+    pub(super) fn adopt(&mut self, case: &LinkedSteps, at: At, verdict: Verdict, test: Option<At>) {
         let link = case.links.considered(at).iter().find(|link| Some(link.test) == test);
         self.verdict = verdict;
         self.inferred = verdict == Verdict::Exempt;
@@ -84,7 +84,7 @@ impl Change {
             .retain(|it| (Some(it.commit), Some(&it.path)) != (self.test_commit, self.test_path.as_ref()));
     }
 
-    fn set_test(&mut self, case: &Case, at: At, test: Option<At>, link: Option<&Link>) {
+    fn set_test(&mut self, case: &LinkedSteps, at: At, test: Option<At>, link: Option<&Link>) {
         let (step, test_step) = (&case.steps[at.step], test.map(|test| &case.steps[test.step]));
         self.test_commit = test_step.map(|step| step.commit.id);
         self.test_path = test.map(|test| case.test(test).path.clone());
@@ -96,7 +96,7 @@ impl Change {
 }
 
 /// That `verdict` is right for this change, taken alone.
-fn chance_of(case: &Case, at: At, verdict: Verdict) -> f32 {
+fn chance_of(case: &LinkedSteps, at: At, verdict: Verdict) -> f32 {
     let (source, tests) = (case.source(at), &case.steps[at.step].facts.tests);
     let has_no_test: f32 = case.links.considered(at).iter().map(|link| 1.0 - chance(link.odds)).product();
     let may_be_reached =
@@ -109,7 +109,7 @@ fn chance_of(case: &Case, at: At, verdict: Verdict) -> f32 {
     }
 }
 
-fn turned_down(case: &Case, at: At) -> Vec<TurnedDown> {
+fn turned_down(case: &LinkedSteps, at: At) -> Vec<TurnedDown> {
     let deciding = case.links.of(at).map(|link| link.test);
     let others =
         case.links.considered(at).iter().filter(|link| link.odds <= 0.0 && Some(link.test) != deciding);

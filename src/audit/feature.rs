@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use super::change;
 use super::fixes::Account;
-use super::grouping::Group;
+use super::grouping::StepGroup;
 use super::weighing::{TESTED, Weighing, confidence};
-use super::work::Work;
-use super::{Case, Change, Feature, Verdict, instant};
+use super::work::FeatureWork;
+use super::{Change, Feature, LinkedSteps, Verdict, instant};
 use crate::code::Shape;
 use crate::config::Policy;
 use crate::history::Id;
@@ -15,7 +15,7 @@ use crate::link::{At, Order, WEEK};
 use crate::mine::{Span, Step};
 
 /// None for a group without production code, or whose last code landed outside `span`.
-pub(super) fn judge(case: &Case, group: &Group, span: Span, now: i64) -> Option<Feature> {
+pub(super) fn judge(case: &LinkedSteps, group: &StepGroup, span: Span, now: i64) -> Option<Feature> {
     let steps = || group.steps.iter().map(|&at| &case.steps[at]);
     let coding: Vec<usize> = group
         .steps
@@ -30,8 +30,8 @@ pub(super) fn judge(case: &Case, group: &Group, span: Span, now: i64) -> Option<
     let first_open =
         places.iter().find(|&&at| case.source(at).edit.shape == Shape::Behaviour).unwrap_or(&places[0]);
     let first_step = &case.steps[first_open.step];
-    let work =
-        Work::new(case, &group.steps, &places, title(first_step)).filter(|_| !is_mostly_unknown(&changes));
+    let work = FeatureWork::new(case, &group.steps, &places, title(first_step))
+        .filter(|_| !is_mostly_unknown(&changes));
     let weighing = work.as_ref().map(Weighing::of).unwrap_or_default();
     let (main_at, chance) = match &work {
         Some(work) => settle(case, work, &weighing, &places, &mut changes),
@@ -65,7 +65,7 @@ pub(super) fn judge(case: &Case, group: &Group, span: Span, now: i64) -> Option<
         verdict,
         confidence,
         doubtful,
-        kind: work.as_ref().map_or(main.kind, Work::kind),
+        kind: work.as_ref().map_or(main.kind, FeatureWork::kind),
         policy: Policy::default(),
         judged: false,
         compliant: false,
@@ -111,8 +111,8 @@ pub(super) fn judge(case: &Case, group: &Group, span: Span, now: i64) -> Option<
 
 /// Gives the work's verdict to its main change. Returns that change's place, and the verdict's chance.
 fn settle(
-    case: &Case,
-    work: &Work,
+    case: &LinkedSteps,
+    work: &FeatureWork,
     weighing: &Weighing,
     places: &[At],
     changes: &mut [Change],

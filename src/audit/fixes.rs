@@ -5,7 +5,7 @@ use std::sync::{LazyLock, OnceLock};
 
 use regex::{Regex, RegexBuilder};
 
-use crate::config::{Pattern, embedded};
+use crate::config::{UserPattern, embedded};
 use crate::mine::{REACH, Step};
 
 /// Each is compiled on first use: a title with a label needs only one.
@@ -48,8 +48,8 @@ impl<'a> Account<'a> {
     }
 
     /// A team's own pattern replaces all our signs.
-    pub fn is_fix(&self, own_pattern: Option<&Pattern>) -> bool {
-        if let Some(Pattern(pattern)) = own_pattern {
+    pub fn is_fix(&self, own_pattern: Option<&UserPattern>) -> bool {
+        if let Some(UserPattern(pattern)) = own_pattern {
             return [self.title].iter().chain(&self.messages).any(|text| pattern.is_match(text));
         }
         let in_titles = [

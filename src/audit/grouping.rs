@@ -17,28 +17,28 @@ const TESTS_MEAN: f32 = 0.15;
 const UNRECORDED: f32 = 0.04;
 const MAX_PAIRS: usize = 2500;
 
-pub(super) struct Group {
+pub(super) struct StepGroup {
     pub steps: Vec<usize>,
     pub joined_by: Grouping,
 }
 
-struct Groups<'a> {
+struct StepGroups<'a> {
     steps: &'a [Step],
     /// For each step, the index of its group.
     home: Vec<usize>,
-    groups: Vec<Group>,
+    groups: Vec<StepGroup>,
 }
 
-pub(super) fn groups(steps: &[Step], links: &Links) -> Vec<Group> {
+pub(super) fn groups(steps: &[Step], links: &Links) -> Vec<StepGroup> {
     let alone = |(at, step): (usize, &Step)| {
         let joined_by = match (step.squash, &step.topic) {
             (Squash::No, None) => Grouping::Alone,
             (Squash::No, Some(_)) => Grouping::Merge,
             _ => Grouping::Squash,
         };
-        Group { steps: vec![at], joined_by }
+        StepGroup { steps: vec![at], joined_by }
     };
-    let mut all = Groups {
+    let mut all = StepGroups {
         steps,
         home: (0..steps.len()).collect(),
         groups: steps.iter().enumerate().map(alone).collect(),
@@ -47,13 +47,13 @@ pub(super) fn groups(steps: &[Step], links: &Links) -> Vec<Group> {
     all.join_tests_to_their_code(links);
     all.join_close_commits(&links.bonds);
     all.join_reverts();
-    let mut groups: Vec<Group> = all.groups.into_iter().filter(|group| !group.steps.is_empty()).collect();
+    let mut groups: Vec<StepGroup> = all.groups.into_iter().filter(|group| !group.steps.is_empty()).collect();
     groups.iter_mut().for_each(|group| group.steps.sort_unstable());
     groups.sort_by_key(|group| group.steps.iter().rfind(|&&at| !steps[at].facts.sources.is_empty()).copied());
     groups
 }
 
-impl Groups<'_> {
+impl StepGroups<'_> {
     fn join(&mut self, one: usize, other: usize, by: Grouping) {
         let (mut kept, mut emptied) = (self.home[one], self.home[other]);
         if kept == emptied {

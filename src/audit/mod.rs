@@ -75,7 +75,7 @@ pub struct Terms<'a> {
 /// Opens the squashes of `mined`, and judges its features, oldest first.
 pub fn judge(mined: &mut Mined, terms: Terms, proofs: Option<FindProof>) -> Findings {
     let settled = |steps: &[Step]| {
-        let mut features = Case::new(steps, terms).features();
+        let mut features = LinkedSteps::new(steps, terms).features();
         proofs.into_iter().for_each(|find| settle::apply(&mut features, steps, find));
         features
     };
@@ -103,14 +103,14 @@ pub fn judge(mined: &mut Mined, terms: Terms, proofs: Option<FindProof>) -> Find
 }
 
 /// Steps with their links: all that judging needs.
-struct Case<'a> {
+struct LinkedSteps<'a> {
     steps: &'a [Step],
     links: Links,
     classifier: Classifier<'a>,
     terms: Terms<'a>,
 }
 
-impl<'a> Case<'a> {
+impl<'a> LinkedSteps<'a> {
     fn new(steps: &'a [Step], terms: Terms<'a>) -> Self {
         Self {
             steps,
@@ -137,7 +137,7 @@ impl<'a> Case<'a> {
 
     /// With our own verdicts, and as yet no policy.
     fn features(&self) -> Vec<Feature> {
-        let judge = |group: &grouping::Group| {
+        let judge = |group: &grouping::StepGroup| {
             let mut feature = feature::judge(self, group, self.terms.span, self.terms.now)?;
             feature.late_tests_land_with_it = policy::late_tests_land_with(&feature, self.steps);
             Some(feature)

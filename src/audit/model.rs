@@ -8,7 +8,7 @@ use serde::ser::SerializeStruct;
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::{Definition, ReplayOutcome, Summary, Verdict, Weighing, Window};
-use crate::code::{Exemption, Kind};
+use crate::code::{ChangeKind, Exemption};
 use crate::config::{Policy, Settings};
 use crate::history::Id;
 use crate::link::Rules;
@@ -58,7 +58,7 @@ pub struct Feature {
     pub confidence: f32,
     /// Whether that is too low to hold it against anyone.
     pub doubtful: bool,
-    pub kind: Kind,
+    pub kind: ChangeKind,
     /// The policy that `judged` and `compliant` follow.
     #[serde(skip)]
     pub policy: Policy,
@@ -181,7 +181,7 @@ pub struct Change {
     pub confidence: f32,
     /// Whether that is too low to hold it against anyone.
     pub doubtful: bool,
-    pub kind: Kind,
+    pub kind: ChangeKind,
     pub test_commit: Option<Id>,
     pub test_path: Option<Arc<str>>,
     /// Why the test belongs.

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Feature, Verdict};
-use crate::code::Kind;
+use crate::code::ChangeKind;
 
 /// How many features changed each file. One that changes often is more likely to be broken again.
 pub struct Activity<'a>(FxHashMap<&'a str, usize>);
@@ -52,7 +52,7 @@ impl<'a> Activity<'a> {
         let fails = feature.judged && !feature.compliant;
         (
             (feature.verdict >= Verdict::Unknown, !fails, !feature.is_lapse()),
-            fails.then_some((feature.kind != Kind::Logic, Reverse(score))),
+            fails.then_some((feature.kind != ChangeKind::Logic, Reverse(score))),
             (feature.verdict == Verdict::Exempt, Reverse(feature.verdict)),
             Reverse(feature.lines.get(&feature.verdict).copied()),
         )

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::summary::Standing;
+use super::summary::Counted;
 use super::{Audit, Headline, Measure, Member, Movement, SCHEMA, Shift, Sides, Summary, all_features};
 use crate::config::Policy;
 
@@ -49,13 +49,13 @@ pub struct Digest {
 
 /// The features of a saved audit. An audit by groups has none.
 #[derive(Deserialize)]
-struct Listed {
+struct SavedFeatures {
     #[serde(default)]
     repository: String,
     #[serde(default)]
     features: Vec<SavedFeature>,
     #[serde(default)]
-    repositories: Vec<Listed>,
+    repositories: Vec<SavedFeatures>,
 }
 
 #[derive(Deserialize)]
@@ -63,10 +63,10 @@ struct SavedFeature {
     #[serde(flatten)]
     member: Member,
     #[serde(flatten)]
-    standing: Standing,
+    standing: Counted,
 }
 
-impl Listed {
+impl SavedFeatures {
     fn members(self) -> Vec<Member> {
         let member = |SavedFeature { mut member, standing }| {
             (member.repository, member.summary) = (self.repository.clone(), standing.summary());
@@ -132,7 +132,7 @@ impl Digest {
         ensure!(schema <= SCHEMA, "it has schema {schema}, from a newer release; upgrade testfirst");
         let mut digest: Self = serde_json::from_str(json).context(UNREADABLE)?;
         ensure!(digest.summary.adds_up(), "its counts do not add up; save the audit again");
-        let listed: Listed = serde_json::from_str(json).context(UNREADABLE)?;
+        let listed: SavedFeatures = serde_json::from_str(json).context(UNREADABLE)?;
         digest.is_fleet = !listed.repositories.is_empty();
         digest.members = listed.members();
         // An older release saved fewer counts, which its features still show.

@@ -37,7 +37,7 @@ pub struct Summary {
 
 /// What counting needs of a feature. An audit saved by an older release lacks some of it.
 #[derive(Deserialize)]
-pub(super) struct Standing {
+pub(super) struct Counted {
     verdict: Verdict,
     judged: bool,
     compliant: bool,
@@ -53,7 +53,7 @@ pub(super) struct Standing {
     proven: bool,
 }
 
-impl Standing {
+impl Counted {
     fn of(feature: &Feature) -> Self {
         let Feature {
             verdict,
@@ -98,7 +98,7 @@ pub struct Rate {
 
 impl Summary {
     pub fn of<'a>(features: impl IntoIterator<Item = &'a Feature>) -> Self {
-        features.into_iter().map(|feature| Standing::of(feature).summary()).sum()
+        features.into_iter().map(|feature| Counted::of(feature).summary()).sum()
     }
 
     fn counter(&mut self, verdict: Verdict) -> &mut usize {

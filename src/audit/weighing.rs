@@ -1,7 +1,7 @@
 //! Turns what was measured of a piece of work into its likeliest verdict, and the chance of that.
 
 use super::Verdict;
-use super::work::Work;
+use super::work::FeatureWork;
 use crate::link::Order;
 use crate::model::{self, Alters, Reason, Tested, chance};
 
@@ -30,7 +30,7 @@ pub fn confidence(chance: f32) -> (f32, bool) {
 }
 
 impl Weighing {
-    pub(super) fn of(work: &Work) -> Self {
+    pub(super) fn of(work: &FeatureWork) -> Self {
         Self { alters: work.alters(), tested: Order::ALL.map(|order| work.tested(order)) }
     }
 

@@ -1,7 +1,7 @@
 //! Measures a piece of work as a whole: does it alter behaviour, and when did tests come for it?
 
-use super::Case;
-use crate::code::{Bag, Intent, Kind, Shape, words};
+use super::LinkedSteps;
+use crate::code::{Bag, ChangeKind, Intent, Shape, words};
 use crate::link::{At, FAINTEST, Link, Order, Rule};
 use crate::mine::{SourceFile, TestFile, TestKind};
 use crate::model::{Alters, Tested, chance, flag};
@@ -13,8 +13,8 @@ const LESSER_KINDS: f32 = 0.3;
 const MAX_COMPARED: usize = 20;
 const QUOTING: [Rule; 2] = [Rule::SharesText, Rule::UsesNewName];
 
-pub(super) struct Work<'a> {
-    case: &'a Case<'a>,
+pub(super) struct FeatureWork<'a> {
+    case: &'a LinkedSteps<'a>,
     steps: &'a [usize],
     /// The changes that a test could decide, each with how much behaviour it holds, the most first.
     open: Vec<(At, f32)>,
@@ -23,13 +23,13 @@ pub(super) struct Work<'a> {
     title_words: Bag,
 }
 
-impl<'a> Work<'a> {
+impl<'a> FeatureWork<'a> {
     /// None if every change is certainly exempt, or could not be read.
-    pub fn new(case: &'a Case, steps: &'a [usize], changes: &[At], title: &str) -> Option<Self> {
+    pub fn new(case: &'a LinkedSteps, steps: &'a [usize], changes: &[At], title: &str) -> Option<Self> {
         let (open, settled): (Vec<At>, Vec<At>) = changes.iter().partition(|&&at| case.source(at).is_open());
         let substance = |at: At| {
             let edit = &case.source(at).edit;
-            let worth = if edit.kind == Kind::Logic { 1.0 } else { LESSER_KINDS };
+            let worth = if edit.kind == ChangeKind::Logic { 1.0 } else { LESSER_KINDS };
             // An edited line is counted twice, as removed and as added.
             let lines = edit.lines << u8::from(case.source(at).is_new);
             (at, chance(edit.odds) * worth * (lines as f32).sqrt())
@@ -70,10 +70,11 @@ impl<'a> Work<'a> {
     }
 
     /// Logic if any likely change of behaviour is.
-    pub fn kind(&self) -> Kind {
-        let is_logic =
-            |source: &SourceFile| source.edit.shape == Shape::Behaviour && source.edit.kind == Kind::Logic;
-        if self.sources().any(is_logic) { Kind::Logic } else { self.case.source(self.main()).edit.kind }
+    pub fn kind(&self) -> ChangeKind {
+        let is_logic = |source: &SourceFile| {
+            source.edit.shape == Shape::Behaviour && source.edit.kind == ChangeKind::Logic
+        };
+        if self.sources().any(is_logic) { ChangeKind::Logic } else { self.case.source(self.main()).edit.kind }
     }
 
     /// From 0 to 1: how much of its behaviour lies in the changes for which `holds`.
@@ -153,7 +154,7 @@ impl<'a> Work<'a> {
             (Alters::TestsFollow, any(|_| true) - any(|test| test.edit.demands_more())),
             (Alters::RemovesTests, any(|test| test.edit.only_removes)),
             (Alters::Linked, linked.fold(0.0, f32::max)),
-            (Alters::Presentation, flag(self.kind() == Kind::Presentation)),
+            (Alters::Presentation, flag(self.kind() == ChangeKind::Presentation)),
             (Alters::SaysRefactor, flag(intent.refactors)),
             (Alters::SaysTidy, flag(intent.tidies)),
             (Alters::SaysTools, flag(intent.serves_tools)),
@@ -228,7 +229,7 @@ impl<'a> Work<'a> {
             (Tested::Large, self.lines().ln() / 4.0),
             (Tested::ManyCommits, (self.steps.len() as f32).ln()),
             (Tested::OneRequest, flag(main_step.is_in_pull_request())),
-            (Tested::Presentation, flag(self.kind() == Kind::Presentation)),
+            (Tested::Presentation, flag(self.kind() == ChangeKind::Presentation)),
             (Tested::SaysFix, flag(self.intent.fixes)),
         ]
     }

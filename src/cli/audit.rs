@@ -5,7 +5,7 @@ use std::io::Write;
 use anyhow::Result;
 use serde_json::json;
 
-use super::Status;
+use super::Exit;
 use super::common::{Format, FormatArg, write_json};
 use super::fleet::{FleetArgs, RateArg, VerdictArgs};
 use super::scope::WindowArgs;
@@ -46,7 +46,7 @@ pub struct Args {
     window: WindowArgs,
 }
 
-pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
+pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
     let mut fleet = args.fleet.open()?.with_verdicts(&args.verdicts).for_groups(args.group)?;
     fleet.traces_rework = args.group.is_none() && matches!(args.output.format, Format::Csv | Format::Jsonl);
     let audits = fleet.audit(&fleet.window(&args.window)?)?;
@@ -71,5 +71,5 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
             format.write(out, &answer, || rates::counts_sheet([key.name()], rows))?;
         }
     }
-    Ok(Status::Answered)
+    Ok(Exit::Answered)
 }

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::ValueEnum;
 
-use super::Status;
+use super::Exit;
 use super::common::write_json;
 use super::fleet::{FleetArgs, RateArg};
 use super::scope::WindowArgs;
@@ -33,7 +33,7 @@ pub struct Args {
     rate: RateArg,
     /// A picture, or a Shields endpoint object [default: svg, or json for --out FILE.json]
     #[arg(long, value_enum, ignore_case = true)]
-    format: Option<Format>,
+    format: Option<BadgeFormat>,
     #[command(flatten)]
     fleet: FleetArgs,
     #[command(flatten)]
@@ -41,12 +41,12 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Format {
+enum BadgeFormat {
     Svg,
     Json,
 }
 
-pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
+pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
     let badge = measure(args)?;
     let names_json = args
         .out
@@ -54,15 +54,15 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
         .and_then(|path| path.extension())
         .is_some_and(|end| end.eq_ignore_ascii_case("json"));
     let mut bytes = Vec::new();
-    match args.format.unwrap_or(if names_json { Format::Json } else { Format::Svg }) {
-        Format::Svg => writeln!(bytes, "{}", badge.svg())?,
-        Format::Json => write_json(&mut bytes, &badge.shields())?,
+    match args.format.unwrap_or(if names_json { BadgeFormat::Json } else { BadgeFormat::Svg }) {
+        BadgeFormat::Svg => writeln!(bytes, "{}", badge.svg())?,
+        BadgeFormat::Json => write_json(&mut bytes, &badge.shields())?,
     }
     match &args.out {
         Some(path) => destination::write_badge(path, &bytes)?,
         None => out.write_all(&bytes)?,
     }
-    Ok(Status::Answered)
+    Ok(Exit::Answered)
 }
 
 fn measure(args: &Args) -> Result<Badge> {

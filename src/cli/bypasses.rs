@@ -4,7 +4,7 @@ use std::io::Write;
 
 use anyhow::Result;
 
-use super::Status;
+use super::Exit;
 use super::common::{Format, FormatArg, RepoArg};
 use super::scope::{MethodArgs, Target, WindowArgs};
 use crate::audit::{Window, instant};
@@ -34,7 +34,7 @@ pub struct Args {
     window: WindowArgs,
 }
 
-pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
+pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
     let repo = args.repo.open()?;
     let found = if args.revision.is_none() && repo.head()?.is_none() {
         Bypasses::gather(
@@ -61,14 +61,14 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
     if matches!(format, Format::Table | Format::Markdown) {
         if found.weeks.is_empty() {
             writeln!(out, "No bypasses.")?;
-            return Ok(Status::Answered);
+            return Ok(Exit::Answered);
         }
         let weeks: Vec<String> =
             found.weeks.iter().map(|week| format!("{} in {}", week.count, week.week)).collect();
         writeln!(out, "Bypassed {}: {}.\n", text::count(found.bypasses.len(), "time"), weeks.join(", "))?;
     }
     format.write(out, &found, || sheet(&found))?;
-    Ok(Status::Answered)
+    Ok(Exit::Answered)
 }
 
 fn sheet(found: &Bypasses) -> Sheet {

@@ -6,14 +6,14 @@ use std::io::Write;
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 
-use super::Status;
+use super::Exit;
 use super::common::{self, RepoArg, write_json};
 use super::fleet::FilterArgs;
 use super::gates::CoverageArg;
 use super::scope::{MethodArgs, Target, WindowArgs};
 use crate::audit::{Audit, Window};
 use crate::config::{Check, Percent, Policy};
-use crate::gate::{self, ExpectedTests, Finding, Judge, Level, Outcome};
+use crate::gate::{self, ExpectedTests, FeatureJudge, GateFinding, GateOutcome, Level};
 use crate::guard;
 use crate::mine::Request;
 use crate::render::gate as render;
@@ -58,7 +58,7 @@ pub struct Args {
     repo: RepoArg,
     /// How to write the findings
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    format: Format,
+    format: CheckFormat,
     #[command(flatten)]
     window: WindowArgs,
     #[command(flatten)]
@@ -68,7 +68,7 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
-enum Format {
+enum CheckFormat {
     #[default]
     Table,
     Json,
@@ -82,16 +82,16 @@ enum Format {
     Gitlab,
 }
 
-pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
+pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
     let (repo, revision) = (args.repo.open()?, args.revision.as_deref());
     let mut target = match repo.revisions(revision)?.base {
         Some(_) => Target::held_to_base(repo, revision, args.method.paths_only)?,
         None => Target::new(repo, revision)?,
     };
     target.paths = args.filter.filter()?.paths;
-    let outcome = Run { args, demands: args.over(&target.settings.check), target: &target }.outcome()?;
+    let outcome = GateRun { args, demands: args.over(&target.settings.check), target: &target }.outcome()?;
     write(&outcome, args.format, out)?;
-    Ok(if outcome.passed { Status::Answered } else { Status::GateFailed })
+    Ok(if outcome.passed { Exit::Answered } else { Exit::Failed })
 }
 
 impl Args {
@@ -109,17 +109,17 @@ impl Args {
 }
 
 /// Gathers what the gate needs to know.
-struct Run<'a> {
+struct GateRun<'a> {
     args: &'a Args,
     demands: Check,
     target: &'a Target,
 }
 
-impl Run<'_> {
-    fn outcome(&self) -> Result<Outcome> {
+impl GateRun<'_> {
+    fn outcome(&self) -> Result<GateOutcome> {
         let Self { args, demands, target } = self;
         let (window, filter) = (args.window.window(target)?, args.filter.filter()?);
-        let judge = Judge {
+        let judge = FeatureJudge {
             policy: target.policy(&args.method),
             demands,
             is_request: target.request.is_some(),
@@ -151,7 +151,12 @@ impl Run<'_> {
         findings.extend(gate::of_claims(&audit));
         findings.extend(target.request.iter().flat_map(|request| gate::of_marks(&request.marks)));
         findings.extend(about_suite);
-        Ok(Outcome::new(audit, findings, |path| judge.expected.is_within(&target.paths, path), demands.warn))
+        Ok(GateOutcome::new(
+            audit,
+            findings,
+            |path| judge.expected.is_within(&target.paths, path),
+            demands.warn,
+        ))
     }
 
     /// The features that the gate is about, under its policy.
@@ -164,7 +169,7 @@ impl Run<'_> {
     }
 
     /// Beside a net diff, what only the order of the request's commits can show.
-    fn order_findings(&self, judge: &Judge, window: Window) -> Result<Vec<Finding>> {
+    fn order_findings(&self, judge: &FeatureJudge, window: Window) -> Result<Vec<GateFinding>> {
         if !self.demands.strict_fixes && !self.demands.require_replay {
             return Ok(Vec::new());
         }
@@ -173,18 +178,18 @@ impl Run<'_> {
         Ok(of_fixes.chain(self.replay_findings(&audit)).collect())
     }
 
-    fn replay_findings(&self, audit: &Audit) -> Vec<Finding> {
+    fn replay_findings(&self, audit: &Audit) -> Vec<GateFinding> {
         if self.demands.require_replay { gate::unproven(audit) } else { Vec::new() }
     }
 
-    fn rate_findings(&self, audit: &Audit) -> Result<impl Iterator<Item = Finding> + use<>> {
+    fn rate_findings(&self, audit: &Audit) -> Result<impl Iterator<Item = GateFinding> + use<>> {
         let too_low = self.demands.min.and_then(|min| gate::below_minimum(audit, min));
         let dropped = |most| anyhow::Ok(gate::dropped(&self.previous(&audit.window)?, audit, most));
         Ok(too_low.into_iter().chain(self.demands.max_drop.map(dropped).transpose()?.flatten()))
     }
 
     /// `landing` is a request of which only the net diff counts.
-    fn suite_findings(&self, audit: &Audit, landing: Option<&Request>) -> Result<Vec<Finding>> {
+    fn suite_findings(&self, audit: &Audit, landing: Option<&Request>) -> Result<Vec<GateFinding>> {
         let Self { args, demands, target } = self;
         let review = match (landing, &target.request) {
             (Some(request), _) if !args.method.paths_only => {
@@ -219,15 +224,15 @@ impl Run<'_> {
     }
 }
 
-fn write(outcome: &Outcome, format: Format, out: &mut dyn Write) -> Result<()> {
+fn write(outcome: &GateOutcome, format: CheckFormat, out: &mut dyn Write) -> Result<()> {
     match format {
-        Format::Table => render::write_text(outcome, out)?,
-        Format::Markdown => render::write_markdown(outcome, out)?,
-        Format::Json => write_json(out, outcome)?,
-        Format::Jsonl => render::sheet(outcome).write_json_lines(out)?,
-        Format::Csv => render::sheet(outcome).write_csv(out)?,
-        Format::Gitlab => write_json(out, &render::code_quality(outcome))?,
-        Format::Github => {
+        CheckFormat::Table => render::write_text(outcome, out)?,
+        CheckFormat::Markdown => render::write_markdown(outcome, out)?,
+        CheckFormat::Json => write_json(out, outcome)?,
+        CheckFormat::Jsonl => render::sheet(outcome).write_json_lines(out)?,
+        CheckFormat::Csv => render::sheet(outcome).write_csv(out)?,
+        CheckFormat::Gitlab => write_json(out, &render::code_quality(outcome))?,
+        CheckFormat::Github => {
             render::write_annotations(outcome, out)?;
             render::write_text(outcome, out)?;
             if let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) {

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
-use super::Status;
+use super::Exit;
 use super::common::FormatArg;
 use super::fleet::{FleetArgs, RateArg};
 use crate::audit::{Digest, GroupKey, Measure, SCHEMA, Window};
@@ -37,7 +37,7 @@ pub struct Args {
     fleet: FleetArgs,
 }
 
-pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
+pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
     let ((before, _), (after, caveats)) = (side(&args.before, args)?, side(&args.after, args)?);
     let headline = after.headline(args.rate.rate);
     let groups = args.group.map(|key| (key, after.since(&before).by_group(key, headline.measure)));
@@ -60,7 +60,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
             None => trend::comparison(headline, &before, &after),
         };
         format.write_prose(out, &above, &sheet, &below)?;
-        return Ok(Status::Answered);
+        return Ok(Exit::Answered);
     }
     let shift = |measure| after.movement_since(&before, measure).shift;
     let mut answer = json!({
@@ -89,7 +89,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
             [([labels[0]], before.summary), ([labels[1]], after.summary)].into_iter(),
         ),
     })?;
-    Ok(Status::Answered)
+    Ok(Exit::Answered)
 }
 
 /// One side, and what it misses of its period. A saved audit needs no repository.

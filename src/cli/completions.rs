@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::{Cli, Status};
+use super::{Cli, Exit};
 
 /// Print a script that completes commands and flags in a shell
 #[derive(clap::Args)]
@@ -21,10 +21,10 @@ pub struct Args {
     shell: Shell,
 }
 
-pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
+pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
     // The generator panics if it cannot write, so it writes to memory.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut Cli::command(), "testfirst", &mut script);
     out.write_all(&script)?;
-    Ok(Status::Answered)
+    Ok(Exit::Answered)
 }

@@ -4,10 +4,10 @@ use std::io::Write;
 
 use anyhow::{Context, Result};
 
-use super::Status;
+use super::Exit;
 use super::common::{self, RepoArg};
 use super::scope::{MethodArgs, Target};
-use crate::config::{self, CommitName, Corrected, Correction, FILE_NAME, Reason};
+use crate::config::{self, CommitName, Corrected, Correction, CorrectionReason, FILE_NAME};
 use crate::file;
 use crate::render::text::plain;
 
@@ -28,12 +28,12 @@ pub struct Args {
     verdict: Corrected,
     /// Why our verdict is wrong
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    reason: Reason,
+    reason: CorrectionReason,
     #[command(flatten)]
     repo: RepoArg,
 }
 
-pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
+pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
     let target = Target::new(args.repo.open()?, None)?;
     let repo = &target.repo;
     let root = repo
@@ -67,5 +67,5 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
         plain(&format!("\"{}\" is now {theirs}; our own verdict is {ours}.", feature.title))
     )?;
     writeln!(out, "Commit {FILE_NAME} to share this. The gate on a branch heeds it once it is in the base.")?;
-    Ok(Status::Answered)
+    Ok(Exit::Answered)
 }

@@ -5,7 +5,7 @@ use std::io::Write;
 use anyhow::Result;
 use serde_json::json;
 
-use super::Status;
+use super::Exit;
 use super::common::{FormatArg, RepoArg};
 use super::hook::within;
 use crate::install::doctor;
@@ -25,7 +25,7 @@ pub struct Args {
     output: FormatArg,
 }
 
-pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
+pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
     let here = std::env::current_dir()?.join(args.repo.repo.clone().unwrap_or_default());
     let checks = within(&args.repo.open()?, |workspace| doctor::examine(workspace, &here))?;
     let mut sheet = Sheet::new(["for", "check", "result"]);
@@ -38,5 +38,5 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
         sheet.row([check.subject.into(), check.claim.as_str().into(), result]);
     }
     args.output.format.write(out, &json!({"checks": checks}), || sheet)?;
-    Ok(if checks.iter().any(|check| check.failure.is_some()) { Status::GateFailed } else { Status::Answered })
+    Ok(if checks.iter().any(|check| check.failure.is_some()) { Exit::Failed } else { Exit::Answered })
 }

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use anyhow::{Context, Result, bail};
 
-use super::Status;
+use super::Exit;
 use super::common::{Format, FormatArg, RepoArg, write_json};
 use super::scope::{MethodArgs, Target, WindowArgs};
 use crate::audit::{Change, CommitRow, Explanation};
@@ -43,7 +43,7 @@ pub struct Args {
     method: MethodArgs,
 }
 
-pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
+pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
     let target = Target::new(args.repo.open()?, args.revision.as_deref())?;
     let commit = named_commit(&args.subject, &target)?;
     let mut stories = match commit {
@@ -74,7 +74,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
         writeln!(out, "\nThe guard found:\n")?;
         findings.iter().try_for_each(|finding| write_finding(out, finding))?;
     }
-    Ok(Status::Answered)
+    Ok(Exit::Answered)
 }
 
 /// A revision, or the commit that landed `#12` or GitLab's `!12`.

@@ -10,7 +10,7 @@ use super::scope::{MethodArgs, Target};
 use crate::audit::{Audit, CommitRow, Window};
 use crate::config::{FILE_NAME, Percent};
 use crate::coverage::{Area, Coverage};
-use crate::gate::{self, Finding};
+use crate::gate::{self, GateFinding};
 use crate::guard::{self, Review};
 use crate::history::{Commit, Id, Revisions};
 use crate::trace::{self, Matrix};
@@ -93,7 +93,7 @@ impl Target {
         &self,
         reports: &CoverageArg,
         min_changed: Option<Percent>,
-    ) -> Result<Vec<Finding>> {
+    ) -> Result<Vec<GateFinding>> {
         let (floors, Revisions { base, tip }) = (&self.settings.coverage, self.revisions);
         if reports.coverage.is_empty() {
             return Ok(Vec::from_iter(
@@ -102,7 +102,7 @@ impl Target {
         }
         let Some(base) = base else { return Ok(self.floors(reports)?.iter().map(gate::of_floor).collect()) };
         let coverage = self.coverage(reports)?;
-        let mut findings: Vec<Finding> = coverage.areas(floors)?.iter().map(gate::of_floor).collect();
+        let mut findings: Vec<GateFinding> = coverage.areas(floors)?.iter().map(gate::of_floor).collect();
         // The request's own settings bind nothing yet, so faults in them are not this gate's to report.
         let mut proposed = common::committed_settings(&self.repo, tip).unwrap_or_default().coverage;
         proposed.retain(|new| floors.iter().all(|old| old.paths.patterns != new.paths.patterns));

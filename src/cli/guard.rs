@@ -4,11 +4,11 @@ use std::io::Write;
 
 use anyhow::Result;
 
-use super::Status;
+use super::Exit;
 use super::common::{self, Format, FormatArg, RepoArg};
 use crate::config::Settings;
 use crate::guard::{self, Review};
-use crate::history::{Repo, Work};
+use crate::history::{Repo, WorkState};
 use crate::mine::Request;
 use crate::render::{findings, text};
 
@@ -41,23 +41,23 @@ pub struct Args {
 /// Fewer commits than this take less time to read than to remember.
 const WORTH_CACHING: usize = 20;
 
-pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
+pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
     let repo = args.repo.open()?;
     let (review, scope) = match &args.range {
         Some(range) => review_range(repo, range, !args.no_cache)?,
-        None if args.staged => (review_work(&repo, Work::Staged)?, "staged work".to_owned()),
-        None => (review_work(&repo, Work::Uncommitted)?, "uncommitted work".to_owned()),
+        None if args.staged => (review_work(&repo, WorkState::Staged)?, "staged work".to_owned()),
+        None => (review_work(&repo, WorkState::Uncommitted)?, "uncommitted work".to_owned()),
     };
     match args.output.format {
         Format::Table => findings::write_review(out, &review, &scope)?,
         Format::Markdown => findings::write_markdown(out, &review, &scope)?,
         format => format.write(out, &review, || findings::sheet(review.all()))?,
     }
-    Ok(if review.open().next().is_some() { Status::GateFailed } else { Status::Answered })
+    Ok(if review.open().next().is_some() { Exit::Failed } else { Exit::Answered })
 }
 
-/// Under the settings of `HEAD`, so that the work cannot loosen its own gate.
-pub fn review_work(repo: &Repo, work: Work) -> Result<Review> {
+/// Under the settings of `HEAD`, so that the work cannot loosen the rules that it is held to.
+pub fn review_work(repo: &Repo, work: WorkState) -> Result<Review> {
     let settings =
         repo.head()?.map_or_else(|| Settings::parse(b""), |head| common::committed_settings(repo, head))?;
     guard::review_work(repo, &settings, work)

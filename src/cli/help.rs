@@ -9,7 +9,7 @@ use crate::render::text;
 const GROUPS: [(&str, &[&str]); 4] = [
     ("Commands that read history", &["audit", "explain", "pairs", "query", "correct"]),
     ("Commands that report", &["report", "trend", "compare", "badge"]),
-    ("Commands that gate a change", &["check", "guard", "verify", "proofs", "trace"]),
+    ("Commands that check a change", &["check", "guard", "verify", "proofs", "trace"]),
     ("Commands for hooks and agents", &["init", "doctor", "hook", "bypasses"]),
 ];
 

@@ -9,7 +9,7 @@ use clap::Subcommand;
 
 use super::common::{self, RepoArg};
 use crate::history::Repo;
-use crate::hook::{self, Agent, Decision, Payload, Reply, Speaker, Step, Workspace, commit};
+use crate::hook::{self, Agent, Decision, DeclaredStep, Payload, Reply, Speaker, Workspace, commit};
 use crate::render::text;
 
 /// Every agent shows this status as a fault of the hook, and lets the action through.
@@ -107,13 +107,13 @@ fn reply(args: &Args) -> Result<Reply> {
             within(&here()?, |it| commit_msg(it, file))
         }
         Caller::Git { .. } => within(&here()?, |it| commit::objection(it, "").map(refusal)),
-        Caller::Refactor { reason } => declare(&here()?, Step::Refactor, reason),
-        Caller::Mend { reason } => declare(&here()?, Step::Mend, reason),
-        Caller::Pause { reason } => declare(&here()?, Step::Pause, reason),
+        Caller::Refactor { reason } => declare(&here()?, DeclaredStep::Refactor, reason),
+        Caller::Mend { reason } => declare(&here()?, DeclaredStep::Mend, reason),
+        Caller::Pause { reason } => declare(&here()?, DeclaredStep::Pause, reason),
     }
 }
 
-fn declare(repo: &Repo, step: Step, reason: &str) -> Result<Reply> {
+fn declare(repo: &Repo, step: DeclaredStep, reason: &str) -> Result<Reply> {
     let elsewhere = || format!("not recorded (in a sandbox, run `echo \"{} REASON\"` instead)", step.mark());
     Ok(match within(repo, |workspace| workspace.declare(step, reason).with_context(elsewhere))? {
         None => Reply { stderr: "Recorded.".into(), ..Reply::default() },

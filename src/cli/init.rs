@@ -4,11 +4,11 @@ use std::io::Write;
 
 use anyhow::Result;
 
-use super::Status;
+use super::Exit;
 use super::common::RepoArg;
 use super::hook::within;
 use crate::hook::{Agent, Workspace};
-use crate::install::{self, Change, Setup, Survey};
+use crate::install::{self, FileUpdate, Setup, Survey};
 use crate::render::text::{count, plain};
 
 const SHOWN: usize = 3;
@@ -48,9 +48,9 @@ pub struct Args {
     repo: RepoArg,
 }
 
-pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
+pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
     within(&args.repo.open()?, |workspace| set_up(args, workspace, out))?;
-    Ok(Status::Answered)
+    Ok(Exit::Answered)
 }
 
 fn set_up(args: &Args, workspace: &Workspace, out: &mut dyn Write) -> Result<()> {
@@ -74,7 +74,7 @@ fn set_up(args: &Args, workspace: &Workspace, out: &mut dyn Write) -> Result<()>
         changes.insert(0, setup.settings(&survey.starter_settings())?);
     }
     if !args.dry_run {
-        changes.iter().try_for_each(Change::apply)?;
+        changes.iter().try_for_each(FileUpdate::apply)?;
     }
     if !args.undo {
         write_survey(&survey, out)?;
@@ -118,7 +118,7 @@ fn write_survey(survey: &Survey, out: &mut dyn Write) -> Result<()> {
 }
 
 fn write_changes(
-    changes: &[Change],
+    changes: &[FileUpdate],
     workspace: &Workspace,
     dry_run: bool,
     out: &mut dyn Write,
@@ -154,7 +154,7 @@ fn next_steps(setup: &Setup) -> Vec<&'static str> {
             install::doctor::COMMENTS,
         ),
         (setup.git && setup.uses_lefthook(), "Run `lefthook install`, so that git starts the new command."),
-        (has_hooks, "Run `testfirst doctor` to see the gate block."),
+        (has_hooks, "Run `testfirst doctor` to see the hooks block an edit."),
     ];
     steps.into_iter().filter(|(applies, _)| *applies).map(|(_, step)| step).collect()
 }

@@ -8,7 +8,7 @@ use anyhow::Result;
 use clap::CommandFactory;
 use clap_mangen::Man;
 
-use super::{Cli, Status};
+use super::{Cli, Exit};
 use crate::render::{destination, text};
 
 /// Print the man page, or write one for every command
@@ -23,7 +23,7 @@ pub struct Args {
     out: Option<PathBuf>,
 }
 
-pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
+pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
     let command = Cli::command().disable_help_subcommand(true);
     match &args.out {
         None => Man::new(command).render(out)?,
@@ -37,5 +37,5 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
             writeln!(out, "Wrote the man pages to {}", text::plain(&folder.display().to_string()))?;
         }
     }
-    Ok(Status::Answered)
+    Ok(Exit::Answered)
 }

@@ -70,12 +70,12 @@ enum Command {
 
 /// How a command that gave an answer ends. An error is status 2.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Status {
+pub enum Exit {
     Answered = 0,
-    GateFailed = 1,
+    Failed = 1,
 }
 
-fn run(command: Command, out: &mut dyn Write) -> Result<Status> {
+fn run(command: Command, out: &mut dyn Write) -> Result<Exit> {
     match command {
         Command::Audit(args) => audit::run(&args, out),
         Command::Report(args) => report::run(&args, out),

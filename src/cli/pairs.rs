@@ -4,11 +4,11 @@ use std::io::Write;
 
 use anyhow::Result;
 
-use super::Status;
+use super::Exit;
 use super::common::{Format, FormatArg, RepoArg};
 use super::scope::Target;
 use crate::code::Classifier;
-use crate::render::pairs::Listing;
+use crate::render::pairs::PairListing;
 use crate::{link, mine};
 
 const EXAMPLES: &str = "Examples:
@@ -30,7 +30,7 @@ pub struct Args {
     paths_only: bool,
 }
 
-pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
+pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
     let target = Target::new(args.repo.open()?, args.revision.as_deref())?;
     let files = mine::listing(
         &target.repo,
@@ -38,10 +38,10 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
         target.revisions.tip,
         args.paths_only,
     )?;
-    let listing = Listing::new(&files, &link::pair_files(&files, &target.settings));
+    let listing = PairListing::new(&files, &link::pair_files(&files, &target.settings));
     match args.output.format {
         Format::Table => listing.write_table(out)?,
         format => format.write(out, &listing, || listing.sheet())?,
     }
-    Ok(Status::Answered)
+    Ok(Exit::Answered)
 }

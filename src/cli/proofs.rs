@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::Status;
+use super::Exit;
 use super::common::RepoArg;
 use crate::render::text::{count, plain};
 use crate::replay;
@@ -43,7 +43,7 @@ enum Action {
     },
 }
 
-pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
+pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
     match &args.action {
         Action::Save { file, repo } => {
             let held = count(replay::save(&repo.open()?, file)?, "result");
@@ -53,5 +53,5 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
             writeln!(out, "Loaded {}.", count(replay::load(&repo.open()?, files)?, "new result"))?
         }
     }
-    Ok(Status::Answered)
+    Ok(Exit::Answered)
 }

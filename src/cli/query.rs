@@ -4,7 +4,7 @@ use std::io::Write;
 
 use anyhow::{Result, anyhow};
 
-use super::Status;
+use super::Exit;
 use super::common::{Format, FormatArg, write_json};
 use super::fleet::{FleetArgs, VerdictArgs};
 use super::scope::{MethodArgs, Target, WindowArgs};
@@ -56,7 +56,7 @@ pub struct Args {
     window: WindowArgs,
 }
 
-pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
+pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
     let format = args.output.format;
     let Some(typed) = &args.sql else {
         return write(if args.list { list(&args.fleet.settings()?) } else { columns()? }, format, out);
@@ -121,10 +121,10 @@ fn columns() -> Result<Sheet> {
     Ok(sheet)
 }
 
-fn write(sheet: Sheet, format: Format, out: &mut dyn Write) -> Result<Status> {
+fn write(sheet: Sheet, format: Format, out: &mut dyn Write) -> Result<Exit> {
     match format {
         Format::Json => write_json(out, &sheet.objects().collect::<Vec<_>>())?,
         _ => format.write(out, &(), || sheet)?,
     }
-    Ok(Status::Answered)
+    Ok(Exit::Answered)
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::Status;
+use super::Exit;
 use super::fleet::{Fleet, FleetArgs, RateArg};
 use super::gates::CoverageArg;
 use super::scope::{Target, WindowArgs};
@@ -44,7 +44,7 @@ pub struct Args {
     window: WindowArgs,
 }
 
-pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
+pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
     let mut fleet = args.fleet.open()?.for_groups(args.group)?;
     fleet.traces_rework = true;
     let window = fleet.window(&args.window)?;
@@ -78,7 +78,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
     destination::write_report(&folder, &written.files)?;
     writeln!(out, "{}", written.sentence)?;
     writeln!(out, "Wrote {}", text::plain(&folder.join("index.html").display().to_string()))?;
-    Ok(Status::Answered)
+    Ok(Exit::Answered)
 }
 
 /// The window with the months before it, or with as much of them as a shallow clone holds.

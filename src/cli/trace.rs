@@ -4,9 +4,9 @@ use std::io::Write;
 
 use anyhow::{Error, Result, ensure};
 
-use super::Status;
+use super::Exit;
 use super::common::{self, Format, FormatArg, RepoArg};
-use crate::config::{Globs, Pattern, Trace};
+use crate::config::{Globs, Trace, UserPattern};
 use crate::render::text;
 use crate::render::trace::{matrix_conclusion, matrix_rows, matrix_sheet};
 use crate::trace;
@@ -36,7 +36,7 @@ pub struct Args {
     output: FormatArg,
 }
 
-pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
+pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
     let repo = args.repo.open()?;
     ensure!(
         !args.revision.iter().any(|revision| revision.contains("..")),
@@ -68,7 +68,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
         }
         format => format.write(out, &matrix, || matrix_rows(&matrix))?,
     }
-    Ok(if matrix.gaps().next().is_some() { Status::GateFailed } else { Status::Answered })
+    Ok(if matrix.gaps().next().is_some() { Exit::Failed } else { Exit::Answered })
 }
 
 impl Args {
@@ -76,7 +76,7 @@ impl Args {
         let documents = (!self.requirements.is_empty()).then(|| Globs::new(self.requirements.clone()));
         Ok(Trace {
             requirements: documents.transpose()?.or(configured.requirements),
-            pattern: self.pattern.clone().map(Pattern::try_from).transpose()?.or(configured.pattern),
+            pattern: self.pattern.clone().map(UserPattern::try_from).transpose()?.or(configured.pattern),
         })
     }
 }

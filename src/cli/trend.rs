@@ -5,7 +5,7 @@ use std::io::Write;
 use anyhow::Result;
 use serde_json::json;
 
-use super::Status;
+use super::Exit;
 use super::common::FormatArg;
 use super::fleet::{FleetArgs, RateArg};
 use super::scope::WindowArgs;
@@ -37,7 +37,7 @@ pub struct Args {
     window: WindowArgs,
 }
 
-pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
+pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
     let fleet = args.fleet.open()?.for_groups(args.group)?;
     let mut window = fleet.window(&args.window)?;
     if fleet.is_default(&args.window) {
@@ -60,7 +60,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
             None => trend::periods(&trend),
         };
         format.write_prose(out, &above, &sheet, &below)?;
-        return Ok(Status::Answered);
+        return Ok(Exit::Answered);
     }
     let mut answer = json!({
         "schema": SCHEMA,
@@ -83,5 +83,5 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
         }
         None => rates::counts_sheet(["period"], trend.periods.iter().map(|it| ([&*it.period], it.summary))),
     })?;
-    Ok(Status::Answered)
+    Ok(Exit::Answered)
 }

@@ -6,12 +6,12 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use super::Status;
+use super::Exit;
 use super::common::{self, Format, FormatArg, RepoArg};
 use super::scope::{MethodArgs, Target};
 use crate::audit::Window;
 use crate::render::{replays, text};
-use crate::replay::{self, Budget, Options, Replay, Work};
+use crate::replay::{self, Replay, ReplayOptions, TimeLeft, Work};
 use crate::runner;
 
 /// Replay each commit's tests on the code before and after it, to prove that they could fail
@@ -51,7 +51,7 @@ pub struct Args {
     output: FormatArg,
 }
 
-pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
+pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
     let repo = args.repo.open()?;
     // One commit is the range from its first parent, so that a merge stands for its branch.
     let typed = repo.revisions(Some(&args.range))?;
@@ -79,12 +79,12 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
         let name = if work.is_request { "the whole range".into() } else { work.commits[0].id.short() };
         eprintln!("[{}/{}] {name}: {}", position + 1, works.len(), text::plain(doing));
     };
-    let options = Options {
+    let options = ReplayOptions {
         settings,
         command,
         timeout: runner::timeout(args.timeout.or(settings.run.timeout)),
         reuse: !args.no_cache,
-        budget: args.each.then(|| Budget::new(Duration::from_secs(args.budget.into()))),
+        budget: args.each.then(|| TimeLeft::new(Duration::from_secs(args.budget.into()))),
     };
     let done = replay::run(repo, &options, &works, args.jobs.get(), &announce)?;
 
@@ -100,5 +100,5 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Status> {
         }
         writeln!(out, "\n{}", replays::summary(&done))?;
     }
-    Ok(if done.commits.iter().any(Replay::fails_gate) { Status::GateFailed } else { Status::Answered })
+    Ok(if done.commits.iter().any(Replay::is_failure) { Exit::Failed } else { Exit::Answered })
 }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::lex::{hash, mix};
 use super::{Bag, words};
 use crate::config::{LAYOUT, Language};
+use crate::file::split_path;
 
 /// Files that take their folder's name.
 const ANONYMOUS: [&str; 8] = ["index", "mod", "lib", "__init__", "tests", "test", "package", ""];
@@ -57,7 +58,7 @@ pub fn module_name(path: &str, language: &Language) -> u32 {
 
 impl FileName {
     pub fn new(path: &str, language: Option<&Language>, is_test: bool) -> Self {
-        let (folder, file) = path.rsplit_once('/').unwrap_or(("", path));
+        let (folder, file) = split_path(path);
         let holds_tests = |name: &str| {
             LAYOUT.test_folders.matches(name)
                 || LAYOUT.doubtful_test_folders.matches(name)

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Bag, words};
 use crate::config::{LAYOUT, VOCABULARY};
+use crate::file::file_name;
 use crate::model;
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
@@ -67,7 +68,7 @@ impl Intent {
     /// This intent, with what the paths of the commit's other files say.
     pub fn with_files<'a>(mut self, paths: impl Iterator<Item = &'a str>) -> Self {
         for path in paths {
-            let (name, lowered) = (path.rsplit('/').next().unwrap_or(path), path.to_ascii_lowercase());
+            let (name, lowered) = (file_name(path), path.to_ascii_lowercase());
             self.edits_changelog |= LAYOUT.changelogs.iter().any(|mark| lowered.contains(mark));
             self.edits_dependencies |= LAYOUT.manifests.matches(name);
             self.edits_pages |= LAYOUT.pages.matches(name) && !lowered.starts_with("doc");

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::lex::{Class, Dialect, Kind, Line, Lines, Reader, Token, names, rows};
+use super::lex::{Class, Dialect, Line, Lines, Reader, Token, TokenKind, names, rows};
 use super::{Bag, words};
 use crate::history::Bytes;
 
@@ -53,7 +53,7 @@ impl Outline {
             } else {
                 let defined = line.defines.map(|(_, name)| name);
                 let used =
-                    read.tokens(line).iter().filter(|it| it.kind == Kind::Name && Some(**it) != defined);
+                    read.tokens(line).iter().filter(|it| it.kind == TokenKind::Name && Some(**it) != defined);
                 loose.extend(used.map(key));
                 defined.iter().for_each(|name| _ = outline.definitions.entry(key(name)).or_default());
             }
@@ -64,9 +64,10 @@ impl Outline {
     fn add_import(&mut self, dialect: &Dialect, line: &Line, tokens: &[Token], text: &[u8]) {
         let of_kind =
             |kind| tokens.iter().filter(move |token| token.kind == kind).map(|token| token.text(text));
-        let parts =
-            of_kind(Kind::Name).chain(of_kind(Kind::Text).flat_map(words::names)).map(words::name_key);
-        let is_bare_path = of_kind(Kind::Name).count() <= 1 && of_kind(Kind::Text).next().is_some();
+        let parts = of_kind(TokenKind::Name)
+            .chain(of_kind(TokenKind::Text).flat_map(words::names))
+            .map(words::name_key);
+        let is_bare_path = of_kind(TokenKind::Name).count() <= 1 && of_kind(TokenKind::Text).next().is_some();
         let has_star = tokens.iter().any(|token| token.is("*"));
         // Go lists whole imports in one pair of brackets.
         match self

@@ -10,6 +10,7 @@ use super::folders::{Folders, Zone};
 use super::header;
 use super::lex::{Dialect, begins, is_case};
 use crate::config::{LAYOUT, Language, Settings};
+use crate::file::split_path;
 use crate::history::Linguist;
 
 #[derive(Clone, Copy, Debug, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize)]
@@ -52,13 +53,13 @@ pub struct Place<'a> {
     pub is_test_data: bool,
     /// Where in its path the folder ends whose name alone makes it tooling.
     pub tooling_folder: Option<usize>,
-    check: Check,
+    check: RoleCheck,
     /// Whether its header may mark it as generated or vendored.
     heeds_marks: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Check {
+enum RoleCheck {
     None,
     /// The opening comment may mark it as generated or vendored.
     Header,
@@ -71,16 +72,16 @@ enum Check {
 impl Place<'_> {
     /// Whether the contents can change the role.
     pub fn needs_contents(&self) -> bool {
-        self.check != Check::None
+        self.check != RoleCheck::None
     }
 
     /// Whether it is a source for no better reason than that nothing in its path says otherwise.
     pub fn is_by_path(&self) -> bool {
-        self.check == Check::Header
+        self.check == RoleCheck::Header
     }
 
     pub fn is_story(&self) -> bool {
-        self.check == Check::Assertion
+        self.check == RoleCheck::Assertion
     }
 
     /// Whether the audit may have to read it: as a source, a test, or something that tests use.
@@ -100,16 +101,16 @@ impl Place<'_> {
     pub fn role(&self, text: &[u8]) -> Role {
         let Some(language) = self.language.filter(|_| self.needs_contents()) else { return self.likely };
         self.marked_role(text).unwrap_or_else(|| match self.check {
-            Check::Declaration(_) if declares_tests(language, text) => Role::Test,
-            Check::Declaration(Role::Support)
+            RoleCheck::Declaration(_) if declares_tests(language, text) => Role::Test,
+            RoleCheck::Declaration(Role::Support)
                 if text.lines().any(|line| begins(line.trim_ascii(), &language.benchmarks)) =>
             {
                 Role::Other
             }
-            Check::Declaration(otherwise) => otherwise,
-            Check::Assertion if text.contains_str("expect(") => Role::Test,
-            Check::Assertion => Role::Other,
-            Check::None | Check::Header => self.likely,
+            RoleCheck::Declaration(otherwise) => otherwise,
+            RoleCheck::Assertion if text.contains_str("expect(") => Role::Test,
+            RoleCheck::Assertion => Role::Other,
+            RoleCheck::None | RoleCheck::Header => self.likely,
         })
     }
 }
@@ -161,13 +162,13 @@ impl<'a> Classifier<'a> {
             likely,
             is_test_data: false,
             tooling_folder: None,
-            check: Check::None,
+            check: RoleCheck::None,
             heeds_marks,
         };
         if let Some(role) = self.configured_role(path) {
             return fixed(role);
         }
-        let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+        let (folder, name) = split_path(path);
         let folders = Folders::read(folder, language);
         if linguist.vendored.unwrap_or(folders.vendored || name.ends_with(".min.js")) {
             return fixed(Role::Vendored);
@@ -190,9 +191,9 @@ impl<'a> Classifier<'a> {
         let Some(language) = language else { return fixed(Role::Other) };
         let (likely, check) = code_role(language, &folders, stem);
         let overruled =
-            check == Check::Header && (linguist.generated.is_some() || linguist.vendored.is_some());
+            check == RoleCheck::Header && (linguist.generated.is_some() || linguist.vendored.is_some());
         let tooling_folder = folders.tooling_end.filter(|_| !language.tool_names.matches(stem));
-        Place { check: if overruled { Check::None } else { check }, tooling_folder, ..fixed(likely) }
+        Place { check: if overruled { RoleCheck::None } else { check }, tooling_folder, ..fixed(likely) }
     }
 
     fn configured_role(&self, path: &str) -> Option<Role> {
@@ -216,29 +217,29 @@ impl<'a> Classifier<'a> {
     }
 }
 
-fn code_role(language: &Language, folders: &Folders, stem: &str) -> (Role, Check) {
+fn code_role(language: &Language, folders: &Folders, stem: &str) -> (Role, RoleCheck) {
     let named = language.test_names.matches(stem);
     let as_named = |otherwise| if named { Role::Test } else { otherwise };
     let is_tool = language.tool_names.matches(stem) && (!folders.in_source_root || stem.contains('.'));
     match folders.zone {
-        _ if language.story_names.matches(stem) => (Role::Other, Check::Assertion),
-        Zone::Unshipped => (Role::Other, Check::Header),
-        Zone::Tests | Zone::Fixtures => (as_named(Role::Support), Check::Declaration(Role::Support)),
-        Zone::TestHelpers => (Role::Support, Check::None),
-        Zone::Shipped => (Role::Source, Check::Header),
+        _ if language.story_names.matches(stem) => (Role::Other, RoleCheck::Assertion),
+        Zone::Unshipped => (Role::Other, RoleCheck::Header),
+        Zone::Tests | Zone::Fixtures => (as_named(Role::Support), RoleCheck::Declaration(Role::Support)),
+        Zone::TestHelpers => (Role::Support, RoleCheck::None),
+        Zone::Shipped => (Role::Source, RoleCheck::Header),
         _ if language.reserved_names.matches(stem) => {
-            (as_named(Role::Support), Check::Declaration(Role::Support))
+            (as_named(Role::Support), RoleCheck::Declaration(Role::Support))
         }
-        _ if is_tool => (Role::Other, Check::None),
-        Zone::MaybeTests => (as_named(Role::Source), Check::Declaration(Role::Source)),
+        _ if is_tool => (Role::Other, RoleCheck::None),
+        Zone::MaybeTests => (as_named(Role::Source), RoleCheck::Declaration(Role::Source)),
         // A file with inline tests is still a source, so there only a `tests` name counts.
         Zone::Plain
             if named
                 && (stem != "test" || !language.inline_tests.iter().any(|mark| mark.starts_with('#'))) =>
         {
-            (Role::Test, Check::Declaration(Role::Source))
+            (Role::Test, RoleCheck::Declaration(Role::Source))
         }
-        Zone::Plain => (Role::Source, Check::Header),
+        Zone::Plain => (Role::Source, RoleCheck::Header),
     }
 }
 

@@ -61,18 +61,18 @@ pub fn find(path: &str, source: &str) -> Option<Vec<Routine>> {
     let mut parser = Parser::new();
     parser.set_language(&language).ok().filter(|()| source.len() <= syntax::MAX_BYTES)?;
     let tree = parser.parse(source, None)?;
-    let mut reader = Reader { source, owners: Vec::new(), found: Vec::new() };
+    let mut reader = RoutineReader { source, owners: Vec::new(), found: Vec::new() };
     reader.visit(tree.root_node(), 0);
     Some(reader.found)
 }
 
-struct Reader<'s> {
+struct RoutineReader<'s> {
     source: &'s str,
     owners: Vec<&'s str>,
     found: Vec<Routine>,
 }
 
-impl<'s> Reader<'s> {
+impl<'s> RoutineReader<'s> {
     fn visit(&mut self, node: Node, depth: usize) {
         if let Some(routine) =
             self.function(node).or_else(|| self.clause(node)).or_else(|| self.binding(node))

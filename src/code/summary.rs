@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::lex::{Class, Defines, Dialect, Kind, Line, Lines, Reader, Token};
+use super::lex::{Class, Defines, Dialect, Line, Lines, Reader, Token, TokenKind};
 use super::{Bag, imported_names, words};
 
 /// How often each name or word occurs.
@@ -48,7 +48,7 @@ impl FileSummary {
             }
             let tokens = all.tokens(line);
             logic_lines += usize::from(line.class == Class::Code && tokens.len() > 1 && !tokens[0].is("#"));
-            summary.branches += tokens.iter().filter(|token| token.kind == Kind::Branch).count();
+            summary.branches += tokens.iter().filter(|token| token.kind == TokenKind::Branch).count();
             summary.cases += usize::from(line.is_case);
             let definition =
                 line.defines.filter(|(kind, name)| *kind != Defines::Value || name.text(text).len() > 5);
@@ -73,9 +73,9 @@ impl FileSummary {
 /// A key or an option in a string is a name; a word of a sentence is not.
 fn names_in(token: &Token, line: &Line, text: &[u8]) -> impl Iterator<Item = u32> {
     let text = token.text(text);
-    let is_title = line.is_case && token.kind == Kind::Text;
+    let is_title = line.is_case && token.kind == TokenKind::Text;
     let holds_names =
-        token.kind == Kind::Name || is_title || (token.kind == Kind::Text && !text.contains(&b' '));
+        token.kind == TokenKind::Name || is_title || (token.kind == TokenKind::Text && !text.contains(&b' '));
     words::names(if holds_names { text } else { b"" })
         .filter(move |name| name.len() > 2 && (!is_title || words::parts(name).nth(1).is_some()))
         .map(words::name_key)
@@ -83,7 +83,7 @@ fn names_in(token: &Token, line: &Line, text: &[u8]) -> impl Iterator<Item = u32
 
 fn title_words(line: &Line, tokens: &[Token], text: &[u8]) -> Bag {
     let function = line.defined_function();
-    let quoted = tokens.iter().filter(|token| line.is_case && token.kind == Kind::Text);
+    let quoted = tokens.iter().filter(|token| line.is_case && token.kind == TokenKind::Text);
     quoted.chain(&function).flat_map(|token| words::telling(token.text(text))).collect()
 }
 

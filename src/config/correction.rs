@@ -16,7 +16,7 @@ const SHORTEST_ID: usize = 7;
 pub struct Correction {
     pub commit: CommitName,
     pub verdict: Corrected,
-    pub reason: Reason,
+    pub reason: CorrectionReason,
 }
 
 /// A commit's id or the start of one, in lower case. A branch's name would move on to other work.
@@ -32,7 +32,7 @@ pub struct Corrected(pub Verdict);
 /// One line, and not an empty one.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "String")]
-pub struct Reason(pub String);
+pub struct CorrectionReason(pub String);
 
 impl TryFrom<String> for CommitName {
     type Error = String;
@@ -63,7 +63,7 @@ impl TryFrom<String> for Corrected {
     }
 }
 
-impl FromStr for Reason {
+impl FromStr for CorrectionReason {
     type Err = &'static str;
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let words: Vec<&str> = text.split_whitespace().collect();
@@ -73,7 +73,7 @@ impl FromStr for Reason {
     }
 }
 
-impl TryFrom<String> for Reason {
+impl TryFrom<String> for CorrectionReason {
     type Error = &'static str;
     fn try_from(text: String) -> Result<Self, Self::Error> {
         text.parse()

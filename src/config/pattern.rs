@@ -99,9 +99,9 @@ impl NamePatterns {
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "String")]
-pub struct Pattern(pub Regex);
+pub struct UserPattern(pub Regex);
 
-impl TryFrom<String> for Pattern {
+impl TryFrom<String> for UserPattern {
     type Error = String;
     fn try_from(text: String) -> Result<Self, String> {
         Regex::new(within_limit(&text)?)

@@ -6,29 +6,29 @@ use chrono_tz::Tz;
 use serde::Deserialize;
 
 use super::pattern::pair_patterns;
-use super::{Globs, Language, PRESETS, PairPattern, Pattern, Policy};
+use super::{Globs, Language, PRESETS, PairPattern, Policy, UserPattern};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     pub policy: Policy,
     /// What a ticket id looks like in a commit message.
-    pub ticket: Option<Pattern>,
+    pub ticket: Option<UserPattern>,
     /// What the message of a bug fix looks like.
-    pub fix: Option<Pattern>,
+    pub fix: Option<UserPattern>,
     /// What the team aims for, in the rate that its policy leads with.
     #[serde(deserialize_with = "super::check::optional_minimum")]
     pub target: Option<super::Percent>,
     pub agents: super::DeclaredAgents,
     pub queries: BTreeMap<String, super::NamedQuery>,
-    pub timezone: Zone,
+    pub timezone: Timezone,
     pub ignore: Globs,
     pub disable: Vec<PresetName>,
     pub roles: RoleGlobs,
     pub areas: BTreeMap<String, Globs>,
     pub pair: Vec<PairRule>,
     pub language: BTreeMap<String, Language>,
-    pub run: Run,
+    pub run: RunSettings,
     pub check: super::check::Check,
     pub trace: Option<super::Trace>,
     pub coverage: Vec<super::Floor>,
@@ -41,9 +41,9 @@ pub struct Settings {
 /// The time zone in which days and months begin.
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[serde(try_from = "String")]
-pub struct Zone(pub Tz);
+pub struct Timezone(pub Tz);
 
-impl TryFrom<String> for Zone {
+impl TryFrom<String> for Timezone {
     type Error = String;
     fn try_from(text: String) -> Result<Self, String> {
         Tz::from_str_insensitive(text.trim()).map(Self).map_err(|_| {
@@ -99,7 +99,7 @@ impl PairRule {
 /// Commands that only `verify` and `hook` run.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Run {
+pub struct RunSettings {
     /// Runs the test files named by `{files}`.
     pub command: Option<String>,
     pub suite: Option<String>,

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::entry::Lines;
+use super::entry::CoveredLines;
 use crate::config::{FILE_NAME, Floor};
 
 #[derive(Debug)]
@@ -38,7 +38,7 @@ pub(super) fn against(part: usize, whole: usize, min: f64) -> String {
 impl Area {
     pub(super) fn of<'a>(
         floor: &Floor,
-        reported: impl Iterator<Item = (&'a str, &'a Lines)> + Clone,
+        reported: impl Iterator<Item = (&'a str, &'a CoveredLines)> + Clone,
         unreported: &[String],
     ) -> Result<Self> {
         let name = floor.name.clone().unwrap_or_else(|| floor.paths.patterns.join(", "));
@@ -46,7 +46,7 @@ impl Area {
             .clone()
             .filter(|(path, lines)| floor.paths.matches(path) && !lines.0.is_empty())
             .collect();
-        let missed = |lines: &Lines| lines.0.values().filter(|line| !line.was_run).count();
+        let missed = |lines: &CoveredLines| lines.0.values().filter(|line| !line.was_run).count();
         let Some((least_covered, _)) = files.iter().max_by_key(|(_, lines)| missed(lines)) else {
             let example = reported.map(|(path, _)| path).next().unwrap_or_default();
             bail!(

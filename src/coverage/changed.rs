@@ -7,7 +7,7 @@ use anyhow::Result;
 use rustc_hash::FxHashSet;
 
 use super::area::{against, percent_text, shortfall};
-use super::entry::Lines;
+use super::entry::CoveredLines;
 use crate::code::{Classifier, Role, routines, syntax};
 use crate::history::{FileDiff, Id, Repo, changed_lines};
 
@@ -15,7 +15,7 @@ use crate::history::{FileDiff, Id, Repo, changed_lines};
 const MOST_ORIGINS: usize = 50;
 
 #[derive(Debug, Default)]
-pub struct Changed {
+pub struct ChangeCoverage {
     /// Changed lines that can be run.
     pub lines: usize,
     /// Only those with a line that was not run, or a branch that was not taken.
@@ -31,13 +31,13 @@ pub struct ChangedFile {
     pub is_reported: bool,
 }
 
-impl Changed {
+impl ChangeCoverage {
     /// Between two trees, of which the reports describe the newer.
     pub(super) fn of(
         repo: &Repo,
         classifier: &Classifier,
         [old, new]: [Id; 2],
-        reported: &BTreeMap<String, Lines>,
+        reported: &BTreeMap<String, CoveredLines>,
     ) -> Result<Self> {
         let mut files = repo.diff(Some(old), new)?;
         files.retain(|file| classifier.place(&file.path, file.linguist).likely == Role::Source);
@@ -66,7 +66,7 @@ impl Changed {
     }
 
     /// `changed` has each line's number and the offset of its end.
-    fn add(&mut self, path: &str, text: &str, changed: Vec<(u64, usize)>, reported: Option<&Lines>) {
+    fn add(&mut self, path: &str, text: &str, changed: Vec<(u64, usize)>, reported: Option<&CoveredLines>) {
         let mut file = ChangedFile {
             path: path.into(),
             not_run: Vec::new(),

@@ -4,25 +4,25 @@ use std::collections::BTreeMap;
 
 /// One file of a report.
 #[derive(Default)]
-pub struct Entry {
+pub struct CoveredFile {
     /// The paths that it may have had where the report was made.
     pub paths: Vec<String>,
-    pub lines: Lines,
+    pub lines: CoveredLines,
 }
 
 /// The instrumented lines, by number.
 #[derive(Default)]
-pub struct Lines(pub BTreeMap<u64, Line>);
+pub struct CoveredLines(pub BTreeMap<u64, CoveredLine>);
 
 #[derive(Clone, Copy, Default)]
-pub struct Line {
+pub struct CoveredLine {
     pub was_run: bool,
     pub branches: u32,
     /// A bit for each branch that was taken.
     pub taken: u128,
 }
 
-impl Line {
+impl CoveredLine {
     pub fn new(was_run: bool) -> Self {
         Self { was_run, ..Self::default() }
     }
@@ -40,9 +40,9 @@ impl Line {
     }
 }
 
-impl Lines {
+impl CoveredLines {
     /// A line counts as run, and a branch as taken, if any record says so.
-    pub fn note(&mut self, number: u64, line: Line) {
+    pub fn note(&mut self, number: u64, line: CoveredLine) {
         let known = self.0.entry(number).or_default();
         known.was_run |= line.was_run;
         known.taken |= line.taken;
@@ -50,7 +50,7 @@ impl Lines {
     }
 }
 
-impl Entry {
+impl CoveredFile {
     pub fn new(path: &str) -> Self {
         Self { paths: vec![path.to_owned()], ..Self::default() }
     }

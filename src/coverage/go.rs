@@ -5,12 +5,12 @@ use std::ops::RangeInclusive;
 
 use anyhow::{Context, Result};
 
-use super::entry::{Entry, Line};
+use super::entry::{CoveredFile, CoveredLine};
 
 const LONGEST_BLOCK: u64 = 100_000;
 
-pub fn read(text: &str) -> Result<Vec<Entry>> {
-    let mut entries: BTreeMap<&str, Entry> = BTreeMap::new();
+pub fn read(text: &str) -> Result<Vec<CoveredFile>> {
+    let mut entries: BTreeMap<&str, CoveredFile> = BTreeMap::new();
     // Profiles that were joined repeat their first line.
     let records =
         (1..).zip(text.lines().map(str::trim)).filter(|(_, it)| !it.is_empty() && !it.starts_with("mode:"));
@@ -18,8 +18,8 @@ pub fn read(text: &str) -> Result<Vec<Entry>> {
         let (path, lines, statements, count) = block(record).with_context(|| {
             format!("line {number} is not a block of a Go profile; make the report again")
         })?;
-        let entry = entries.entry(path).or_insert_with(|| Entry::new(path));
-        lines.filter(|_| statements > 0).for_each(|line| entry.lines.note(line, Line::new(count > 0)));
+        let entry = entries.entry(path).or_insert_with(|| CoveredFile::new(path));
+        lines.filter(|_| statements > 0).for_each(|line| entry.lines.note(line, CoveredLine::new(count > 0)));
     }
     Ok(entries.into_values().collect())
 }

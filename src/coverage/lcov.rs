@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, ensure};
 
-use super::entry::{Entry, Line};
+use super::entry::{CoveredFile, CoveredLine};
 
-pub fn read(text: &str) -> Result<Vec<Entry>> {
-    let (mut entries, mut is_open): (Vec<Entry>, bool) = (Vec::new(), false);
-    let mut branches: BTreeMap<u64, Line> = BTreeMap::new();
+pub fn read(text: &str) -> Result<Vec<CoveredFile>> {
+    let (mut entries, mut is_open): (Vec<CoveredFile>, bool) = (Vec::new(), false);
+    let mut branches: BTreeMap<u64, CoveredLine> = BTreeMap::new();
     for (number, record) in (1..).zip(text.lines()) {
         let (key, value) = record.split_once(':').unwrap_or((record, ""));
         let is = |wanted: &str| key.trim().eq_ignore_ascii_case(wanted);
@@ -16,14 +16,14 @@ pub fn read(text: &str) -> Result<Vec<Entry>> {
         let line = || fields().next()?.parse::<u64>().ok();
         let is_positive = |count: Option<&str>| Some(count?.parse::<f64>().ok()? > 0.0);
         if is("SF") {
-            entries.push(Entry::new(value.trim()));
+            entries.push(CoveredFile::new(value.trim()));
             is_open = true;
         } else if is("DA") {
             let found = entries.last_mut().filter(|_| is_open).zip(line().zip(is_positive(fields().nth(1))));
             let (entry, (line, was_run)) = found.with_context(|| {
                 format!("line {number} is not `DA:line,count` after an `SF:` line; make the report again")
             })?;
-            entry.lines.note(line, Line::new(was_run));
+            entry.lines.note(line, CoveredLine::new(was_run));
         } else if let Some(line) = is("BRDA").then(line).flatten() {
             let known = branches.entry(line).or_default();
             *known = known.with_branch(is_positive(fields().next_back()) == Some(true));

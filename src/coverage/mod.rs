@@ -14,8 +14,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 pub use area::Area;
-pub use changed::{Changed, ChangedFile};
-use entry::{Entry, Lines};
+pub use changed::{ChangeCoverage, ChangedFile};
+use entry::{CoveredFile, CoveredLines};
 
 use crate::code::{Classifier, Role};
 use crate::config::{Floor, Settings};
@@ -27,7 +27,7 @@ const MAX_REPORT_BYTES: u64 = 1 << 30;
 /// Several reports as one, by the repository's own paths.
 pub struct Coverage<'a> {
     classifier: Classifier<'a>,
-    reported: BTreeMap<String, Lines>,
+    reported: BTreeMap<String, CoveredLines>,
     /// Source files that no report mentions.
     unreported: Vec<String>,
 }
@@ -40,8 +40,8 @@ impl<'a> Coverage<'a> {
         files: &[FileChange],
         root: Option<&Path>,
     ) -> Result<Self> {
-        let index = paths::Index::new(files.iter().map(|file| file.path.as_str()));
-        let mut reported: BTreeMap<String, Lines> = BTreeMap::new();
+        let index = paths::FileIndex::new(files.iter().map(|file| file.path.as_str()));
+        let mut reported: BTreeMap<String, CoveredLines> = BTreeMap::new();
         for report in reports {
             let entries = read(report)
                 .with_context(|| format!("cannot use the coverage report {}", report.display()))?;
@@ -73,17 +73,22 @@ impl<'a> Coverage<'a> {
     }
 
     /// Of what `tip` adds to `base`. CI often tests a trial merge of the two, whose lines the reports then number.
-    pub fn of_change(&self, repo: &Repo, base: Id, tip: Id) -> Result<Changed> {
+    pub fn of_change(&self, repo: &Repo, base: Id, tip: Id) -> Result<ChangeCoverage> {
         let head = repo.head()?.map(|head| repo.commit(head)).transpose()?;
         let (old, new) = match head.filter(|head| head.parents.get(1) == Some(&tip)) {
             Some(merge) => (merge.parents[0], merge.id),
             None => (repo.merge_base(base, tip).unwrap_or(base), tip),
         };
-        Changed::of(repo, &self.classifier, [repo.commit(old)?.tree, repo.commit(new)?.tree], &self.reported)
+        ChangeCoverage::of(
+            repo,
+            &self.classifier,
+            [repo.commit(old)?.tree, repo.commit(new)?.tree],
+            &self.reported,
+        )
     }
 }
 
-fn read(report: &Path) -> Result<Vec<Entry>> {
+fn read(report: &Path) -> Result<Vec<CoveredFile>> {
     ensure!(
         fs::metadata(report)?.len() <= MAX_REPORT_BYTES,
         "it is over 1 GiB; make a report for each package, and repeat --coverage"

@@ -4,22 +4,22 @@ use anyhow::{Context, Result, ensure};
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
-use super::entry::{Entry, Line};
+use super::entry::{CoveredFile, CoveredLine};
 use super::paths::is_absolute;
 
 #[derive(Default)]
-struct Report {
+struct XmlReport {
     /// Cobertura's root folders.
     sources: Vec<String>,
     /// JaCoCo's folder.
     package: String,
-    entries: Vec<Entry>,
+    entries: Vec<CoveredFile>,
 }
 
-pub fn read(text: &str) -> Result<Vec<Entry>> {
+pub fn read(text: &str) -> Result<Vec<CoveredFile>> {
     let mut reader = Reader::from_str(text);
     reader.config_mut().expand_empty_elements = true;
-    let (mut report, mut depth) = (Report::default(), 0_usize);
+    let (mut report, mut depth) = (XmlReport::default(), 0_usize);
     loop {
         match reader.read_event().context("it is not well-formed XML; make the report again")? {
             Event::Start(tag) if tag.name().as_ref() == "source" => {
@@ -39,7 +39,7 @@ pub fn read(text: &str) -> Result<Vec<Entry>> {
     Ok(report.entries)
 }
 
-impl Report {
+impl XmlReport {
     /// A file may come as several classes, and a line again under its method.
     fn add(&mut self, tag: &BytesStart) -> Result<()> {
         let text = |name| attribute(tag, name);
@@ -50,15 +50,17 @@ impl Report {
                 let sources = self.sources.iter().filter(|_| !is_absolute(&file));
                 let paths: Vec<String> = sources.map(|source| format!("{source}/{file}")).collect();
                 self.entries.push(if paths.is_empty() {
-                    Entry::new(&file)
+                    CoveredFile::new(&file)
                 } else {
-                    Entry { paths, ..Entry::default() }
+                    CoveredFile { paths, ..CoveredFile::default() }
                 });
             }
             ("sourcefile", _) => self
                 .entries
-                .extend(text("name").map(|name| Entry::new(&format!("./{}/{name}", self.package)))),
-            ("file", _) => self.entries.extend(text("path").or(text("name")).map(|path| Entry::new(&path))),
+                .extend(text("name").map(|name| CoveredFile::new(&format!("./{}/{name}", self.package)))),
+            ("file", _) => {
+                self.entries.extend(text("path").or(text("name")).map(|path| CoveredFile::new(&path)))
+            }
             ("line", Some(entry)) if text("type").as_deref() != Some("method") => {
                 let (number, line) = line(tag).context(
                     "a <line> lacks its number or its count; have the tool write Cobertura, JaCoCo or Clover",
@@ -75,7 +77,7 @@ fn attribute(tag: &BytesStart, name: &str) -> Option<String> {
     Some(tag.try_get_attribute(name).ok()??.normalized_value(XmlVersion::Implicit1_0).ok()?.into())
 }
 
-fn line(tag: &BytesStart) -> Option<(u64, Line)> {
+fn line(tag: &BytesStart) -> Option<(u64, CoveredLine)> {
     let figure = |name| attribute(tag, name)?.parse::<f64>().ok().map(|figure| figure.ceil() as u32);
     let number = ["number", "nr", "num"].into_iter().find_map(figure)?;
     let count = ["hits", "ci", "count"].into_iter().find_map(figure);
@@ -93,5 +95,5 @@ fn line(tag: &BytesStart) -> Option<(u64, Line)> {
             }
             (count, None) => (count? > 0, conditions().unwrap_or_default()),
         };
-    Some((number.into(), Line::new(was_run).with_branches(taken, branches)))
+    Some((number.into(), CoveredLine::new(was_run).with_branches(taken, branches)))
 }

@@ -1,14 +1,14 @@
 //! Notices of what the gate left out on someone's word, and of the words that it did not take.
 
 use super::finding::{at, listed};
-use super::{Finding, Level};
+use super::{GateFinding, Level};
 use crate::audit::{Audit, Change, CommitRow, Feature, Verdict};
 use crate::code::Exemption;
 use crate::config::{FILE_NAME, Policy};
 use crate::mine::{Mark, MarkStanding};
 use crate::model::Alters;
 
-pub fn of_claims(audit: &Audit) -> Vec<Finding> {
+pub fn of_claims(audit: &Audit) -> Vec<GateFinding> {
     let features = audit.findings.features.iter();
     let of_features = features.flat_map(|feature| {
         [
@@ -19,17 +19,17 @@ pub fn of_claims(audit: &Audit) -> Vec<Finding> {
         ]
     });
     let of_bots = audit.findings.commits.iter().filter_map(of_bot);
-    let of_corrections = audit.unmatched_corrections.iter().map(|commit| Finding {
+    let of_corrections = audit.unmatched_corrections.iter().map(|commit| GateFinding {
         level: Level::Notice,
         rule: "unmatched-correction",
         message: format!("The correction for {commit} matches no feature."),
         remedy: Some(format!("Remove it from {FILE_NAME}, or name a commit of the work that it is about.")),
-        ..Finding::default()
+        ..GateFinding::default()
     });
     of_features.flatten().chain(of_bots).chain(of_corrections).collect()
 }
 
-pub fn of_marks(marks: &[Mark]) -> impl Iterator<Item = Finding> {
+pub fn of_marks(marks: &[Mark]) -> impl Iterator<Item = GateFinding> {
     marks.iter().map(|mark| {
         let ignored = |source: &str| {
             let remedy = format!(
@@ -48,23 +48,23 @@ pub fn of_marks(marks: &[Mark]) -> impl Iterator<Item = Finding> {
             }
             MarkStanding::TooLarge => left_out("it is too large to be written by hand".into()),
         };
-        Finding {
+        GateFinding {
             level: Level::Notice,
             rule,
             message,
             remedy,
             path: Some(mark.path.clone()),
-            ..Finding::default()
+            ..GateFinding::default()
         }
     })
 }
 
-fn notice(rule: &'static str, message: String, change: &Change) -> Finding {
-    Finding { level: Level::Notice, rule, message, ..at(change) }
+fn notice(rule: &'static str, message: String, change: &Change) -> GateFinding {
+    GateFinding { level: Level::Notice, rule, message, ..at(change) }
 }
 
 /// Under the test-first policy, a subject or a trailer can stand for an order that history does not show.
-pub(super) fn order_on_trust(feature: &Feature) -> Option<Finding> {
+pub(super) fn order_on_trust(feature: &Feature) -> Option<GateFinding> {
     let (rule, reason) = match (feature.verdict, feature.evidence) {
         _ if feature.policy != Policy::TestFirst || feature.bypassed => return None,
         (Verdict::Squashed, _) => {
@@ -79,7 +79,7 @@ pub(super) fn order_on_trust(feature: &Feature) -> Option<Finding> {
 }
 
 /// The diff alone did not settle that it needs no test, and its subject spoke for that.
-fn called_harmless(feature: &Feature) -> Option<Finding> {
+fn called_harmless(feature: &Feature) -> Option<GateFinding> {
     use Alters::{MarkedChore, SaysFaster, SaysRefactor, SaysTidy, SaysTools};
     let mut claims = [SaysRefactor, SaysTidy, SaysTools, SaysFaster, MarkedChore].into_iter();
     let is_claimed = claims.any(|claim| feature.weighing.alters.contains(&(claim, 1.0)));
@@ -93,7 +93,7 @@ fn called_harmless(feature: &Feature) -> Option<Finding> {
     })
 }
 
-fn copied(feature: &Feature, exemption: Exemption) -> Option<Finding> {
+fn copied(feature: &Feature, exemption: Exemption) -> Option<GateFinding> {
     let changes: Vec<&Change> =
         feature.changes.iter().filter(|change| change.exemption == Some(exemption)).collect();
     let first = changes.first()?;
@@ -106,9 +106,9 @@ fn copied(feature: &Feature, exemption: Exemption) -> Option<Finding> {
     ))
 }
 
-fn of_bot(row: &CommitRow) -> Option<Finding> {
+fn of_bot(row: &CommitRow) -> Option<GateFinding> {
     let paths: Vec<&str> = row.left_out.iter().map(|path| &**path).collect();
-    Some(Finding {
+    Some(GateFinding {
         level: Level::Notice,
         rule: "bot",
         path: Some((*paths.first()?).into()),
@@ -118,6 +118,6 @@ fn of_bot(row: &CommitRow) -> Option<Finding> {
             listed(&paths),
             row.author
         ),
-        ..Finding::default()
+        ..GateFinding::default()
     })
 }

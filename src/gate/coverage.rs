@@ -1,17 +1,17 @@
 //! Findings about coverage: floors, and changed lines that no test ran.
 
-use super::{Finding, Level};
+use super::{GateFinding, Level};
 use crate::config::Percent;
-use crate::coverage::{Area, Changed, ChangedFile};
+use crate::coverage::{Area, ChangeCoverage, ChangedFile};
 
 /// A longer list of lines ends with a count.
 const NAMED_STRETCHES: usize = 12;
 
-fn about_coverage(level: Level, message: String) -> Finding {
-    Finding { level, rule: "coverage", message, ..Finding::default() }
+fn about_coverage(level: Level, message: String) -> GateFinding {
+    GateFinding { level, rule: "coverage", message, ..GateFinding::default() }
 }
 
-pub fn floors_unchecked() -> Finding {
+pub fn floors_unchecked() -> GateFinding {
     about_coverage(
         Level::Warning,
         "The coverage floors were not checked; give a report with --coverage FILE.".into(),
@@ -19,26 +19,26 @@ pub fn floors_unchecked() -> Finding {
 }
 
 /// Every floor is listed, so that a log shows that it was checked.
-pub fn of_floor(area: &Area) -> Finding {
-    Finding {
+pub fn of_floor(area: &Area) -> GateFinding {
+    GateFinding {
         remedy: area.remedy(),
         ..about_coverage(if area.passed { Level::Notice } else { Level::Error }, area.summary())
     }
 }
 
 /// For a floor that the request itself brings.
-pub fn of_proposed_floor(area: &Area) -> Finding {
+pub fn of_proposed_floor(area: &Area) -> GateFinding {
     let message = format!("{} This floor holds once this request has landed.", area.summary());
-    Finding {
+    GateFinding {
         remedy: area.remedy(),
         ..about_coverage(if area.passed { Level::Notice } else { Level::Warning }, message)
     }
 }
 
-pub fn of_changed_lines(changed: &Changed, min: Option<Percent>) -> Vec<Finding> {
+pub fn of_changed_lines(changed: &ChangeCoverage, min: Option<Percent>) -> Vec<GateFinding> {
     let min = min.map(|min| min.0);
     let passed = min.is_none_or(|min| changed.meets(min));
-    let whole = Finding {
+    let whole = GateFinding {
         rule: "changed-coverage",
         remedy: (!passed).then(|| "Test the changed lines that are listed as uncovered.".into()),
         ..about_coverage(if passed { Level::Notice } else { Level::Error }, changed.summary(min))
@@ -46,16 +46,16 @@ pub fn of_changed_lines(changed: &Changed, min: Option<Percent>) -> Vec<Finding>
     [whole].into_iter().chain(changed.files.iter().flat_map(of_file)).collect()
 }
 
-fn of_file(file: &ChangedFile) -> impl Iterator<Item = Finding> {
+fn of_file(file: &ChangedFile) -> impl Iterator<Item = GateFinding> {
     let finding = |level, rule, lines: &[u64], message: &dyn Fn(String) -> String| {
         let line = u32::try_from(*lines.first()?).ok();
-        Some(Finding {
+        Some(GateFinding {
             level,
             rule,
             message: message(listed(lines)),
             path: Some(file.path.clone()),
             line,
-            ..Finding::default()
+            ..GateFinding::default()
         })
     };
     let cause = if file.is_reported { "" } else { " The file is in no report, so no test seems to load it." };

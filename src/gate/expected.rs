@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 
 use crate::code::{Classifier, FileName, Role};
 use crate::config::{Globs, Settings};
+use crate::file::{file_name, folder_of};
 use crate::history::{Id, Linguist, Repo};
 use crate::link;
 
@@ -18,30 +19,22 @@ pub struct ExpectedTests<'a> {
     tip: Id,
     classifier: Classifier<'a>,
     /// The tip's sources and tests in order of path, listed on first need.
-    files: OnceCell<Vec<File>>,
+    files: OnceCell<Vec<NamedFile>>,
 }
 
-struct File {
+struct NamedFile {
     path: String,
     name: FileName,
     is_test: bool,
 }
 
-fn folder(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
-}
-
 /// How many folders two paths begin with alike.
 fn common_start(one: &str, other: &str) -> usize {
-    folder(one).split('/').zip(folder(other).split('/')).take_while(|(one, other)| one == other).count()
+    folder_of(one).split('/').zip(folder_of(other).split('/')).take_while(|(one, other)| one == other).count()
 }
 
 fn shared_folders(one: &str, other: &str) -> usize {
-    folder(one).split('/').filter(|name| folder(other).split('/').any(|own| own == *name)).count()
+    folder_of(one).split('/').filter(|name| folder_of(other).split('/').any(|own| own == *name)).count()
 }
 
 impl<'a> ExpectedTests<'a> {
@@ -86,12 +79,12 @@ impl<'a> ExpectedTests<'a> {
         }
     }
 
-    fn by_example(&self, files: &[File], source: &str, name: &FileName) -> Option<String> {
+    fn by_example(&self, files: &[NamedFile], source: &str, name: &FileName) -> Option<String> {
         let language = self.classifier.language(source)?;
-        let (tests, sources): (Vec<&File>, Vec<&File>) =
+        let (tests, sources): (Vec<&NamedFile>, Vec<&NamedFile>) =
             files.iter().filter(|file| file.name.family == name.family).partition(|file| file.is_test);
         let subjects: FxHashSet<u32> = tests.iter().map(|test| test.name.subject).collect();
-        let mut tested: Vec<&File> =
+        let mut tested: Vec<&NamedFile> =
             sources.into_iter().filter(|it| subjects.contains(&it.name.subject)).collect();
         tested.sort_by_cached_key(|other| Reverse(common_start(&other.path, source)));
         let example = tested
@@ -106,8 +99,8 @@ impl<'a> ExpectedTests<'a> {
                 .min_by_key(|test| (Reverse(common_start(test, source)), test.matches('/').count()))
         };
         let (home, test) = match example {
-            Some((other, test)) => (moved_like(folder(other), folder(test), folder(source)), test),
-            None => nearest().map(|test| (folder(test).to_owned(), test))?,
+            Some((other, test)) => (moved_like(folder_of(other), folder_of(test), folder_of(source)), test),
+            None => nearest().map(|test| (folder_of(test).to_owned(), test))?,
         };
         let (test_stem, ending) = file_name(test).rsplit_once('.')?;
         let stem = file_name(source).rsplit_once('.')?.0;
@@ -118,14 +111,14 @@ impl<'a> ExpectedTests<'a> {
     }
 
     /// A tree that a partial clone lacks costs only a better hint.
-    fn list(&self) -> Vec<File> {
+    fn list(&self) -> Vec<NamedFile> {
         let tree = self.repo.commit(self.tip).and_then(|tip| self.repo.files(tip.tree)).unwrap_or_default();
         let mut files = Vec::new();
         for file in tree {
             let place = self.classifier.place(&file.path, file.linguist);
             if matches!(place.likely, Role::Source | Role::Test) && !place.is_test_data {
                 let is_test = place.likely == Role::Test;
-                files.push(File {
+                files.push(NamedFile {
                     name: FileName::new(&file.path, place.language, is_test),
                     path: file.path,
                     is_test,
@@ -138,11 +131,11 @@ impl<'a> ExpectedTests<'a> {
 }
 
 /// The nearest test with the source's name, unless another source of that name is nearer to it.
-fn namesake<'a>(files: &'a [File], source: &str, name: &FileName) -> Option<&'a String> {
+fn namesake<'a>(files: &'a [NamedFile], source: &str, name: &FileName) -> Option<&'a String> {
     let alike =
         files.iter().filter(|file| (file.name.subject, file.name.family) == (name.subject, name.family));
-    let (tests, rivals): (Vec<&File>, Vec<&File>) = alike.partition(|file| file.is_test);
-    let is_ours = |test: &&File| {
+    let (tests, rivals): (Vec<&NamedFile>, Vec<&NamedFile>) = alike.partition(|file| file.is_test);
+    let is_ours = |test: &&NamedFile| {
         let nearness = shared_folders(&test.path, source);
         rivals.iter().all(|rival| shared_folders(&test.path, &rival.path) <= nearness)
     };

@@ -6,9 +6,9 @@ use anyhow::{Result, bail};
 
 use super::claims::order_on_trust;
 use super::finding::{at, listed};
-use super::{ExpectedTests, Finding, Level};
+use super::{ExpectedTests, GateFinding, Level};
 use crate::audit::{Audit, Change, Feature, Summary, Verdict};
-use crate::code::Kind;
+use crate::code::ChangeKind;
 use crate::config::{Check, Lesser, Policy};
 
 /// How many files of one feature get a finding of their own. The last names the rest.
@@ -34,7 +34,7 @@ pub fn hold_fixes_to_test_first(audit: &mut Audit) {
     audit.summary = Summary::of(&audit.findings.features);
 }
 
-pub struct Judge<'a> {
+pub struct FeatureJudge<'a> {
     pub policy: Policy,
     pub demands: &'a Check,
     /// Whether the work has yet to land.
@@ -42,11 +42,11 @@ pub struct Judge<'a> {
     pub expected: ExpectedTests<'a>,
 }
 
-impl Judge<'_> {
-    pub fn findings(&self, feature: &Feature) -> Vec<Finding> {
+impl FeatureJudge<'_> {
+    pub fn findings(&self, feature: &Feature) -> Vec<GateFinding> {
         let (title, verdict) = (&feature.title, feature.verdict.name());
         let notice = |rule, message| {
-            vec![Finding { level: Level::Notice, rule, message, ..at(feature.main_change()) }]
+            vec![GateFinding { level: Level::Notice, rule, message, ..at(feature.main_change()) }]
         };
         let fails = feature.judged && !feature.compliant;
         match (&feature.bypass_reason, &feature.correction_reason) {
@@ -56,7 +56,7 @@ impl Judge<'_> {
             (_, Some(reason)) => {
                 let message = format!("\"{title}\" was corrected to {verdict}: {reason}");
                 if fails {
-                    vec![Finding {
+                    vec![GateFinding {
                         level: self.level(feature),
                         rule: verdict,
                         message,
@@ -73,7 +73,7 @@ impl Judge<'_> {
     }
 
     /// Only for a tested feature that is held to the test-first policy.
-    pub fn about_order(&self, feature: &Feature) -> Vec<Finding> {
+    pub fn about_order(&self, feature: &Feature) -> Vec<GateFinding> {
         match feature.policy == Policy::TestFirst && feature.verdict < Verdict::Untested {
             true if feature.judged && !feature.compliant => self.findings(feature),
             true => order_on_trust(feature).into_iter().collect(),
@@ -88,7 +88,7 @@ impl Judge<'_> {
         if only_warns || self.demands.has_rate() { Level::Warning } else { Level::Error }
     }
 
-    fn breaches(&self, feature: &Feature) -> Vec<Finding> {
+    fn breaches(&self, feature: &Feature) -> Vec<GateFinding> {
         let (level, caveats) = (self.level(feature), caveats(feature));
         // No file is named on weaker grounds than the feature fails on.
         let is_as_grave = |change: &Change| {
@@ -108,11 +108,11 @@ impl Judge<'_> {
         }
         a_few(&culprits, |change| {
             let finding = self.breach(feature, change);
-            Finding { level, message: format!("{}{caveats}", finding.message), ..finding }
+            GateFinding { level, message: format!("{}{caveats}", finding.message), ..finding }
         })
     }
 
-    fn untested_beside(&self, feature: &Feature) -> Vec<Finding> {
+    fn untested_beside(&self, feature: &Feature) -> Vec<GateFinding> {
         let has_test =
             |path: &str| feature.changes.iter().any(|it| *it.path == *path && it.verdict < Verdict::Untested);
         let untested = largest(feature, |change| {
@@ -125,11 +125,11 @@ impl Judge<'_> {
             let test = finding.expected_test.as_deref().unwrap_or("a test file");
             let message =
                 format!("\"{}\" has tests, but none for this file; expected one in {test}.", feature.title);
-            Finding { level: Level::Warning, message, ..finding }
+            GateFinding { level: Level::Warning, message, ..finding }
         })
     }
 
-    fn breach(&self, feature: &Feature, change: &Change) -> Finding {
+    fn breach(&self, feature: &Feature, change: &Change) -> GateFinding {
         let expected_test =
             change.test_path.as_deref().map(str::to_owned).or_else(|| self.expected.of(&change.path));
         let test = expected_test.as_deref().unwrap_or("a test file");
@@ -164,7 +164,7 @@ impl Judge<'_> {
                 )
             }
         };
-        Finding {
+        GateFinding {
             message: format!("\"{}\" {problem}.", feature.title),
             remedy: Some(remedy.into()),
             expected_test,
@@ -174,11 +174,11 @@ impl Judge<'_> {
 }
 
 /// What makes a missing or late test less than a firm finding about logic.
-fn lesser(is_doubtful: bool, kind: Kind) -> impl Iterator<Item = Lesser> {
+fn lesser(is_doubtful: bool, kind: ChangeKind) -> impl Iterator<Item = Lesser> {
     let of_kind = match kind {
-        Kind::Logic => None,
-        Kind::Presentation => Some(Lesser::Presentation),
-        Kind::Data => Some(Lesser::Data),
+        ChangeKind::Logic => None,
+        ChangeKind::Presentation => Some(Lesser::Presentation),
+        ChangeKind::Data => Some(Lesser::Data),
     };
     is_doubtful.then_some(Lesser::Doubtful).into_iter().chain(of_kind)
 }
@@ -202,9 +202,9 @@ fn largest(feature: &Feature, is_wanted: impl Fn(&Change) -> bool) -> Vec<&Chang
     found
 }
 
-fn a_few(changes: &[&Change], finding: impl Fn(&Change) -> Finding) -> Vec<Finding> {
+fn a_few(changes: &[&Change], finding: impl Fn(&Change) -> GateFinding) -> Vec<GateFinding> {
     let (first, rest) = changes.split_at(changes.len().min(FILES_PER_FEATURE));
-    let mut findings: Vec<Finding> = first.iter().map(|change| finding(change)).collect();
+    let mut findings: Vec<GateFinding> = first.iter().map(|change| finding(change)).collect();
     if let Some(last) = findings.last_mut().filter(|_| !rest.is_empty()) {
         let paths: Vec<&str> = rest.iter().map(|change| &*change.path).collect();
         let files = if rest.len() == 1 { "file" } else { "files" };

@@ -25,7 +25,7 @@ impl Level {
 }
 
 #[derive(Clone, Debug, Default, Serialize)]
-pub struct Finding {
+pub struct GateFinding {
     pub level: Level,
     /// Its kind, such as `untested` or `below-minimum`.
     pub rule: &'static str,
@@ -40,14 +40,14 @@ pub struct Finding {
 }
 
 /// A finding at a change's first line, with its verdict as the rule.
-pub(super) fn at(change: &Change) -> Finding {
-    Finding {
+pub(super) fn at(change: &Change) -> GateFinding {
+    GateFinding {
         rule: change.verdict.name(),
         path: Some(change.path.to_string()),
         line: Some(change.line.max(1)),
         commit: Some(change.commit),
         feature: Some(change.feature.clone()),
-        ..Finding::default()
+        ..GateFinding::default()
     }
 }
 

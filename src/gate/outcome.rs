@@ -2,12 +2,12 @@
 
 use serde::Serialize;
 
-use super::{Finding, Level};
+use super::{GateFinding, Level};
 use crate::audit::{Audit, SCHEMA, Summary, Window};
 use crate::config::Policy;
 
 #[derive(Debug, Serialize)]
-pub struct Outcome {
+pub struct GateOutcome {
     pub schema: u32,
     pub passed: bool,
     /// How many findings are warnings only because the gate was told to warn.
@@ -18,14 +18,14 @@ pub struct Outcome {
     pub paths_only: bool,
     pub summary: Summary,
     /// Errors first.
-    pub findings: Vec<Finding>,
+    pub findings: Vec<GateFinding>,
 }
 
-impl Outcome {
+impl GateOutcome {
     /// A finding in a file that is not `ours` is another job's, and only a notice here.
     pub fn new(
         audit: Audit,
-        mut findings: Vec<Finding>,
+        mut findings: Vec<GateFinding>,
         is_ours: impl Fn(&str) -> bool,
         only_warns: bool,
     ) -> Self {

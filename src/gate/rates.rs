@@ -1,6 +1,6 @@
 //! Findings about the compliance rate of the whole window.
 
-use super::{Finding, Level};
+use super::{GateFinding, Level};
 use crate::audit::{Audit, Rate};
 use crate::config::Percent;
 
@@ -11,16 +11,16 @@ fn exact_percent(rate: Rate) -> Option<f64> {
     Some(100.0 * rate.fraction()?)
 }
 
-pub fn below_minimum(audit: &Audit, Percent(minimum): Percent) -> Option<Finding> {
+pub fn below_minimum(audit: &Audit, Percent(minimum): Percent) -> Option<GateFinding> {
     let rate = audit.summary.compliance_rate();
     let percent = exact_percent(rate).filter(|percent| percent + SLACK < minimum)?;
     let shown = (percent * 10.0 + SLACK).floor() / 10.0;
     let message =
         format!("Compliance is {shown}% ({} of {}), below the minimum of {minimum}%.", rate.part, rate.whole);
-    Some(Finding { rule: "below-minimum", message, ..Finding::default() })
+    Some(GateFinding { rule: "below-minimum", message, ..GateFinding::default() })
 }
 
-pub fn dropped(previous: &Audit, audit: &Audit, Percent(most): Percent) -> Option<Finding> {
+pub fn dropped(previous: &Audit, audit: &Audit, Percent(most): Percent) -> Option<GateFinding> {
     let (before, now) = (previous.summary.compliance_rate(), audit.summary.compliance_rate());
     let (present, then) = (exact_percent(now)?, &previous.window.label);
     let (level, message) = match exact_percent(before) {
@@ -33,5 +33,5 @@ pub fn dropped(previous: &Audit, audit: &Audit, Percent(most): Percent) -> Optio
         ),
         Some(_) => return None,
     };
-    Some(Finding { level, rule: "drop", message, ..Finding::default() })
+    Some(GateFinding { level, rule: "drop", message, ..GateFinding::default() })
 }

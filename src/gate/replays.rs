@@ -1,11 +1,11 @@
 //! Findings about features whose tests were not seen to go from red to green.
 
 use super::finding::at;
-use super::{Finding, Level};
+use super::{GateFinding, Level};
 use crate::audit::{Audit, Feature, ReplayOutcome, Verdict};
 
 /// Features without a test in time have a finding already, and nothing to replay.
-pub fn unproven(audit: &Audit) -> Vec<Finding> {
+pub fn unproven(audit: &Audit) -> Vec<GateFinding> {
     let lacks_proof = |feature: &&Feature| {
         (feature.verdict <= Verdict::Squashed
             || feature.compliant
@@ -33,7 +33,7 @@ pub fn unproven(audit: &Audit) -> Vec<Finding> {
                 "Run `testfirst verify` on the same range in this clone first.",
             ),
         };
-        Finding {
+        GateFinding {
             rule: feature
                 .replay
                 .map_or("not-replayed", |it| if it.was_red() { "unproven" } else { it.name() }),
@@ -46,10 +46,10 @@ pub fn unproven(audit: &Audit) -> Vec<Finding> {
 }
 
 /// What `verify --each` could undo without any test failing.
-pub fn unnoticed(audit: &Audit) -> impl Iterator<Item = Finding> {
+pub fn unnoticed(audit: &Audit) -> impl Iterator<Item = GateFinding> {
     let features = audit.findings.features.iter().filter(|feature| feature.judged && !feature.bypassed);
     features.flat_map(|feature| &feature.changes).flat_map(|change| {
-        change.unnoticed.iter().map(move |definition| Finding {
+        change.unnoticed.iter().map(move |definition| GateFinding {
             level: Level::Warning,
             rule: "unnoticed",
             message: format!("No test fails when the change to `{}` is undone.", definition.name),

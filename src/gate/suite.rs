@@ -1,11 +1,11 @@
 //! Findings about the tests themselves: tampering, and requirements without a test.
 
-use super::{Finding, Level};
+use super::{GateFinding, Level};
 use crate::guard::{ACCEPT_TRAILER, Review, Standing};
 use crate::trace::Matrix;
 
 /// Open findings are at `level`; doubtful and settled ones stay listed, as notices.
-pub fn of_review(review: &Review, level: Level) -> Vec<Finding> {
+pub fn of_review(review: &Review, level: Level) -> Vec<GateFinding> {
     let found = review.all().map(|finding| {
         let commit = finding.commit.map(|commit| commit.short()).unwrap_or_default();
         let (level, remedy) = match finding.standing {
@@ -30,7 +30,7 @@ pub fn of_review(review: &Review, level: Level) -> Vec<Finding> {
         let message = quotes.fold(format!("{}.", finding.summary()), |message, (side, code)| {
             format!("{message} {side}: `{code}`.")
         });
-        Finding {
+        GateFinding {
             level,
             message,
             remedy: Some(remedy),
@@ -38,21 +38,21 @@ pub fn of_review(review: &Review, level: Level) -> Vec<Finding> {
             ..at(finding.rule.name(), &finding.path, finding.line)
         }
     });
-    let unread = review.unread.iter().map(|unread| Finding {
+    let unread = review.unread.iter().map(|unread| GateFinding {
         level: Level::Notice,
         rule: "unread",
         message: format!("The guard could not check this: {}.", unread.reason),
         path: Some(unread.path.clone()).filter(|path| !path.is_empty()),
         commit: unread.commit,
-        ..Finding::default()
+        ..GateFinding::default()
     });
     found.chain(unread).collect()
 }
 
-pub fn of_matrix(matrix: &Matrix) -> impl Iterator<Item = Finding> {
-    matrix.gaps().map(|gap| Finding { message: gap.message, ..at(gap.rule, gap.path, gap.line) })
+pub fn of_matrix(matrix: &Matrix) -> impl Iterator<Item = GateFinding> {
+    matrix.gaps().map(|gap| GateFinding { message: gap.message, ..at(gap.rule, gap.path, gap.line) })
 }
 
-fn at(rule: &'static str, path: &str, line: usize) -> Finding {
-    Finding { rule, path: Some(path.to_owned()), line: line.try_into().ok(), ..Finding::default() }
+fn at(rule: &'static str, path: &str, line: usize) -> GateFinding {
+    GateFinding { rule, path: Some(path.to_owned()), line: line.try_into().ok(), ..GateFinding::default() }
 }

@@ -16,13 +16,13 @@ use crate::mine::cache_key;
 
 pub type Reviews = FxHashMap<Id, Review>;
 
-pub struct Cache {
+pub struct ReviewCache {
     file: PathBuf,
     seed: u64,
     reviews: Reviews,
 }
 
-impl Cache {
+impl ReviewCache {
     pub fn open(repo: &Repo, settings: &Settings) -> Self {
         let seed = xxh3_64(cache_key(settings).as_bytes());
         let file = repo.state_dir().join("findings.cache");

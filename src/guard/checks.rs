@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::fields;
-use super::matching::Case;
+use super::matching::TestVersion;
 use super::tally::{Tally, is_telling, key, same};
 use crate::code::syntax::{Assertion, Form, Strength, Word};
 
@@ -15,8 +15,8 @@ pub const MAX_HEIRS: usize = 100;
 
 /// What became of one test's assertions. Those that did not change are left out.
 pub struct Checks<'e> {
-    pub before: Case<'e>,
-    pub after: Case<'e>,
+    pub before: TestVersion<'e>,
+    pub after: TestVersion<'e>,
     pub changed: Vec<(&'e Assertion, &'e Assertion)>,
     pub lost: Vec<&'e Assertion>,
     pub gained: Vec<&'e Assertion>,
@@ -38,7 +38,7 @@ pub struct Rest<'e> {
 }
 
 impl<'e> Checks<'e> {
-    pub fn of(before: Case<'e>, after: Case<'e>) -> Self {
+    pub fn of(before: TestVersion<'e>, after: TestVersion<'e>) -> Self {
         let (lost, gained) =
             (before.code.assertions.iter().collect(), after.code.assertions.iter().collect());
         let mut checks =
@@ -105,8 +105,8 @@ impl<'e> Checks<'e> {
         })
     }
 
-    pub fn versions(&self) -> fields::Versions<'e> {
-        fields::Versions { before: self.before.code, after: self.after.code }
+    pub fn versions(&self) -> fields::TestVersions<'e> {
+        fields::TestVersions { before: self.before.code, after: self.after.code }
     }
 
     /// However far they have moved.

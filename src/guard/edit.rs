@@ -8,8 +8,9 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::finding::Unread;
-use crate::code::syntax::{self, Excerpts, TestCase, TestFile};
+use crate::code::syntax::{self, Excerpts, TestCase, TestSyntax};
 use crate::code::{Classifier, Role};
+use crate::file::file_name;
 use crate::history::{Content, FileChange, Linguist, Repo};
 
 pub struct Version {
@@ -22,8 +23,8 @@ pub struct Version {
     has_inline_tests: bool,
     /// The text without the bodies of the cases that the edit leaves alone.
     excerpt: Option<String>,
-    parsed: OnceLock<Option<TestFile>>,
-    parsed_whole: OnceLock<Option<TestFile>>,
+    parsed: OnceLock<Option<TestSyntax>>,
+    parsed_whole: OnceLock<Option<TestSyntax>>,
 }
 
 impl Version {
@@ -52,12 +53,12 @@ impl Version {
     }
 
     /// Unchanged cases may have an empty body here.
-    pub fn parsed(&self) -> Option<&TestFile> {
+    pub fn parsed(&self) -> Option<&TestSyntax> {
         let Some(excerpt) = &self.excerpt else { return self.parsed_whole() };
         self.parsed.get_or_init(|| syntax::parse(&self.path, excerpt)).as_ref()
     }
 
-    pub fn parsed_whole(&self) -> Option<&TestFile> {
+    pub fn parsed_whole(&self) -> Option<&TestSyntax> {
         self.parsed_whole.get_or_init(|| syntax::parse(&self.path, &self.text)).as_ref()
     }
 
@@ -96,7 +97,7 @@ impl Version {
     }
 
     pub fn name(&self) -> &str {
-        self.path.rsplit('/').next().unwrap_or_default()
+        file_name(&self.path)
     }
 }
 

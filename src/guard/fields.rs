@@ -6,13 +6,13 @@ use crate::code::syntax::{Assertion, Strength, TestCase, Word, WordKind, keyed, 
 
 /// One test, before and after an edit.
 #[derive(Clone, Copy)]
-pub struct Versions<'e> {
+pub struct TestVersions<'e> {
     pub before: &'e TestCase,
     pub after: &'e TestCase,
 }
 
 /// Whether `new` holds the field that `old` was about to the same value.
-pub fn restates(test: Versions, old: &Assertion, new: &Assertion) -> bool {
+pub fn restates(test: TestVersions, old: &Assertion, new: &Assertion) -> bool {
     let Some(value) = stated_value(old, new) else { return false };
     let was = &old.claim;
     let is_same_value = match (was.strength, value) {
@@ -31,7 +31,7 @@ pub fn leaves_open(old: &Assertion, new: &Assertion) -> bool {
 }
 
 /// Whether a new check takes part of the object that `old` was about a field of, so the field is still there.
-pub fn is_left_out(test: Versions, old: &Assertion) -> bool {
+pub fn is_left_out(test: TestVersions, old: &Assertion) -> bool {
     let is_new = |new: &Assertion| test.before.assertions.iter().all(|other| other.claim != new.claim);
     let is_heir = |new| test.before.assertions.iter().any(|other| restates(test, other, new));
     test.after.assertions.iter().any(|new| {
@@ -43,7 +43,7 @@ pub fn is_left_out(test: Versions, old: &Assertion) -> bool {
 }
 
 /// The old claim holds the variable's value in place of its name.
-fn is_same_variable(test: Versions, old: &Assertion, name: &Word) -> bool {
+fn is_same_variable(test: TestVersions, old: &Assertion, name: &Word) -> bool {
     let is_kept = |word| test.after.words.contains(word) || !test.before.words.contains(word);
     terms(&old.text).last() == Some(&name.text) && old.claim.expected.iter().all(is_kept)
 }

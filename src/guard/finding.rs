@@ -14,7 +14,7 @@ const QUOTE_LEAD: usize = 40;
 
 #[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Rule {
+pub enum GuardRule {
     Deleted,
     Skipped,
     Weakened,
@@ -24,7 +24,7 @@ pub enum Rule {
     Silenced,
 }
 
-impl Rule {
+impl GuardRule {
     pub fn name(self) -> &'static str {
         match self {
             Self::Deleted => "deleted",
@@ -53,7 +53,7 @@ impl Rule {
 #[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Standing {
-    /// Fails the gate.
+    /// Fails `guard` and `check`.
     Open,
     Accepted,
     /// A later commit of the range put it right.
@@ -72,7 +72,7 @@ impl Standing {
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub struct Finding {
-    pub rule: Rule,
+    pub rule: GuardRule,
     pub path: String,
     /// In the new version of the file; for a deleted test, in the old.
     pub line: usize,
@@ -96,7 +96,7 @@ pub struct Finding {
 }
 
 impl Finding {
-    pub(super) fn new(rule: Rule, path: &str, line: usize, message: impl Into<String>) -> Self {
+    pub(super) fn new(rule: GuardRule, path: &str, line: usize, message: impl Into<String>) -> Self {
         Self {
             rule,
             path: path.to_owned(),
@@ -146,7 +146,7 @@ impl Finding {
     }
 
     /// What it is about, whichever version of the file it points into.
-    pub(super) fn matter(&self) -> (Rule, &str, &str) {
+    pub(super) fn matter(&self) -> (GuardRule, &str, &str) {
         (self.rule, &self.path, &self.test)
     }
 
@@ -189,7 +189,7 @@ pub struct Unread {
 pub struct Review {
     /// The firm ones.
     pub findings: Vec<Finding>,
-    /// These are shown, but fail no gate and block no hook.
+    /// These are shown, but fail no command and block no hook.
     pub doubtful: Vec<Finding>,
     pub unread: Vec<Unread>,
 }
@@ -209,7 +209,7 @@ impl Review {
         self.findings.iter_mut().chain(&mut self.doubtful)
     }
 
-    /// The findings that fail a gate.
+    /// The findings that fail `guard` and `check`.
     pub fn open(&self) -> impl Iterator<Item = &Finding> {
         self.findings.iter().filter(|finding| finding.is_open())
     }

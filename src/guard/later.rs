@@ -3,7 +3,7 @@
 use anyhow::Result;
 use bstr::ByteSlice;
 
-use super::finding::{ACCEPT_TRAILER, Finding, Review, Rule, Standing};
+use super::finding::{ACCEPT_TRAILER, Finding, GuardRule, Review, Standing};
 use super::production::Production;
 use super::surroundings::edit_of;
 use crate::code::Classifier;
@@ -91,7 +91,8 @@ impl Texts {
             let count = |text: &[u8]| if quote.is_empty() { 0 } else { text.find_iter(&quote).count() };
             count(&self.now).cmp(&count(&self.then))
         };
-        let took_away = matches!(finding.rule, Rule::Deleted | Rule::Weakened | Rule::ExpectedRewritten);
+        let took_away =
+            matches!(finding.rule, GuardRule::Deleted | GuardRule::Weakened | GuardRule::ExpectedRewritten);
         self.now == self.first
             || growth(&finding.before).is_gt()
             || (!took_away && growth(&finding.after).is_lt())

@@ -18,13 +18,13 @@ const FEW: usize = 120;
 
 /// A test or a helper, in one version of a file.
 #[derive(Clone, Copy)]
-pub struct Case<'e> {
+pub struct TestVersion<'e> {
     pub file: &'e Version,
     pub code: &'e TestCase,
     pub is_test: bool,
 }
 
-impl Case<'_> {
+impl TestVersion<'_> {
     pub fn ending(&self) -> &str {
         self.file.path.rsplit('.').next().unwrap_or_default()
     }
@@ -32,9 +32,9 @@ impl Case<'_> {
 
 #[derive(Default)]
 pub struct Matching<'e> {
-    pub pairs: Vec<(Case<'e>, Case<'e>)>,
-    pub gone: Vec<Case<'e>>,
-    pub new: Vec<Case<'e>>,
+    pub pairs: Vec<(TestVersion<'e>, TestVersion<'e>)>,
+    pub gone: Vec<TestVersion<'e>>,
+    pub new: Vec<TestVersion<'e>>,
     new_by_topic: FxHashMap<String, Range<usize>>,
 }
 
@@ -56,7 +56,7 @@ impl<'e> Matching<'e> {
         }
         matching.pair_by_likeness();
         // Bad syntax can hide a test or a check, but takes nothing from the tests away from it.
-        let has_errors = |case: &Case| {
+        let has_errors = |case: &TestVersion| {
             case.file.parsed().is_some_and(|file| {
                 file.errors
                     .iter()
@@ -72,7 +72,7 @@ impl<'e> Matching<'e> {
     }
 
     /// The new cases that could have taken over from a lost one: all, or of many only some in a file like its own.
-    pub fn new_near(&self, lost: Case) -> &[Case<'e>] {
+    pub fn new_near(&self, lost: TestVersion) -> &[TestVersion<'e>] {
         if self.new.len() <= FEW {
             return &self.new;
         }
@@ -81,14 +81,14 @@ impl<'e> Matching<'e> {
         &alike[nearby(alike.partition_point(|case| case.code.line < lost.code.line), alike.len())]
     }
 
-    fn pair_by<K: Eq + Hash>(&mut self, key: impl Fn(Case<'e>) -> Option<K>) {
+    fn pair_by<K: Eq + Hash>(&mut self, key: impl Fn(TestVersion<'e>) -> Option<K>) {
         let mut waiting: FxHashMap<(K, bool), Vec<usize>> = FxHashMap::default();
         for (at, &case) in self.new.iter().enumerate().rev() {
             if let Some(key) = key(case) {
                 waiting.entry((key, case.is_test)).or_default().push(at);
             }
         }
-        let partner = |(at, &case): (usize, &Case<'e>)| {
+        let partner = |(at, &case): (usize, &TestVersion<'e>)| {
             Some((at, waiting.get_mut(&(key(case)?, case.is_test))?.pop()?))
         };
         let found: Vec<(usize, usize)> = self.gone.iter().enumerate().filter_map(partner).collect();
@@ -101,7 +101,8 @@ impl<'e> Matching<'e> {
 
     fn pair_by_likeness(&mut self) {
         let is_crowded = self.is_crowded();
-        let profiles = |cases: &[Case<'e>]| cases.iter().map(|&case| Profile::of(case)).collect::<Vec<_>>();
+        let profiles =
+            |cases: &[TestVersion<'e>]| cases.iter().map(|&case| Profile::of(case)).collect::<Vec<_>>();
         let (gone, new) = (profiles(&self.gone), profiles(&self.new));
         let mut scored = Vec::new();
         for (old_at, old) in gone.iter().enumerate() {
@@ -118,7 +119,7 @@ impl<'e> Matching<'e> {
 
     /// Makes these pairs, in order, passing over those with a side already taken.
     fn take(&mut self, found: impl IntoIterator<Item = (usize, usize)>) {
-        let slots = |cases: &mut Vec<Case<'e>>| cases.drain(..).map(Some).collect::<Vec<_>>();
+        let slots = |cases: &mut Vec<TestVersion<'e>>| cases.drain(..).map(Some).collect::<Vec<_>>();
         let (mut gone, mut new) = (slots(&mut self.gone), slots(&mut self.new));
         for (old_at, new_at) in found {
             if gone[old_at].is_some() && new[new_at].is_some() {
@@ -136,20 +137,20 @@ pub fn nearby(place: usize, length: usize) -> Range<usize> {
     if length <= FEW { 0..length } else { place.saturating_sub(REACH).min(length)..length.min(place + REACH) }
 }
 
-fn cases(file: &Version) -> impl Iterator<Item = Case<'_>> {
-    let tests = file.cases().iter().map(move |code| Case { file, code, is_test: true });
-    tests.chain(file.helpers().map(move |code| Case { file, code, is_test: false }))
+fn cases(file: &Version) -> impl Iterator<Item = TestVersion<'_>> {
+    let tests = file.cases().iter().map(move |code| TestVersion { file, code, is_test: true });
+    tests.chain(file.helpers().map(move |code| TestVersion { file, code, is_test: false }))
 }
 
 struct Profile<'e> {
-    case: Case<'e>,
+    case: TestVersion<'e>,
     words: Tally<'e>,
     literals: Tally<'e>,
     name: Vec<String>,
 }
 
 impl<'e> Profile<'e> {
-    fn of(case: Case<'e>) -> Self {
+    fn of(case: TestVersion<'e>) -> Self {
         let words = &case.code.words;
         let mut name = name_parts(&case.code.name);
         name.retain(|part| part != "test" && part != "should");

@@ -23,6 +23,6 @@ mod surroundings;
 mod tally;
 
 pub use doubt::Doubt;
-pub use finding::{ACCEPT_TRAILER, Finding, Review, Rule, Standing, Unread};
+pub use finding::{ACCEPT_TRAILER, Finding, GuardRule, Review, Standing, Unread};
 pub use net::review_request;
 pub use review::{review_changes, review_commits, review_work};

@@ -14,7 +14,7 @@ use crate::code::{Classifier, Role, SourceEdit};
 /// Of many sources with one name, only this many are weighed.
 const MAX_NAMESAKES: usize = 50;
 
-pub struct Source<'e> {
+pub struct ChangedSource<'e> {
     pub file: &'e File,
     pub edit: SourceEdit,
     pub added: Tally<'e>,
@@ -24,7 +24,7 @@ pub struct Source<'e> {
 #[derive(Default)]
 pub struct Production<'e> {
     /// The files whose code changed; comments and layout do not count.
-    pub sources: Vec<Source<'e>>,
+    pub sources: Vec<ChangedSource<'e>>,
     /// Over all of them, so that moved code is in neither. Templates and other data count too.
     pub added: Tally<'e>,
     pub removed: Tally<'e>,
@@ -72,7 +72,7 @@ impl<'e> Production<'e> {
             before.add(&old);
             after.add(&new);
             if let Some(edit) = edits.remove(file.path.as_str()) {
-                production.sources.push(Source {
+                production.sources.push(ChangedSource {
                     file,
                     edit,
                     added: new.minus(&old),

@@ -10,11 +10,11 @@ use super::surroundings::{self, Surroundings, contents};
 use super::{cache, later, rules};
 use crate::code::Classifier;
 use crate::config::Settings;
-use crate::history::{Commit, FileChange, Id, Repo, Work};
+use crate::history::{Commit, FileChange, Id, Repo, WorkState};
 use crate::mine::Undone;
 
 /// The findings in work that is not committed yet.
-pub fn review_work(repo: &Repo, settings: &Settings, work: Work) -> Result<Review> {
+pub fn review_work(repo: &Repo, settings: &Settings, work: WorkState) -> Result<Review> {
     review_changes(repo, settings, repo.work(repo.head()?, work)?)
 }
 
@@ -33,7 +33,7 @@ pub fn review_commits(
     use_cache: bool,
 ) -> Result<Review> {
     let classifier = Classifier::new(settings);
-    let mut cache = use_cache.then(|| cache::Cache::open(repo, settings));
+    let mut cache = use_cache.then(|| cache::ReviewCache::open(repo, settings));
     let unknown: Vec<&Commit> =
         commits.iter().filter(|commit| cache.as_ref().is_none_or(|cache| !cache.has(commit.id))).collect();
     fetch_contents(repo, &unknown)?;

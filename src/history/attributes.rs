@@ -22,13 +22,13 @@ pub struct Linguist {
     pub ignores_marks: bool,
 }
 
-struct Rule {
+struct AttributeRule {
     pattern: gix::glob::Pattern,
     about_generated: bool,
     value: Option<bool>,
 }
 
-pub struct AttributeFile(Vec<Rule>);
+pub struct AttributeFile(Vec<AttributeRule>);
 
 impl AttributeFile {
     fn parse(text: &[u8]) -> Self {
@@ -47,7 +47,7 @@ impl AttributeFile {
                     StateRef::Value(value) => Some(value.as_bstr() != "false"),
                     StateRef::Unspecified => None,
                 };
-                rules.push(Rule { pattern: pattern.clone(), about_generated, value });
+                rules.push(AttributeRule { pattern: pattern.clone(), about_generated, value });
             }
         }
         Self(rules)

@@ -33,6 +33,6 @@ pub use owners::Owners;
 pub use packs::Bytes;
 pub use refs::{PullRef, Revisions};
 pub use repo::{Blob, MAX_FILE_BYTES, Repo};
-pub use snapshot::{Entry, Mode};
+pub use snapshot::{Mode, SnapshotEntry};
 pub use tree::{Compared, FileDiff};
-pub use worktree::{Content, FileChange, Work};
+pub use worktree::{Content, FileChange, WorkState};

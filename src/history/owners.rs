@@ -11,10 +11,10 @@ const ON_GITLAB: [&str; 4] = ["CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNE
 
 /// GitHub has one section. In GitLab each names its own owners of a file.
 pub struct Owners {
-    sections: Vec<(String, Vec<Rule>)>,
+    sections: Vec<(String, Vec<OwnerRule>)>,
 }
 
-struct Rule {
+struct OwnerRule {
     /// Any of them matches.
     globs: Vec<String>,
     /// GitLab's `!path`, which no later rule of the section undoes.
@@ -56,14 +56,14 @@ impl Owners {
             let owners =
                 Some(owners(rest, is_gitlab)).filter(|own| !own.is_empty()).unwrap_or(defaults.clone());
             let globs = globs(excluded.unwrap_or(pattern), is_gitlab);
-            sections[at].1.push(Rule { globs, excludes: excluded.is_some(), owners });
+            sections[at].1.push(OwnerRule { globs, excludes: excluded.is_some(), owners });
         }
         Self { sections }
     }
 
     /// In each section, the last rule that matches decides.
     pub fn of(&self, path: &str) -> Vec<String> {
-        let matches = |rule: &Rule| {
+        let matches = |rule: &OwnerRule| {
             rule.globs
                 .iter()
                 .any(|glob| wildmatch(glob.as_str().into(), path.into(), Mode::NO_MATCH_SLASH_LITERAL))

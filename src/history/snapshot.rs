@@ -9,7 +9,7 @@ use super::repo::damaged;
 use super::{Id, Repo};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Entry {
+pub struct SnapshotEntry {
     pub id: Id,
     pub mode: Mode,
 }
@@ -23,7 +23,7 @@ pub enum Mode {
 }
 
 impl Repo {
-    pub fn snapshot(&self, tree: Id) -> Result<BTreeMap<String, Entry>> {
+    pub fn snapshot(&self, tree: Id) -> Result<BTreeMap<String, SnapshotEntry>> {
         let root = self.root(tree)?;
         let entries = root.traverse().breadthfirst.files()?.into_iter().filter_map(|entry| {
             let mode = match entry.mode.kind() {
@@ -33,7 +33,7 @@ impl Repo {
                 EntryKind::Link => Mode::Link,
                 EntryKind::Commit => Mode::Submodule,
             };
-            Some((entry.filepath.to_string(), Entry { id: Id(entry.oid), mode }))
+            Some((entry.filepath.to_string(), SnapshotEntry { id: Id(entry.oid), mode }))
         });
         Ok(entries.collect())
     }

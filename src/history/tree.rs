@@ -57,7 +57,7 @@ impl Repo {
         others: &[Option<Id>],
         new_tree: Id,
     ) -> Result<Compared> {
-        let mut comparison = Comparison {
+        let mut comparison = TreeComparison {
             repo: self,
             folder: Vec::new(),
             attributes: Vec::new(),
@@ -76,14 +76,14 @@ impl Repo {
 }
 
 #[derive(Clone, Copy)]
-struct Entry<'a> {
+struct TreeEntry<'a> {
     mode: &'a [u8],
     name: &'a [u8],
     id: &'a [u8],
     size: usize,
 }
 
-impl<'a> Entry<'a> {
+impl<'a> TreeEntry<'a> {
     /// An entry is `MODE NAME\0ID`.
     fn first(tree: &'a [u8], id_size: usize) -> Option<Self> {
         let end = memchr::memchr(0, tree)?;
@@ -103,7 +103,7 @@ impl<'a> Entry<'a> {
     /// What another tree has under this name. `tree` moves on to there, since names come in order.
     fn find_in(&self, tree: &mut &[u8]) -> Option<Id> {
         loop {
-            let other = Entry::first(tree, self.id.len())?;
+            let other = TreeEntry::first(tree, self.id.len())?;
             match other.sort_key().cmp(self.sort_key()) {
                 Ordering::Less => *tree = &tree[other.size..],
                 Ordering::Equal => return Some(other.id()),
@@ -118,7 +118,7 @@ impl<'a> Entry<'a> {
     }
 }
 
-struct Comparison<'a> {
+struct TreeComparison<'a> {
     repo: &'a Repo,
     folder: Vec<u8>,
     /// The `.gitattributes` files above the present folder, each with its own folder's length.
@@ -128,7 +128,7 @@ struct Comparison<'a> {
     found: Compared,
 }
 
-impl Comparison<'_> {
+impl TreeComparison<'_> {
     fn trees(&mut self, old: Option<Id>, new: Option<Id>, others: &[Option<Id>]) -> Result<()> {
         let Some(either) = new.or(old).filter(|_| old != new) else { return Ok(()) };
         let id_size = either.bytes().len();
@@ -144,7 +144,7 @@ impl Comparison<'_> {
         loop {
             let equal = whole_entries(&old[..common_prefix(old, new)], id_size);
             (old, new) = (&old[equal..], &new[equal..]);
-            let (before, after) = match (Entry::first(old, id_size), Entry::first(new, id_size)) {
+            let (before, after) = match (TreeEntry::first(old, id_size), TreeEntry::first(new, id_size)) {
                 (None, None) if old.is_empty() && new.is_empty() => break,
                 (None, None) => return Err(damaged(either, "the tree is malformed")),
                 (Some(before), Some(after)) => match before.sort_key().cmp(after.sort_key()) {
@@ -166,7 +166,12 @@ impl Comparison<'_> {
         Ok(())
     }
 
-    fn entries(&mut self, old: Option<Entry>, new: Option<Entry>, others: &[Option<Id>]) -> Result<()> {
+    fn entries(
+        &mut self,
+        old: Option<TreeEntry>,
+        new: Option<TreeEntry>,
+        others: &[Option<Id>],
+    ) -> Result<()> {
         let entry = new.or(old).expect("one side has an entry");
         let folder_length = self.folder.len();
         self.folder.extend_from_slice(entry.name);
@@ -177,7 +182,7 @@ impl Comparison<'_> {
             self.trees(old.map(|entry| entry.id()), new.map(|entry| entry.id()), others)?;
             self.depth -= 1;
         } else {
-            let regular = |side: Option<Entry>| {
+            let regular = |side: Option<TreeEntry>| {
                 side.filter(|entry| entry.mode.starts_with(b"100")).map(|entry| entry.id())
             };
             let (old, new) = (regular(old), regular(new));
@@ -208,7 +213,7 @@ impl Comparison<'_> {
 
     fn note_attributes(&mut self, mut tree: &[u8], id_size: usize) -> Result<()> {
         const NAME: &[u8] = b".gitattributes";
-        while let Some(entry) = Entry::first(tree, id_size).filter(|entry| entry.name <= NAME) {
+        while let Some(entry) = TreeEntry::first(tree, id_size).filter(|entry| entry.name <= NAME) {
             if entry.name == NAME && !entry.is_folder() {
                 match self.repo.attribute_file(entry.id())? {
                     Some(file) => self.attributes.push((self.folder.len(), file)),

@@ -13,7 +13,7 @@ use super::{FileDiff, Id, Linguist, MAX_FILE_BYTES, Repo};
 
 /// Which state to compare with `HEAD`.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Work {
+pub enum WorkState {
     /// The index, or the one that `GIT_INDEX_FILE` names: what `git commit` would record.
     Staged,
     /// The files on disk, with untracked ones and without ignored ones.
@@ -43,7 +43,7 @@ impl From<FileDiff> for FileChange {
 
 impl Repo {
     /// How the work differs from the commit `head`, by path.
-    pub fn work(&self, head: Option<Id>, work: Work) -> Result<Vec<FileChange>> {
+    pub fn work(&self, head: Option<Id>, work: WorkState) -> Result<Vec<FileChange>> {
         Ok(self.beside_work(head, work)?.filter(|file| file.old != file.new).collect())
     }
 
@@ -51,7 +51,7 @@ impl Repo {
     pub fn project_files(&self, commit: Option<Id>) -> Result<Vec<FileChange>> {
         if commit.is_none() && self.workdir().is_some() {
             return Ok(self
-                .beside_work(self.head()?, Work::Uncommitted)?
+                .beside_work(self.head()?, WorkState::Uncommitted)?
                 .filter(|file| file.new.is_some())
                 .collect());
         }
@@ -59,7 +59,7 @@ impl Repo {
         Ok(self.files(self.commit(commit)?.tree)?.into_iter().map(FileChange::from).collect())
     }
 
-    fn beside_work(&self, head: Option<Id>, work: Work) -> Result<impl Iterator<Item = FileChange>> {
+    fn beside_work(&self, head: Option<Id>, work: WorkState) -> Result<impl Iterator<Item = FileChange>> {
         let root = self
             .workdir()
             .context("a bare repository has no uncommitted work; name a range, as in main..topic")?;
@@ -80,7 +80,7 @@ impl Repo {
                     files.range_mut(path.to_string()..).take_while(|(name, _)| name.starts_with(&*path));
                 inside.for_each(|(_, file)| file.new.clone_from(&file.old));
             } else if matches!(entry.mode, Mode::FILE | Mode::FILE_EXECUTABLE) {
-                let is_stored = work == Work::Staged
+                let is_stored = work == WorkState::Staged
                     || entry.flags.contains(Flags::SKIP_WORKTREE)
                     || is_untouched(entry, &index, &root.join(&*path));
                 let content =
@@ -88,7 +88,7 @@ impl Repo {
                 set_new(&mut files, &path, content);
             }
         }
-        if work == Work::Uncommitted {
+        if work == WorkState::Uncommitted {
             for path in self.untracked(root, &index)? {
                 set_new(&mut files, &path, read(&root.join(&path)));
             }

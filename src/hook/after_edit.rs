@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::assess::Version;
+use super::assess::FileTexts;
 use super::journal::{Entry, Kind};
 use super::reach::View;
 use super::reply::Decision;
@@ -23,7 +23,7 @@ pub fn decide(workspace: &Workspace, paths: &[PathBuf]) -> Result<Decision> {
             Role::Test => tests.push(path.clone()),
             Role::Source => {
                 let before = workspace.committed_text(path)?;
-                let view = View::of(workspace, &Version { path, before: &before, after: &text })?;
+                let view = View::of(workspace, &FileTexts { path, before: &before, after: &text })?;
                 let changed = view.changed_tests()?;
                 tests.extend(if changed.is_empty() { view.older_tests()? } else { changed });
                 sources.push(path.clone());

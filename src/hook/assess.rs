@@ -3,13 +3,13 @@
 use anyhow::Result;
 
 use super::workspace::Workspace;
-use crate::code::{Draft, Elsewhere, Intent, Kind, Role, Shape};
+use crate::code::{ChangeKind, Draft, Elsewhere, Intent, Role, Shape};
 use crate::config::Lesser;
 use crate::{audit, model};
 
 /// A file before and after a change. A side that does not exist is empty.
 #[derive(Clone, Copy)]
-pub struct Version<'a> {
+pub struct FileTexts<'a> {
     pub path: &'a str,
     pub before: &'a str,
     pub after: &'a str,
@@ -26,7 +26,7 @@ pub enum Assessment {
 
 impl Workspace<'_> {
     /// Each edit is judged alone. The others, and uncommitted work, can show it to be part of a move or a rename.
-    pub(super) fn assess(&self, sources: &[Version]) -> Result<Vec<Assessment>> {
+    pub(super) fn assess(&self, sources: &[FileTexts]) -> Result<Vec<Assessment>> {
         let mut assessments: Vec<Assessment> =
             sources.iter().map(|source| self.assess_alone(source)).collect();
         if assessments.iter().all(|it| matches!(it, Assessment::Harmless | Assessment::Doubtful)) {
@@ -53,12 +53,12 @@ impl Workspace<'_> {
         Ok(assessments)
     }
 
-    pub(super) fn changes_behaviour(&self, source: &Version) -> bool {
+    pub(super) fn changes_behaviour(&self, source: &FileTexts) -> bool {
         !matches!(self.assess_alone(source), Assessment::Harmless | Assessment::Doubtful)
     }
 
     /// Whether a change to a file of this role changes any test, helper or test data.
-    pub(super) fn touches_tests(&self, file: &Version, role: Role) -> bool {
+    pub(super) fn touches_tests(&self, file: &FileTexts, role: Role) -> bool {
         let marks = self.classifier.language(file.path).map_or(&[][..], |language| &language.inline_tests);
         let has_inline_tests =
             marks.iter().any(|mark| file.before.contains(mark) || file.after.contains(mark));
@@ -68,18 +68,18 @@ impl Workspace<'_> {
                 && self.draft(file, false).test_edit(&Elsewhere::default()).is_some())
     }
 
-    pub(super) fn draft(&self, file: &Version, is_test: bool) -> Draft<'_> {
+    pub(super) fn draft(&self, file: &FileTexts, is_test: bool) -> Draft<'_> {
         let [before, after] = [file.before, file.after].map(|text| text.as_bytes().to_vec());
         Draft::new(self.classifier.dialect(file.path), before, after, is_test)
     }
 
-    pub(super) fn changed_definitions(&self, source: &Version) -> Vec<Box<str>> {
+    pub(super) fn changed_definitions(&self, source: &FileTexts) -> Vec<Box<str>> {
         let edit =
             self.draft(source, false).source_edit(source.path, &Elsewhere::default(), Intent::default());
         edit.and_then(|edit| edit.about).map(|about| about.definitions).unwrap_or_default()
     }
 
-    fn assess_alone(&self, source: &Version) -> Assessment {
+    fn assess_alone(&self, source: &FileTexts) -> Assessment {
         let (draft, mut elsewhere) = (self.draft(source, false), Elsewhere::default());
         elsewhere.note(&draft);
         if let Some(reason) = draft.bypass(&elsewhere) {
@@ -87,7 +87,7 @@ impl Workspace<'_> {
         }
         let edit = draft.source_edit(source.path, &elsewhere, Intent::default());
         let Some(edit) = edit.filter(|_| !source.after.is_empty()) else { return Assessment::Harmless };
-        let needs_a_test = edit.kind != Kind::Presentation
+        let needs_a_test = edit.kind != ChangeKind::Presentation
             || self.classifier.settings.check.also_fail.contains(&Lesser::Presentation);
         match edit.shape {
             Shape::Exempt(_) => Assessment::Harmless,

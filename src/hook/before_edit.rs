@@ -1,9 +1,9 @@
-//! The gate: behaviour changes only while a test that reaches it is failing.
+//! The edit hook: behaviour changes only while a test that reaches it is failing.
 
 use anyhow::Result;
 
-use super::assess::{Assessment, Version};
-use super::edit::Edit;
+use super::assess::{Assessment, FileTexts};
+use super::edit::ProposedEdit;
 use super::journal::{Entry, Kind, Test};
 use super::outside::Author;
 use super::reach::View;
@@ -12,23 +12,24 @@ use super::reply::Decision;
 use super::workspace::Workspace;
 use super::{copies, halfway, protect};
 use crate::code::Role;
+use crate::file::file_name;
 use crate::runner::Status;
 
 const NAMED_FILES: usize = 3;
 
-pub fn decide(workspace: &Workspace, edits: &[Edit]) -> Result<Decision> {
-    let edits: Vec<(String, &Edit)> =
+pub fn decide(workspace: &Workspace, edits: &[ProposedEdit]) -> Result<Decision> {
+    let edits: Vec<(String, &ProposedEdit)> =
         edits.iter().filter_map(|it| Some((workspace.relative(&it.path)?, it))).collect();
-    if let Some((path, _)) = edits.iter().find(|(path, edit)| protect::touches_the_gate(path, edit)) {
+    if let Some((path, _)) = edits.iter().find(|(path, edit)| protect::touches_the_hooks(path, edit)) {
         let reason =
-            "is part of the test-first gate's configuration. If it should change, ask the user to change it.";
+            "is part of the test-first hooks' configuration. If it should change, ask the user to change it.";
         return Ok(block(workspace, path, &format!("{path} {reason}")));
     }
-    // A journal that cannot be written must not open the gate.
+    // A journal that cannot be written must not let the edit through.
     let recorded = workspace.begin();
     let (mut sources, mut is_exact) = (Vec::new(), true);
     for (path, edit) in &edits {
-        let file = Version { path, before: &edit.before, after: edit.after.as_deref().unwrap_or_default() };
+        let file = FileTexts { path, before: &edit.before, after: edit.after.as_deref().unwrap_or_default() };
         let role = workspace.role_of_edit(path, file.before, file.after)?;
         if let Some(objection) = objection_to_tests(workspace, &file, role)? {
             return Ok(block(workspace, path, &objection));
@@ -62,7 +63,7 @@ pub fn decide(workspace: &Workspace, edits: &[Edit]) -> Result<Decision> {
     recorded.map(|()| Decision::NoObjection)
 }
 
-fn objection_to_tests(workspace: &Workspace, file: &Version, role: Role) -> Result<Option<String>> {
+fn objection_to_tests(workspace: &Workspace, file: &FileTexts, role: Role) -> Result<Option<String>> {
     if !workspace.touches_tests(file, role) {
         return Ok(None);
     }
@@ -73,7 +74,7 @@ fn objection_to_tests(workspace: &Workspace, file: &Version, role: Role) -> Resu
 }
 
 /// What to record of an edit that may be made, or else why it may not.
-fn judge(workspace: &Workspace, source: &Version, assessment: Assessment) -> Result<Result<Entry, String>> {
+fn judge(workspace: &Workspace, source: &FileTexts, assessment: Assessment) -> Result<Result<Entry, String>> {
     let entry = |kind| Ok(Ok(Entry::new(kind, source.path)));
     let (assessment, is_halfway) = match assessment {
         Assessment::Harmless => return entry(Kind::Tidy),
@@ -112,7 +113,7 @@ fn judge(workspace: &Workspace, source: &Version, assessment: Assessment) -> Res
 
 /// An agent often adds a helper in one edit and uses it in the next. The two are judged as one change,
 /// when the second comes. Also tells whether this edit is such a first half.
-fn as_one_change(workspace: &Workspace, source: &Version, step: Assessment) -> Result<(Assessment, bool)> {
+fn as_one_change(workspace: &Workspace, source: &FileTexts, step: Assessment) -> Result<(Assessment, bool)> {
     let entries = workspace.journal.recent()?;
     let mut start = copies::id(source.before);
     for entry in entries.iter().rev().filter(|entry| entry.path == source.path && entry.before.is_some()) {
@@ -122,9 +123,9 @@ fn as_one_change(workspace: &Workspace, source: &Version, step: Assessment) -> R
         }
     }
     let earlier = workspace.copies.get(&start).filter(|text| text != source.before);
-    let whole = Version { before: earlier.as_deref().unwrap_or(source.before), ..*source };
+    let whole = FileTexts { before: earlier.as_deref().unwrap_or(source.before), ..*source };
     Ok(match halfway::without_unused_helpers(&whole) {
-        Some(after) if !workspace.changes_behaviour(&Version { after: &after, ..whole }) => {
+        Some(after) if !workspace.changes_behaviour(&FileTexts { after: &after, ..whole }) => {
             (Assessment::Doubtful, true)
         }
         _ if earlier.is_some() => (workspace.assess(&[whole])?.remove(0), false),
@@ -141,7 +142,7 @@ fn look_for_red(view: &View, files: &[String]) -> Result<Result<Entry, Option<St
     let outcome = workspace.run_tests(files, &[path.into()])?;
     workspace.note_passes(&outcome)?;
     let mut reds = workspace.reds(&outcome, view)?;
-    let name = path.rsplit('/').next().unwrap_or_default();
+    let name = file_name(path);
     if reds.tests.is_empty() && reds.stuck.iter().any(|case| has_word(&case.message, name)) {
         reds.tests = unfinished_red(workspace, path)?.unwrap_or_default();
     }
@@ -174,7 +175,7 @@ fn unfinished_red(workspace: &Workspace, path: &str) -> Result<Option<Vec<Test>>
 }
 
 /// Whether the edit only takes back work: what came without a red must be possible to remove.
-fn goes_back(workspace: &Workspace, source: &Version) -> Result<bool> {
+fn goes_back(workspace: &Workspace, source: &FileTexts) -> Result<bool> {
     let mut starts = vec![workspace.committed_text(source.path)?];
     if let Some(then) = workspace.beginning()? {
         starts.extend(
@@ -182,7 +183,7 @@ fn goes_back(workspace: &Workspace, source: &Version) -> Result<bool> {
         );
     }
     for before in &starts {
-        let whole = Version { before, ..*source };
+        let whole = FileTexts { before, ..*source };
         if workspace.was_reached(&whole)? || workspace.assess(&[whole])?[0] == Assessment::Harmless {
             return Ok(true);
         }
@@ -206,7 +207,7 @@ fn no_red(path: &str, cause: &str) -> String {
 }
 
 fn block(workspace: &Workspace, path: &str, reason: &str) -> Decision {
-    // A journal that cannot be written must not open the gate.
+    // A journal that cannot be written must not let the edit through.
     let _ = workspace
         .journal
         .record(Entry::new(Kind::Block, path).because(reason.lines().next().unwrap_or_default()));

@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 
-use super::assess::Version;
+use super::assess::FileTexts;
 use super::journal::Test;
 use super::kept::{Kept, State};
 use super::workspace::Workspace;
-use crate::guard::{self, Finding, Rule};
+use crate::guard::{self, Finding, GuardRule};
 use crate::history::{Content, FileChange};
 
 const NAMED_FINDINGS: usize = 10;
@@ -15,7 +15,7 @@ const HOW_TO_MEND: &str = "Put it back, and make the code pass it. If the test i
 
 impl Workspace<'_> {
     /// Why a test file may not become `file.after`, if a test in it is waiting for its code.
-    pub(super) fn objection_to_test_edit(&self, file: &Version) -> Result<Option<String>> {
+    pub(super) fn objection_to_test_edit(&self, file: &FileTexts) -> Result<Option<String>> {
         if !self.journal.recent()?.iter().flat_map(|entry| &entry.cases).any(|test| test.file == file.path) {
             return Ok(None);
         }
@@ -92,11 +92,11 @@ impl Workspace<'_> {
 
     /// Changing what a test expects is the first step of a change, if the test then fails.
     fn is_a_new_red(&self, finding: &Finding, kept: &[Kept]) -> bool {
-        if finding.rule != Rule::ExpectedRewritten {
+        if finding.rule != GuardRule::ExpectedRewritten {
             return false;
         }
         let text = self.text(&finding.path);
-        let has_opened_the_gate = kept.iter().any(|it| {
+        let has_allowed_an_edit = kept.iter().any(|it| {
             it.test.file == finding.path && names(finding, &it.test.name) && self.still_holds(it, &text)
         });
         let fails = || {
@@ -109,7 +109,7 @@ impl Workspace<'_> {
                 outcome.fails(&Test { file: finding.path.clone(), name, copy: String::new() })
             })
         };
-        has_opened_the_gate || fails()
+        has_allowed_an_edit || fails()
     }
 }
 

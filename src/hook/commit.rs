@@ -10,7 +10,7 @@ use super::snapshot::Changed;
 use super::workspace::Workspace;
 use crate::code::Role;
 use crate::guard::{self, ACCEPT_TRAILER};
-use crate::history::{Work, trailers};
+use crate::history::{WorkState, trailers};
 
 const EVIDENCE_TRAILER: &str = "TDD-Evidence";
 /// Only the first is still given.
@@ -27,7 +27,7 @@ pub fn objection(workspace: &Workspace, message: &str) -> Result<Option<String>>
     if trailers(message, ACCEPT_TRAILER).any(|reason| !reason.is_empty()) {
         return Ok(None);
     }
-    let review = guard::review_work(workspace.repo, workspace.classifier.settings, Work::Staged)?;
+    let review = guard::review_work(workspace.repo, workspace.classifier.settings, WorkState::Staged)?;
     let staged = staged(workspace)?;
     let text = |path: &str| staged.iter().find(|file| file.path == path).map(|file| file.after.clone());
     let mut problems = workspace.bent_tests(review.open().cloned().collect(), text)?;
@@ -128,7 +128,7 @@ fn staged(workspace: &Workspace) -> Result<Vec<Changed>> {
     let mut files = Vec::new();
     for change in workspace
         .repo
-        .work(workspace.head, Work::Staged)?
+        .work(workspace.head, WorkState::Staged)?
         .into_iter()
         .filter(|it| workspace.is_code(&it.path))
     {

@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 #[derive(Debug, PartialEq)]
-pub struct Edit {
+pub struct ProposedEdit {
     /// Absolute, with links resolved.
     pub path: PathBuf,
     /// Empty for a new file.
@@ -20,7 +20,7 @@ pub struct Replacement<'a> {
     pub all: bool,
 }
 
-impl Edit {
+impl ProposedEdit {
     pub fn write(path: PathBuf, content: Option<&str>) -> Self {
         let path = resolve(&path);
         Self { before: read_text(&path), after: content.map(plain), path, is_exact: true }

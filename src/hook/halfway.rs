@@ -1,11 +1,11 @@
 //! Recognises the first half of a change: a private helper that nothing uses yet.
 
-use super::assess::Version;
+use super::assess::FileTexts;
 use crate::code::mentions;
 use crate::code::routines::{self, Routine};
 
 /// The text after the edit without its new, unused helpers and constants; none if it adds no such thing.
-pub fn without_unused_helpers(&Version { path, before, after }: &Version) -> Option<String> {
+pub fn without_unused_helpers(&FileTexts { path, before, after }: &FileTexts) -> Option<String> {
     if before.is_empty() || after.len() <= before.len() {
         return None;
     }
@@ -67,7 +67,8 @@ mod tests {
             ("a.go", "package a\n", "func fee(n int) int { return n + 1 }\n", true),
             ("a.go", "package a\n", "func init() { x++ }\n", false),
         ] {
-            let rest = without_unused_helpers(&Version { path, before, after: &format!("{before}{added}") });
+            let rest =
+                without_unused_helpers(&FileTexts { path, before, after: &format!("{before}{added}") });
             assert_eq!(rest.is_some_and(|rest| rest.trim() == before.trim()), is_set_aside, "{added}");
         }
     }

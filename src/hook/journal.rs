@@ -29,7 +29,7 @@ pub enum Kind {
     Halfway,
     /// A subagent's edit to something other than production code.
     Edit,
-    /// A change of behaviour that came with no failing test, and not through the gate.
+    /// A change of behaviour that came with no failing test, and not through the edit hook.
     Unchecked,
     /// A change that was made while the agent waited for a prompt.
     ByUser,

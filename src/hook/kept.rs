@@ -1,8 +1,8 @@
-//! The tests that opened the gate for work that is still there, each as it was then.
+//! The tests that allowed work that is still there, each as it was then.
 
 use anyhow::Result;
 
-use super::assess::Version;
+use super::assess::FileTexts;
 use super::journal::{Entry, Kind, Test};
 use super::outcome::Outcome;
 use super::same_test::is_kept;
@@ -68,13 +68,13 @@ impl Workspace<'_> {
     }
 
     /// Whether `file.after` still holds the test `name` of `file.before`.
-    pub(super) fn keeps(&self, name: &str, file: &Version) -> bool {
+    pub(super) fn keeps(&self, name: &str, file: &FileTexts) -> bool {
         let is_inline = self.classifier.place(file.path, Default::default()).likely == Role::Source;
         is_kept(name, [file.before, file.after], is_inline, |text| self.parse(file.path, text))
     }
 
     pub(super) fn still_holds(&self, kept: &Kept, text: &str) -> bool {
-        self.keeps(&kept.test.name, &Version { path: &kept.test.file, before: &kept.text, after: text })
+        self.keeps(&kept.test.name, &FileTexts { path: &kept.test.file, before: &kept.text, after: text })
     }
 
     /// Records the kept tests that passed unchanged in this run.

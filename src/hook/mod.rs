@@ -43,7 +43,7 @@ pub use journal::{SAMPLE_SESSION, Speaker};
 pub use payload::{Agent, Payload, is_from_copilot};
 pub use protect::{GUARDIAN_FILE, is_our_command, parse_settings};
 pub use reply::{BLOCKED, Decision, Reply};
-pub use steps::Step;
+pub use steps::DeclaredStep;
 pub use workspace::Workspace;
 
 use crate::history::Repo;

@@ -1,9 +1,9 @@
-//! Accounts for changes that did not ask the gate: it watches the tests before each shell command,
+//! Accounts for changes that did not ask the hook: it watches the tests before each shell command,
 //! and afterwards judges what the command did.
 
 use anyhow::Result;
 
-use super::assess::{Assessment, Version};
+use super::assess::{Assessment, FileTexts};
 use super::copies;
 use super::journal::{Entry, Kind};
 use super::outcome::Outcome;
@@ -49,7 +49,7 @@ impl Workspace<'_> {
         }
         for source in sources {
             let text = self.text(source);
-            let view = View::of(self, &Version { path: source, before: &text, after: &text })?;
+            let view = View::of(self, &FileTexts { path: source, before: &text, after: &text })?;
             files.extend([view.changed_tests()?, view.older_tests()?].concat());
         }
         files.retain(|file| self.root.join(file).is_file());
@@ -84,9 +84,9 @@ impl Workspace<'_> {
                 }
             }
         }
-        let versions: Vec<Version> = changes
+        let versions: Vec<FileTexts> = changes
             .iter()
-            .map(|(file, before)| Version { path: &file.path, before, after: &file.after })
+            .map(|(file, before)| FileTexts { path: &file.path, before, after: &file.after })
             .collect();
         // The tests stood so when the command began only if nothing was edited in between.
         let is_unedited = later.iter().all(|entry| entry.before.is_none());
@@ -117,7 +117,7 @@ impl Workspace<'_> {
         then.map(|then| Ok(Unseen { at, progress: self.since(&then)? })).transpose()
     }
 
-    fn judge(&self, source: &Version, assessment: Assessment, earlier: &Outcome) -> Result<Entry> {
+    fn judge(&self, source: &FileTexts, assessment: Assessment, earlier: &Outcome) -> Result<Entry> {
         let entry = |kind| Entry::new(kind, source.path);
         Ok(match assessment {
             Assessment::Harmless => entry(Kind::Tidy),

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use super::edit::{Edit, resolve};
+use super::edit::{ProposedEdit, resolve};
 
 pub const BEGIN: &str = "*** Begin Patch";
 
-pub fn edits(patch: &str, cwd: &Path) -> Vec<Edit> {
+pub fn edits(patch: &str, cwd: &Path) -> Vec<ProposedEdit> {
     let lines: Vec<&str> =
         patch.lines().take_while(|line| !line.trim().starts_with("*** End Patch")).collect();
     let sections = lines.chunk_by(|_, next| header(next).is_none());
@@ -18,9 +18,9 @@ fn header(line: &str) -> Option<(&str, &str)> {
     line.trim().strip_prefix("*** ")?.split_once(" File: ")
 }
 
-fn section_edits(section: &[&str], cwd: &Path) -> Vec<Edit> {
+fn section_edits(section: &[&str], cwd: &Path) -> Vec<ProposedEdit> {
     let Some((action, path)) = header(section[0]) else { return Vec::new() };
-    let mut edit = Edit::write(cwd.join(path.trim()), None);
+    let mut edit = ProposedEdit::write(cwd.join(path.trim()), None);
     if action == "Delete" {
         return vec![edit];
     }
@@ -33,7 +33,7 @@ fn section_edits(section: &[&str], cwd: &Path) -> Vec<Edit> {
     }
     match section.iter().find_map(|line| line.trim().strip_prefix("*** Move to: ")) {
         Some(target) => {
-            let moved = Edit {
+            let moved = ProposedEdit {
                 path: resolve(&cwd.join(target)),
                 before: edit.before.clone(),
                 after: Some(after),
@@ -41,12 +41,12 @@ fn section_edits(section: &[&str], cwd: &Path) -> Vec<Edit> {
             };
             vec![edit, moved]
         }
-        None => vec![Edit { after: Some(after), ..edit }],
+        None => vec![ProposedEdit { after: Some(after), ..edit }],
     }
 }
 
 /// Applies one chunk at or after line `cursor`, and gives the line that follows it.
-fn apply(chunk: &[&str], mut cursor: usize, edit: &mut Edit, text: &mut String) -> usize {
+fn apply(chunk: &[&str], mut cursor: usize, edit: &mut ProposedEdit, text: &mut String) -> usize {
     let side = |other: char| -> Vec<&str> {
         let own = chunk.iter().filter(|line| !line.starts_with("@@") && !line.starts_with(other));
         own.map(|line| line.strip_prefix([' ', '+', '-']).unwrap_or(line)).collect()
@@ -83,7 +83,8 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join("a.py"), before).unwrap();
         let patch = format!("apply_patch <<'EOF'\n{BEGIN}\n{body}\n*** End Patch\nEOF");
-        let named = |edit: Edit| (edit.path.file_name().unwrap().to_string_lossy().into_owned(), edit.after);
+        let named =
+            |edit: ProposedEdit| (edit.path.file_name().unwrap().to_string_lossy().into_owned(), edit.after);
         edits(&patch, folder.path()).into_iter().map(named).collect()
     }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
-use super::edit::{Edit, Replacement};
+use super::edit::{ProposedEdit, Replacement};
 use super::journal::Speaker;
 use super::{patch, shell};
 
@@ -47,7 +47,7 @@ pub struct Payload {
 pub enum Event {
     SessionStart,
     Prompt,
-    BeforeEdit(Vec<Edit>),
+    BeforeEdit(Vec<ProposedEdit>),
     AfterEdit(Vec<PathBuf>),
     BeforeCommand(String),
     Stop(Stop),
@@ -139,7 +139,7 @@ fn command(call: &Value) -> Option<&str> {
 }
 
 /// What a call's patch would do, whether it comes through the patch tool or inside a shell command.
-fn patch_edits(call: &Value, cwd: &Path) -> Option<Vec<Edit>> {
+fn patch_edits(call: &Value, cwd: &Path) -> Option<Vec<ProposedEdit>> {
     let input = &call["tool_input"];
     let places = [&input["command"], &input["input"], &input["patch"], input];
     let words = items(&input["command"]).iter().chain(places).map(text);
@@ -153,7 +153,7 @@ fn patch_edits(call: &Value, cwd: &Path) -> Option<Vec<Edit>> {
     ))
 }
 
-fn edits(call: &Value, cwd: &Path) -> Result<Vec<Edit>> {
+fn edits(call: &Value, cwd: &Path) -> Result<Vec<ProposedEdit>> {
     let tool = text(&call["tool_name"]);
     ensure!(!tool.is_empty(), "the hook's input has no `tool_name`");
     if let Some(edits) = patch_edits(call, cwd) {
@@ -167,12 +167,12 @@ fn edits(call: &Value, cwd: &Path) -> Result<Vec<Edit>> {
     let path = path_in(input, cwd).with_context(|| format!("the `{tool}` call names no file"))?;
     let content = first_text(input, &["content", "contents", "file_text", "new_source"]);
     if content.is_some() || matches!(tool, "Delete" | "NotebookEdit") {
-        return Ok(vec![Edit::write(path, content)]);
+        return Ok(vec![ProposedEdit::write(path, content)]);
     }
     let steps = input["edits"].as_array().map_or(std::slice::from_ref(input), Vec::as_slice);
     let steps: Option<Vec<Replacement>> = steps.iter().map(replacement).collect();
     let steps = steps.with_context(|| format!("the `{tool}` call has neither `content` nor `new_string`"))?;
-    Ok(vec![Edit::replace(path, &steps)])
+    Ok(vec![ProposedEdit::replace(path, &steps)])
 }
 
 fn replacement(step: &Value) -> Option<Replacement<'_>> {

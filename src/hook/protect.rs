@@ -1,9 +1,9 @@
-//! Keeps an agent from editing away the gate that holds it.
+//! Keeps an agent from editing away the hooks that hold it.
 
 use anyhow::{Context, Result};
 use serde_json::{Map, Value};
 
-use super::edit::Edit;
+use super::edit::ProposedEdit;
 use super::payload::Agent;
 use crate::config::FILE_NAME;
 
@@ -40,7 +40,7 @@ pub fn is_our_command(command: &str) -> bool {
 }
 
 /// Whether an edit to `path` changes our settings, our records or our hooks.
-pub(super) fn touches_the_gate(path: &str, edit: &Edit) -> bool {
+pub(super) fn touches_the_hooks(path: &str, edit: &ProposedEdit) -> bool {
     // The file systems of macOS and Windows ignore letter case.
     let path = path.to_lowercase();
     if [FILE_NAME, GUARDIAN_FILE].contains(&path.as_str())

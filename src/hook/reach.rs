@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::assess::Version;
+use super::assess::FileTexts;
 use super::workspace::Workspace;
 use crate::code::routines::{self, Routine};
 use crate::code::syntax::{TestCase, name_parts};
@@ -55,7 +55,7 @@ const CHECKS: [&str; 18] = [
 /// The project as it will be after one edit.
 pub struct View<'a> {
     pub workspace: &'a Workspace<'a>,
-    pub source: Version<'a>,
+    pub source: FileTexts<'a>,
     pub name: FileName,
     project: Project<'a>,
     /// The definitions that the edit changes.
@@ -63,8 +63,8 @@ pub struct View<'a> {
 }
 
 impl<'a> View<'a> {
-    pub fn of(workspace: &'a Workspace<'a>, source: &Version<'a>) -> Result<Self> {
-        let &Version { path, after, .. } = source;
+    pub fn of(workspace: &'a Workspace<'a>, source: &FileTexts<'a>) -> Result<Self> {
+        let &FileTexts { path, after, .. } = source;
         let read = move |wanted: &str, _| {
             Some(Arc::new(if wanted == path { after.into() } else { workspace.text(wanted).into_bytes() }))
         };
@@ -151,7 +151,7 @@ impl<'a> View<'a> {
         if unreached.is_empty() {
             return false;
         }
-        let Version { path, before, after } = self.source;
+        let FileTexts { path, before, after } = self.source;
         let [old, new] = [before, after].map(|text| routines::find(path, text).unwrap_or_default());
         let is_other_work = |routine: &Routine| {
             let code = &after[routine.bytes.clone()];
@@ -171,7 +171,7 @@ impl<'a> View<'a> {
                 let was = old.iter().find(|it| (&it.owner, &it.name) == (&routine.owner, &routine.name));
                 let mut without = after.to_owned();
                 without.replace_range(routine.bytes.clone(), was.map_or("", |it| &before[it.bytes.clone()]));
-                self.workspace.changes_behaviour(&Version { path, before: &without, after })
+                self.workspace.changes_behaviour(&FileTexts { path, before: &without, after })
             }
         };
         new.iter().filter(|it| it.body.is_some() && unreached.contains(&it.name.as_str())).any(is_other_work)

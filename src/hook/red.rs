@@ -1,14 +1,15 @@
-//! Which failing tests open the gate for an edit: those that fail for a reason that the edit can mend.
+//! Which failing tests allow an edit: those that fail for a reason that the edit can mend.
 
 use anyhow::Result;
 
-use super::assess::Version;
+use super::assess::FileTexts;
 use super::journal::Test;
 use super::outcome::{Outcome, is_run_of};
 use super::reach::View;
 use super::workspace::Workspace;
 use crate::code::mentions;
-use crate::runner::{Case, Missing, Status, Vocabulary};
+use crate::file::file_name;
+use crate::runner::{Case, Missing, RunnerMessages, Status};
 
 #[derive(Default)]
 pub struct Reds {
@@ -22,7 +23,7 @@ pub struct Reds {
 impl Workspace<'_> {
     pub(super) fn reds(&self, outcome: &Outcome, view: &View) -> Result<Reds> {
         let source = &view.source;
-        let (mut reds, vocabulary) = (Reds::default(), Vocabulary::for_files(&outcome.paths()));
+        let (mut reds, vocabulary) = (Reds::default(), RunnerMessages::for_files(&outcome.paths()));
         let (red, stuck): (Vec<&Case>, Vec<&Case>) =
             outcome.run.failing().partition(|case| is_red(case, source, &vocabulary));
         reds.stuck = stuck.into_iter().cloned().collect();
@@ -61,7 +62,7 @@ impl Workspace<'_> {
         };
         if own.iter().any(is_whole) {
             // Of a file that fails as a whole, the tests that are new or changed are the red.
-            let change = Version { path: file, before: text, after: &self.committed_text(file)? };
+            let change = FileTexts { path: file, before: text, after: &self.committed_text(file)? };
             let new: Vec<String> = all.iter().filter(|name| !self.keeps(name, &change)).cloned().collect();
             names.extend(
                 [new, all].into_iter().find(|names| !names.is_empty()).unwrap_or(vec![String::new()]),
@@ -74,8 +75,8 @@ impl Workspace<'_> {
 }
 
 /// A test that cannot start counts only if what it lacks is something that this file would supply.
-fn is_red(case: &Case, source: &Version, vocabulary: &Vocabulary) -> bool {
-    let stem = source.path.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or_default();
+fn is_red(case: &Case, source: &FileTexts, vocabulary: &RunnerMessages) -> bool {
+    let stem = file_name(source.path).split('.').next().unwrap_or_default();
     let missing = vocabulary.missing(&case.message);
     let is_wanted_here = |missing: &Missing| match missing {
         Missing::Module(_) => missing.is_supplied_by(source.path),

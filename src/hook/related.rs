@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::assess::Version;
+use super::assess::FileTexts;
 use super::reach::View;
 use crate::code::{FileName, Role};
 use crate::link::expected_tests;
@@ -24,7 +24,7 @@ impl View<'_> {
             let holds_tests = role == Role::Test
                 || (role == Role::Source
                     && workspace.touches_tests(
-                        &Version { path: &change.path, before: &before, after: &after },
+                        &FileTexts { path: &change.path, before: &before, after: &after },
                         role,
                     ));
             if holds_tests

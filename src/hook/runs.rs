@@ -11,7 +11,7 @@ use super::outcome::{Outcome, SHOWN_LINES};
 use super::workspace::Workspace;
 use crate::code::Role;
 use crate::history::Content;
-use crate::runner::{self, Invocation, Missing, Run, Runner, Vocabulary};
+use crate::runner::{self, Invocation, Missing, Run, Runner, RunnerMessages};
 
 /// Things outside the repository change too, so a result is not trusted for long.
 const SHELF_LIFE: Duration = Duration::from_secs(600);
@@ -40,7 +40,7 @@ impl Workspace<'_> {
         };
         let copy = |path: &String| Ok((path.clone(), self.copies.keep(&self.text(path))?));
         let copies = files.iter().map(copy).collect::<Result<_>>()?;
-        let vocabulary = Vocabulary::for_files(files);
+        let vocabulary = RunnerMessages::for_files(files);
         // An install can mend this without changing any file that we see.
         let lacks_module =
             |message: &str| vocabulary.missing(message).iter().any(|it| matches!(it, Missing::Module(_)));

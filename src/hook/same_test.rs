@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::code::syntax::{TestCase, TestFile, Word};
+use crate::code::syntax::{TestCase, TestSyntax, Word};
 
 /// `name` is a test's full name, or empty for the whole file. `is_inline` says that the file also holds
 /// production code, which may change.
@@ -10,7 +10,7 @@ pub fn is_kept(
     name: &str,
     [old, new]: [&str; 2],
     is_inline: bool,
-    parse: impl Fn(&str) -> Option<Rc<TestFile>>,
+    parse: impl Fn(&str) -> Option<Rc<TestSyntax>>,
 ) -> bool {
     if old == new {
         return true;
@@ -41,7 +41,7 @@ fn is_namesake(one: &TestCase, other: &TestCase) -> bool {
 
 /// The set-up of a test, and the functions of its file that it names.
 fn helpers<'a>(
-    file: &'a TestFile,
+    file: &'a TestSyntax,
     test: &'a TestCase,
     is_inline: bool,
 ) -> impl Iterator<Item = &'a TestCase> {
@@ -72,7 +72,7 @@ fn only_gains<T: PartialEq>(mut old: impl Iterator<Item = T>, mut new: impl Iter
 mod tests {
     use super::*;
 
-    fn parser(path: &str) -> impl Fn(&str) -> Option<Rc<TestFile>> {
+    fn parser(path: &str) -> impl Fn(&str) -> Option<Rc<TestSyntax>> {
         move |text| crate::code::syntax::parse(path, text).map(Rc::new)
     }
 

@@ -2,15 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use super::steps::Step;
+use super::steps::DeclaredStep;
 
 /// The step that the command declares by `echo`, which every agent may run, even in a sandbox.
-pub fn declared(command: &str) -> Option<(Step, String)> {
+pub fn declared(command: &str) -> Option<(DeclaredStep, String)> {
     let words = command.lines().flat_map(|line| [shlex::split(line).unwrap_or_default(), vec![";".into()]]);
     let words: Vec<String> = words.flatten().collect();
     words.split(|word| ["&&", "||", ";", "|"].contains(&word.as_str())).find_map(|call| {
         let text = call.split_first().filter(|(program, _)| *program == "echo")?.1.join(" ");
-        Step::ALL.into_iter().find_map(|step| Some((step, step.reason_in(&text)?.to_owned())))
+        DeclaredStep::ALL.into_iter().find_map(|step| Some((step, step.reason_in(&text)?.to_owned())))
     })
 }
 
@@ -46,7 +46,7 @@ mod tests {
 
     #[test]
     fn only_an_echo_with_a_reason_declares_a_step() {
-        let refactor = Some((Step::Refactor, "split the cart".into()));
+        let refactor = Some((DeclaredStep::Refactor, "split the cart".into()));
         assert_eq!(declared("echo \"tdd-refactor: split the cart\""), refactor);
         assert_eq!(declared("cd a && echo tdd-refactor: split the cart\nls"), refactor);
         for command in ["grep 'tdd-pause: x' a", "echo 'tdd-mend: REASON'", "echo 'tdd-mend:'", "echo 'a"] {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::assess::Version;
+use super::assess::FileTexts;
 use super::copies;
 use super::journal::Entry;
 use super::workspace::Workspace;
@@ -43,14 +43,14 @@ pub struct Changed {
 }
 
 #[derive(Clone)]
-enum Origin {
+enum TextOrigin {
     Copy(String),
     Git(Option<Content>),
 }
 
 impl Changed {
-    pub fn version(&self) -> Version<'_> {
-        Version { path: &self.path, before: &self.before, after: &self.after }
+    pub fn version(&self) -> FileTexts<'_> {
+        FileTexts { path: &self.path, before: &self.before, after: &self.after }
     }
 }
 
@@ -95,11 +95,13 @@ impl Workspace<'_> {
         let (mut origins, commits) = self.committed_since(then)?;
         let committed = origins.keys().cloned().collect();
         for change in self.changes()? {
-            let earlier = then.uncommitted.get(&change.path).cloned().map(Origin::Copy);
-            origins.entry(change.path.clone()).or_insert(earlier.unwrap_or(Origin::Git(change.old.clone())));
+            let earlier = then.uncommitted.get(&change.path).cloned().map(TextOrigin::Copy);
+            origins
+                .entry(change.path.clone())
+                .or_insert(earlier.unwrap_or(TextOrigin::Git(change.old.clone())));
         }
         for (path, id) in &then.uncommitted {
-            origins.entry(path.clone()).or_insert(Origin::Copy(id.clone()));
+            origins.entry(path.clone()).or_insert(TextOrigin::Copy(id.clone()));
         }
         let mut files = Vec::new();
         for (path, origin) in origins {
@@ -109,7 +111,7 @@ impl Workspace<'_> {
     }
 
     /// What each file was before the commits that were made here, and those commits.
-    fn committed_since(&self, then: &Snapshot) -> Result<(BTreeMap<String, Origin>, Vec<Id>)> {
+    fn committed_since(&self, then: &Snapshot) -> Result<(BTreeMap<String, TextOrigin>, Vec<Id>)> {
         let moves = self.repo.moves_since(then.log);
         let is_whole = moves.len() <= MAX_MOVES && moves.first().is_some_and(|first| first.from == then.head);
         let (mut origins, mut own, mut commits) = (BTreeMap::new(), BTreeMap::new(), Vec::new());
@@ -119,8 +121,8 @@ impl Workspace<'_> {
             for file in self.repo.diff(from.map(tree).transpose()?, tree(to)?)? {
                 let version = (file.path.clone(), file.new.map(|id| id.to_string()));
                 if is_commit {
-                    let earlier = then.uncommitted.get(&file.path).cloned().map(Origin::Copy);
-                    let origin = earlier.unwrap_or(Origin::Git(file.old.map(Content::Stored)));
+                    let earlier = then.uncommitted.get(&file.path).cloned().map(TextOrigin::Copy);
+                    let origin = earlier.unwrap_or(TextOrigin::Git(file.old.map(Content::Stored)));
                     own.insert(version, origins.entry(file.path).or_insert(origin).clone());
                 } else if let Some(origin) = own.get(&version) {
                     // Work of this conversation comes back, as when its branch is merged.
@@ -133,12 +135,12 @@ impl Workspace<'_> {
         Ok((origins, commits))
     }
 
-    fn compare(&self, path: String, origin: &Origin) -> Result<Option<Changed>> {
+    fn compare(&self, path: String, origin: &TextOrigin) -> Result<Option<Changed>> {
         let after = self.text(&path);
         let before = match origin {
-            Origin::Copy(id) if *id == copies::id(&after) => return Ok(None),
-            Origin::Copy(id) => self.copies.get(id).map_or_else(|| self.committed_text(&path), Ok)?,
-            Origin::Git(content) => self.text_of(content)?,
+            TextOrigin::Copy(id) if *id == copies::id(&after) => return Ok(None),
+            TextOrigin::Copy(id) => self.copies.get(id).map_or_else(|| self.committed_text(&path), Ok)?,
+            TextOrigin::Git(content) => self.text_of(content)?,
         };
         if before == after {
             return Ok(None);

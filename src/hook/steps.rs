@@ -7,13 +7,13 @@ use super::outside::Author;
 use super::workspace::Workspace;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Step {
+pub enum DeclaredStep {
     Refactor,
     Mend,
     Pause,
 }
 
-impl Step {
+impl DeclaredStep {
     pub const ALL: [Self; 3] = [Self::Refactor, Self::Mend, Self::Pause];
 
     pub fn mark(self) -> &'static str {
@@ -34,13 +34,13 @@ impl Step {
 
 impl Workspace<'_> {
     /// Records the step, or says why it cannot be taken now.
-    pub fn declare(&self, step: Step, reason: &str) -> Result<Option<String>> {
+    pub fn declare(&self, step: DeclaredStep, reason: &str) -> Result<Option<String>> {
         ensure!(!reason.trim().is_empty(), "give a reason, which the user will read");
         let entry = |kind| Entry::new(kind, "").because(reason.trim());
         match step {
-            Step::Pause => self.journal.record(entry(Kind::Pause))?,
-            Step::Mend => self.journal.record(entry(Kind::Mend))?,
-            Step::Refactor => {
+            DeclaredStep::Pause => self.journal.record(entry(Kind::Pause))?,
+            DeclaredStep::Mend => self.journal.record(entry(Kind::Mend))?,
+            DeclaredStep::Refactor => {
                 self.catch_up(Author::Agent)?;
                 let suite = self.run_suite()?;
                 if let Some(failure) = suite.failure() {

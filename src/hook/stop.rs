@@ -11,7 +11,7 @@ use super::payload::Stop;
 use super::reach::View;
 use super::reply::Decision;
 use super::snapshot::{Changed, Progress, Snapshot};
-use super::steps::Step;
+use super::steps::DeclaredStep;
 use super::workspace::Workspace;
 use crate::code::Role;
 use crate::guard::{self, Finding};
@@ -23,7 +23,7 @@ const PAUSE_LASTS: TimeDelta = TimeDelta::minutes(30);
 const PROSE: [&str; 4] = [".md", ".rst", ".adoc", ".mdc"];
 
 #[derive(Default)]
-struct Review {
+struct StopReview {
     /// What no pause can make right.
     lapses: Vec<String>,
     /// A suite that fails only in tests that this work wrote.
@@ -41,7 +41,7 @@ pub fn decide(workspace: &Workspace, stop: &Stop) -> Result<Decision> {
     if stop.is_interim || (stop.is_subagent && !has_edited()) {
         return Ok(Decision::NoObjection);
     }
-    let Review { lapses, red, mut notes } = review(workspace)?;
+    let StopReview { lapses, red, mut notes } = review(workspace)?;
     let end = |entry: Entry, notes: Vec<String>| {
         // What a subagent leaves is still its parent's work.
         if stop.is_subagent { journal.record(entry) } else { workspace.mark(entry) }?;
@@ -80,11 +80,11 @@ pub fn decide(workspace: &Workspace, stop: &Stop) -> Result<Decision> {
     end(Entry::new(kind, "").because(&reason), notes)
 }
 
-fn review(workspace: &Workspace) -> Result<Review> {
+fn review(workspace: &Workspace) -> Result<StopReview> {
     let beginning = workspace.beginning()?;
     let is_known = beginning.is_some();
     let then = beginning.unwrap_or_else(|| workspace.last_commit());
-    let (progress, mut review) = (workspace.since(&then)?, Review::default());
+    let (progress, mut review) = (workspace.since(&then)?, StopReview::default());
     let mut work = Vec::new();
     for file in &progress.files {
         work.extend(bears_on_tests(workspace, file)?.then_some(file));
@@ -179,7 +179,7 @@ fn note_failure(
     suite: &Outcome,
     progress: &Progress,
     work: &[&Changed],
-    review: &mut Review,
+    review: &mut StopReview,
 ) -> Result<()> {
     let Some(failure) = suite.failure() else { return Ok(()) };
     let kept = workspace.kept_tests()?;
@@ -226,7 +226,7 @@ fn declared(entry: &Entry) -> Option<String> {
 }
 
 fn reason_to_pause(last_message: &str, entries: &[Entry]) -> Option<String> {
-    let said = last_message.lines().find_map(|line| Step::Pause.reason_in(line));
+    let said = last_message.lines().find_map(|line| DeclaredStep::Pause.reason_in(line));
     let latest = entries
         .iter()
         .rfind(|it| it.kind == Kind::Pause || (it.kind.is_stop() && it.kind != Kind::StopBlock));

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use rustc_hash::FxHashMap;
 
-use super::assess::Version;
+use super::assess::FileTexts;
 use super::copies;
 use super::journal::{Entry, Kind};
 use super::workspace::Workspace;
@@ -12,12 +12,12 @@ use super::workspace::Workspace;
 pub type Trail = Vec<usize>;
 
 /// Each text of a file that allowed edits lead to, and the latest of them.
-struct Reached {
+struct ReachedTexts {
     trails: FxHashMap<String, Trail>,
     latest: String,
 }
 
-impl Reached {
+impl ReachedTexts {
     fn from(entries: &[Entry], path: &str, start: &str) -> Self {
         let start = copies::id(start);
         let mut reached =
@@ -39,8 +39,8 @@ impl Reached {
 
 impl Workspace<'_> {
     /// The allowed edits that lead from `file.before` to `file.after`; none if behaviour came another way.
-    pub(super) fn trail(&self, file: &Version) -> Result<Option<Trail>> {
-        let mut reached = Reached::from(&self.journal.recent()?, file.path, file.before);
+    pub(super) fn trail(&self, file: &FileTexts) -> Result<Option<Trail>> {
+        let mut reached = ReachedTexts::from(&self.journal.recent()?, file.path, file.before);
         let exact = reached.trails.remove(&copies::id(file.after));
         Ok(exact.or_else(|| {
             self.harmless_since(&reached, file).and_then(|_| reached.trails.remove(&reached.latest))
@@ -48,15 +48,15 @@ impl Workspace<'_> {
     }
 
     /// Whether `file.after` is the very text that allowed edits once made of `file.before`.
-    pub(super) fn was_reached(&self, file: &Version) -> Result<bool> {
-        let reached = Reached::from(&self.journal.recent()?, file.path, file.before);
+    pub(super) fn was_reached(&self, file: &FileTexts) -> Result<bool> {
+        let reached = ReachedTexts::from(&self.journal.recent()?, file.path, file.before);
         Ok(reached.trails.contains_key(&copies::id(file.after)))
     }
 
     /// Keeps the trail from the last commit whole, if someone has tidied the file while no hook looked.
     pub(super) fn bridge(&self, path: &str, text: &str) -> Result<()> {
-        let file = Version { path, before: &self.committed_text(path)?, after: text };
-        let reached = Reached::from(&self.journal.recent()?, path, file.before);
+        let file = FileTexts { path, before: &self.committed_text(path)?, after: text };
+        let reached = ReachedTexts::from(&self.journal.recent()?, path, file.before);
         if !reached.trails.contains_key(&copies::id(text))
             && let Some(latest) = self.harmless_since(&reached, &file)
         {
@@ -72,10 +72,10 @@ impl Workspace<'_> {
     }
 
     /// The latest text that was reached, if `file.after` behaves like it.
-    fn harmless_since(&self, reached: &Reached, file: &Version) -> Option<String> {
+    fn harmless_since(&self, reached: &ReachedTexts, file: &FileTexts) -> Option<String> {
         let is_start = reached.latest == copies::id(file.before);
         let latest = if is_start { file.before.to_owned() } else { self.copies.get(&reached.latest)? };
-        (!self.changes_behaviour(&Version { before: &latest, ..*file })).then_some(latest)
+        (!self.changes_behaviour(&FileTexts { before: &latest, ..*file })).then_some(latest)
     }
 }
 
@@ -89,7 +89,7 @@ mod tests {
             after: Some(copies::id(after)),
             ..Entry::new(kind, "a.py")
         };
-        Reached::from(&edits.iter().map(entry).collect::<Vec<_>>(), "a.py", "a")
+        ReachedTexts::from(&edits.iter().map(entry).collect::<Vec<_>>(), "a.py", "a")
             .trails
             .remove(&copies::id(to))
     }

@@ -11,10 +11,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::copies::{self, Copies};
 use super::edit::{plain, read_text, resolve};
 use super::journal::{Journal, Speaker};
-use crate::code::syntax::{self, TestFile};
+use crate::code::syntax::{self, TestSyntax};
 use crate::code::{Classifier, Role};
 use crate::config::Settings;
-use crate::history::{Content, FileChange, Id, Linguist, Repo, Work};
+use crate::history::{Content, FileChange, Id, Linguist, Repo, WorkState};
 use crate::project::{self, Project, is_in_doubt};
 
 pub struct Workspace<'a> {
@@ -26,7 +26,7 @@ pub struct Workspace<'a> {
     pub(super) head: Option<Id>,
     committed: OnceCell<Vec<(String, Linguist)>>,
     changes: OnceCell<Vec<FileChange>>,
-    parsed: RefCell<FxHashMap<String, Option<Rc<TestFile>>>>,
+    parsed: RefCell<FxHashMap<String, Option<Rc<TestSyntax>>>>,
 }
 
 impl<'a> Workspace<'a> {
@@ -131,7 +131,7 @@ impl<'a> Workspace<'a> {
     /// Uncommitted work, untracked files included. A file that was only touched is left out.
     pub(super) fn changes(&self) -> Result<&[FileChange]> {
         once(&self.changes, || {
-            let mut changes = self.repo.work(self.head, Work::Uncommitted)?;
+            let mut changes = self.repo.work(self.head, WorkState::Uncommitted)?;
             changes.retain(|it| {
                 it.old.is_none()
                     || it.new.is_none()
@@ -150,7 +150,7 @@ impl<'a> Workspace<'a> {
     }
 
     /// The tests in `text`, read once however many of them are asked about.
-    pub(super) fn parse(&self, path: &str, text: &str) -> Option<Rc<TestFile>> {
+    pub(super) fn parse(&self, path: &str, text: &str) -> Option<Rc<TestSyntax>> {
         let mut parsed = self.parsed.borrow_mut();
         parsed
             .entry(copies::id(text) + path)

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 
 use crate::file;
 
-pub struct Change {
+pub struct FileUpdate {
     pub file: PathBuf,
     before: Option<String>,
     /// Empty if the file is to go.
@@ -17,7 +17,7 @@ pub struct Change {
     pub is_program: bool,
 }
 
-impl Change {
+impl FileUpdate {
     /// `edit` gets the file's text, which is empty if there is no file.
     pub fn new(file: PathBuf, edit: impl FnOnce(&str) -> Result<String>) -> Result<Self> {
         let refusal = || format!("nothing was written, because of {}", file.display());

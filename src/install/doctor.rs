@@ -13,6 +13,7 @@ use super::git_hook::Manager;
 use super::{codex, git_hook, settings_file};
 use crate::code::Role;
 use crate::config::FILE_NAME;
+use crate::file::file_name;
 use crate::hook::{Agent, BLOCKED, SAMPLE_SESSION, Workspace, parse_settings, resolve};
 use crate::runner::Status;
 
@@ -23,7 +24,7 @@ const SAMPLE_CODE: &str = "if (sample_total(41) > 1) sample = sample_total(2) + 
 pub const COMMENTS: &str = "Claude Code ignores all of .claude/settings.json while it holds comments or trailing commas; take them out.";
 
 #[derive(Serialize)]
-pub struct Check {
+pub struct Diagnosis {
     pub subject: &'static str,
     pub claim: String,
     /// What is wrong, if the claim does not hold.
@@ -32,7 +33,7 @@ pub struct Check {
     pub warning: Option<String>,
 }
 
-impl Check {
+impl Diagnosis {
     fn new(subject: &'static str, claim: impl Into<String>, result: Result<()>) -> Self {
         let failure = result.err().map(|error| format!("{error:#}"));
         Self { subject, claim: claim.into(), failure, warning: None }
@@ -44,7 +45,7 @@ impl Check {
 }
 
 /// `here` is the folder in which the user works.
-pub fn examine(workspace: &Workspace, here: &Path) -> Result<Vec<Check>> {
+pub fn examine(workspace: &Workspace, here: &Path) -> Result<Vec<Diagnosis>> {
     let mut checks = Vec::new();
     let source = sample_source(workspace)?;
     for agent in Agent::ALL {
@@ -53,7 +54,7 @@ pub fn examine(workspace: &Workspace, here: &Path) -> Result<Vec<Check>> {
     checks.extend(examine_git(workspace)?);
     if checks.is_empty() {
         let remedy = anyhow!("none is; run `testfirst init` with --claude, --codex, --cursor or --git");
-        checks.push(Check::new("hooks", "a hook is installed", Err(remedy)));
+        checks.push(Diagnosis::new("hooks", "a hook is installed", Err(remedy)));
     }
     let mut commands: Vec<String> =
         workspace.suite()?.into_iter().map(|it| format!("`{}`", it.template)).collect();
@@ -62,10 +63,10 @@ pub fn examine(workspace: &Workspace, here: &Path) -> Result<Vec<Check>> {
     Ok(checks)
 }
 
-fn examine_suite(workspace: &Workspace, commands: &str) -> Check {
+fn examine_suite(workspace: &Workspace, commands: &str) -> Diagnosis {
     let remedy = "if that is not how the tests run, set `suite` and `command` under [run] in testfirst.toml";
     let claim = if commands.is_empty() { "the tests pass".into() } else { format!("{commands} passes") };
-    let check = |result| Check::new("runner", claim.as_str(), result);
+    let check = |result| Diagnosis::new("runner", claim.as_str(), result);
     match workspace.run_suite().map(|suite| suite.run) {
         Err(error) => check(Err(error)),
         Ok(run) => match run.failing().next() {
@@ -85,7 +86,7 @@ pub fn has_comments(root: &Path) -> bool {
 /// A production file that does not exist, and so has no test.
 fn sample_source(workspace: &Workspace) -> Result<String> {
     let beside = |(path, _): (String, Role)| {
-        let name = path.rsplit('/').next()?;
+        let name = file_name(&path);
         let sample = format!("{}doctorsample.{}", path.strip_suffix(name)?, name.rsplit_once('.')?.1);
         (workspace.classifier.place(&sample, Default::default()).likely == Role::Source).then_some(sample)
     };
@@ -93,13 +94,13 @@ fn sample_source(workspace: &Workspace) -> Result<String> {
     Ok(sources.into_iter().find_map(beside).unwrap_or_else(|| "src/doctorsample.py".into()))
 }
 
-fn examine_agent(workspace: &Workspace, agent: Agent, source: &str, here: &Path) -> Vec<Check> {
+fn examine_agent(workspace: &Workspace, agent: Agent, source: &str, here: &Path) -> Vec<Diagnosis> {
     let text = workspace.text(agent.settings_file());
     let settings = match parse_settings(&text) {
         _ if !text.contains("testfirst") => return Vec::new(),
         Ok(settings) => settings,
         Err(error) => {
-            return vec![Check::new(
+            return vec![Diagnosis::new(
                 agent.name(),
                 format!("{} is readable", agent.settings_file()),
                 Err(error),
@@ -158,11 +159,11 @@ fn examine_agent(workspace: &Workspace, agent: Agent, source: &str, here: &Path)
         _ => Ok(()),
     };
     vec![
-        Check::new(agent.name(), "hooks are switched on, and run at each prompt and stop", is_on()),
-        Check::new(agent.name(), "the agent loads them when it is started here", loads()).into_warning(),
-        Check::new(agent.name(), "blocks new code that has no test", answer(source, BLOCKED)),
-        Check::new(agent.name(), format!("blocks an edit to {FILE_NAME}"), answer(FILE_NAME, BLOCKED)),
-        Check::new(agent.name(), "lets a note through", answer("doctorsample.md", 0)),
+        Diagnosis::new(agent.name(), "hooks are switched on, and run at each prompt and stop", is_on()),
+        Diagnosis::new(agent.name(), "the agent loads them when it is started here", loads()).into_warning(),
+        Diagnosis::new(agent.name(), "blocks new code that has no test", answer(source, BLOCKED)),
+        Diagnosis::new(agent.name(), format!("blocks an edit to {FILE_NAME}"), answer(FILE_NAME, BLOCKED)),
+        Diagnosis::new(agent.name(), "lets a note through", answer("doctorsample.md", 0)),
     ]
 }
 
@@ -196,7 +197,7 @@ fn fire(workspace: &Workspace, command: &str, event: &Value) -> Result<Output> {
     Ok(Command::new(program).args(&words[1..]).current_dir(&workspace.root).stdin(input).output()?)
 }
 
-fn examine_git(workspace: &Workspace) -> Result<Option<Check>> {
+fn examine_git(workspace: &Workspace) -> Result<Option<Diagnosis>> {
     let places = git_hook::places(workspace.repo, &workspace.root)?;
     let Some(place) = places.iter().find(|place| place.has_call()) else { return Ok(None) };
     let script = crate::file::read_text(&place.file)?;
@@ -225,5 +226,5 @@ fn examine_git(workspace: &Workspace) -> Result<Option<Check>> {
         ensure!(done.status.success(), "{}", String::from_utf8_lossy(&done.stderr).trim());
         Ok(())
     };
-    Ok(Some(Check::new("git", "the commit-msg hook is executable and finds testfirst", works())))
+    Ok(Some(Diagnosis::new("git", "the commit-msg hook is executable and finds testfirst", works())))
 }

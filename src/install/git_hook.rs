@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
-use super::change::Change;
+use super::change::FileUpdate;
 use super::lefthook;
 use super::marked::SHELL;
 use crate::file;
@@ -26,13 +26,13 @@ pub enum Manager {
     PreCommit,
 }
 
-pub struct Place {
+pub struct HookPlace {
     pub manager: Manager,
     pub file: PathBuf,
 }
 
 /// Every place in use where our call can be. The first is where it belongs.
-pub fn places(repo: &Repo, root: &Path) -> Result<Vec<Place>> {
+pub fn places(repo: &Repo, root: &Path) -> Result<Vec<HookPlace>> {
     let folder = repo.hooks_dir()?;
     let script = folder.join(NAME);
     // husky rewrites all of its `_` folder on each install, and starts the scripts above it.
@@ -49,11 +49,11 @@ pub fn places(repo: &Repo, root: &Path) -> Result<Vec<Place>> {
         (Manager::PreCommit, is_pre_commits.then(|| script.with_extension("legacy"))),
         (Manager::Git, Some(script)),
     ];
-    Ok(places.into_iter().filter_map(|(manager, file)| Some(Place { manager, file: file? })).collect())
+    Ok(places.into_iter().filter_map(|(manager, file)| Some(HookPlace { manager, file: file? })).collect())
 }
 
 /// Adds the call where it belongs and takes it out elsewhere; without a `program`, only takes it out.
-pub fn changes(repo: &Repo, root: &Path, program: Option<&str>) -> Result<Vec<Change>> {
+pub fn changes(repo: &Repo, root: &Path, program: Option<&str>) -> Result<Vec<FileUpdate>> {
     let mut places = places(repo, root)?.into_iter();
     let mut changes = Vec::new();
     if let Some((program, place)) = program.and_then(|program| Some((program, places.next()?))) {
@@ -65,13 +65,13 @@ pub fn changes(repo: &Repo, root: &Path, program: Option<&str>) -> Result<Vec<Ch
         );
         changes.push(place.change(|text| place.with_call(text, program))?);
     }
-    for place in places.filter(Place::has_call) {
+    for place in places.filter(HookPlace::has_call) {
         changes.push(place.change(without_call)?);
     }
     Ok(changes)
 }
 
-impl Place {
+impl HookPlace {
     pub fn has_call(&self) -> bool {
         file::read_text(&self.file).is_ok_and(|text| SHELL.is_in(&text))
     }
@@ -81,8 +81,8 @@ impl Place {
         matches!(self.manager, Manager::Git | Manager::PreCommit) && !is_executable(&self.file)
     }
 
-    fn change(&self, edit: impl FnOnce(&str) -> Result<String>) -> Result<Change> {
-        let mut change = Change::new(self.file.clone(), edit)?;
+    fn change(&self, edit: impl FnOnce(&str) -> Result<String>) -> Result<FileUpdate> {
+        let mut change = FileUpdate::new(self.file.clone(), edit)?;
         // Only a script that holds nothing of the user's is ours to switch on.
         change.is_program = self.manager != Manager::Lefthook
             && SHELL.is_in(change.text())

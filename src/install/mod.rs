@@ -13,7 +13,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-pub use change::Change;
+pub use change::FileUpdate;
 pub use survey::Survey;
 
 use crate::config;
@@ -42,7 +42,7 @@ pub struct Setup<'a> {
 
 impl Setup<'_> {
     /// Fails, before anything is written, if any file cannot be understood.
-    pub fn changes(&self) -> Result<Vec<Change>> {
+    pub fn changes(&self) -> Result<Vec<FileUpdate>> {
         let mut changes = Vec::new();
         for &agent in &self.agents {
             changes.push(self.edit(agent.settings_file(), |text| match self.undo {
@@ -74,7 +74,7 @@ impl Setup<'_> {
     }
 
     /// Settings that the user has written or edited are never replaced or removed.
-    pub fn settings(&self, starter: &str) -> Result<Change> {
+    pub fn settings(&self, starter: &str) -> Result<FileUpdate> {
         let file = config::path_in(self.root)?;
         self.edit(&file.file_name().unwrap_or_default().to_string_lossy(), |text| {
             Ok(match self.undo {
@@ -85,19 +85,19 @@ impl Setup<'_> {
         })
     }
 
-    fn edit(&self, path: &str, edit: impl FnOnce(&str) -> Result<String>) -> Result<Change> {
+    fn edit(&self, path: &str, edit: impl FnOnce(&str) -> Result<String>) -> Result<FileUpdate> {
         let file = self.root.join(path);
         let is_inside = hook::resolve(&file).starts_with(hook::resolve(self.root))
             && (file.exists() || !file.is_symlink());
         ensure!(is_inside, "nothing was written, because {path} is a link that leads out of the repository");
-        Change::new(file, edit)
+        FileUpdate::new(file, edit)
     }
 
     fn with_rules(&self, text: &str) -> Result<String> {
         if self.undo { MARKDOWN.remove(text) } else { MARKDOWN.insert(text, RULES, text.len()) }
     }
 
-    fn claude_rules(&self) -> Result<Change> {
+    fn claude_rules(&self) -> Result<FileUpdate> {
         let has = |path: &str| self.root.join(path).exists();
         let hides_agents_file =
             has("AGENTS.md") && !has(".claude/CLAUDE.md") && !self.root.join("CLAUDE.md").is_symlink();
@@ -108,7 +108,7 @@ impl Setup<'_> {
         })
     }
 
-    fn own_file(&self, path: &str, contents: &str) -> Result<Change> {
+    fn own_file(&self, path: &str, contents: &str) -> Result<FileUpdate> {
         self.edit(path, |text| {
             let is_users = !text.is_empty() && !text.contains(SIGNATURE);
             Ok(if is_users {

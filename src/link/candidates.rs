@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::evidence::Fit;
-use super::fit::Context;
+use super::fit::FitContext;
 use super::rarity::{MEMORY, Rarity};
 use super::{At, WEEK};
 use crate::config::Settings;
@@ -113,7 +113,7 @@ impl<'a> Index<'a> {
                 .filter(|source| test.name.nearness(&source.name) > 0.6);
             let subject: Vec<&SourceFile> = subject.collect();
             for change in candidates {
-                let context = Context {
+                let context = FitContext {
                     steps: self.steps,
                     settings: self.settings,
                     rarity,

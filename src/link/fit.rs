@@ -9,7 +9,7 @@ use crate::mine::{SourceFile, Step, TestFile, TestKind, Ticket};
 use crate::model::{Clue, Signal};
 use crate::project::Answer;
 
-pub(super) struct Context<'a> {
+pub(super) struct FitContext<'a> {
     pub steps: &'a [Step],
     pub settings: &'a Settings,
     pub rarity: &'a Rarity<'a>,
@@ -19,7 +19,7 @@ pub(super) struct Context<'a> {
     pub times_together: usize,
 }
 
-impl Context<'_> {
+impl FitContext<'_> {
     pub fn fit(&self, test_at: At, change: At) -> Option<Fit> {
         let (test_step, change_step) = (&self.steps[test_at.step], &self.steps[change.step]);
         let (test, source) = (&test_step.facts.tests[test_at.file], &change_step.facts.sources[change.file]);

@@ -23,7 +23,7 @@ const MAX_FILES: usize = 16;
 const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
 
 /// Key, start, end and checksum of a record.
-type Entry = [[u8; 8]; 4];
+type IndexEntry = [[u8; 8]; 4];
 
 pub(super) struct Cache {
     folder: PathBuf,
@@ -53,13 +53,13 @@ fn facts_key(commit: &Commit) -> u64 {
     parts.fold(0, |seed, id| xxh3_64_with_seed(id.bytes(), seed))
 }
 
-fn index(file: &[u8]) -> Option<&[Entry]> {
+fn index(file: &[u8]) -> Option<&[IndexEntry]> {
     let (rest, count) = file.split_last_chunk()?;
-    let size = usize::try_from(u64::from_be_bytes(*count)).ok()?.checked_mul(size_of::<Entry>())?;
+    let size = usize::try_from(u64::from_be_bytes(*count)).ok()?.checked_mul(size_of::<IndexEntry>())?;
     Some(rest[rest.len().checked_sub(size)?..].as_chunks().0.as_chunks().0)
 }
 
-fn record<'a>(file: &'a [u8], entry: &Entry) -> Option<(u64, &'a [u8])> {
+fn record<'a>(file: &'a [u8], entry: &IndexEntry) -> Option<(u64, &'a [u8])> {
     let [key, start, end, checksum] = entry.map(u64::from_be_bytes);
     file.get(start as usize..end as usize)
         .filter(|bytes| xxh3_64_with_seed(bytes, key) == checksum)
@@ -117,7 +117,7 @@ impl Cache {
         fs::create_dir_all(&self.folder)?;
         let folded = if self.files.len() >= MAX_FILES { &self.files[MAX_FILES / 4..] } else { &[] };
         let mut out = BufWriter::with_capacity(1 << 18, tempfile::NamedTempFile::new_in(&self.folder)?);
-        let (mut entries, mut written) = (Vec::<Entry>::new(), 0);
+        let (mut entries, mut written) = (Vec::<IndexEntry>::new(), 0);
         let mut append = |key: u64, bytes: &[u8]| {
             entries.push(
                 [key, written, written + bytes.len() as u64, xxh3_64_with_seed(bytes, key)]

@@ -7,8 +7,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::ListedFile;
-use super::renames::{file_name, without_ending};
+use super::renames::without_ending;
 use crate::code::{Classifier, Role};
+use crate::file::file_name;
 use crate::history::{Commit, Id, Repo};
 
 const RECENT_COMMITS: usize = 2000;
@@ -17,7 +18,7 @@ const MAX_FILES: usize = 20;
 
 /// A recent commit that edited a file.
 #[derive(Clone, Copy)]
-pub struct Edit {
+pub struct RecentEdit {
     /// Counted back from the listed commit.
     pub age: u32,
     /// How many other files of code it edited.
@@ -58,7 +59,7 @@ pub(super) fn add(files: &mut [ListedFile], repo: &Repo, classifier: &Classifier
     }
     for (age, paths) in (0..).zip(&edited) {
         let found = paths.iter().filter_map(|path| *by_path.get(path).or_else(|| by_path.get(stem(path)))?);
-        found.for_each(|at| files[at].edits.push(Edit { age, others: paths.len() - 1 }));
+        found.for_each(|at| files[at].edits.push(RecentEdit { age, others: paths.len() - 1 }));
     }
     Ok(())
 }

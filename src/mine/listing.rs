@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::edits::{self, Edit};
+use super::edits::{self, RecentEdit};
 use crate::code::{Classifier, FileName, FileSummary, Place, Role};
 use crate::history::{Blob, FileDiff, Id, Repo};
 use crate::project::Project;
@@ -16,7 +16,7 @@ pub struct ListedFile {
     pub name: FileName,
     /// Empty unless the file is a source or a test, and was read.
     pub summary: FileSummary,
-    pub edits: Vec<Edit>,
+    pub edits: Vec<RecentEdit>,
 }
 
 pub fn listing(

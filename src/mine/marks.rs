@@ -13,11 +13,11 @@ const MAX_RELATIVES: usize = 200;
 
 pub struct Mark {
     pub path: String,
-    pub standing: Standing,
+    pub standing: MarkStanding,
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Standing {
+pub enum MarkStanding {
     /// Only the request's own `.gitattributes` hides it.
     IgnoredAttribute,
     /// Only the request gives it that header.
@@ -37,7 +37,7 @@ pub(super) fn find(
     paths_only: bool,
 ) -> Result<Vec<Mark>> {
     let mut base = Base { repo, classifier, tree: base, files: None, marked: FxHashMap::default() };
-    let mut found: BTreeMap<&str, Standing> = BTreeMap::new();
+    let mut found: BTreeMap<&str, MarkStanding> = BTreeMap::new();
     for file in versions {
         let (path, linguist) = (file.path.as_str(), of_base[file.path.as_str()]);
         let place = classifier.place(path, linguist);
@@ -47,16 +47,16 @@ pub(super) fn find(
             continue;
         };
         if matches!(classifier.place(path, file.linguist).likely, Role::Generated | Role::Vendored) {
-            found.entry(path).or_insert(Standing::IgnoredAttribute);
+            found.entry(path).or_insert(MarkStanding::IgnoredAttribute);
         }
-        if paths_only || place.is_test_data || found.get(path) == Some(&Standing::IgnoredHeader) {
+        if paths_only || place.is_test_data || found.get(path) == Some(&MarkStanding::IgnoredHeader) {
             continue;
         }
         match repo.blob(blob)? {
             Blob::Missing => {
                 bail!("the contents of {path} are missing; run `git fsck`, or clone the repository again")
             }
-            Blob::TooLarge => _ = found.entry(path).or_insert(Standing::TooLarge),
+            Blob::TooLarge => _ = found.entry(path).or_insert(MarkStanding::TooLarge),
             Blob::Bytes(text) if place.marked_role(&text).is_some() => {
                 found.extend(base.standing(path, linguist)?.map(|standing| (path, standing)));
             }
@@ -77,18 +77,18 @@ struct Base<'a> {
 
 impl Base<'_> {
     /// Of a file with a marked header. None if the base's version has a mark too.
-    fn standing(&mut self, path: &str, linguist: Linguist) -> Result<Option<Standing>> {
+    fn standing(&mut self, path: &str, linguist: Linguist) -> Result<Option<MarkStanding>> {
         if let Some(blob) = self.repo.file_id(self.tree, path)? {
-            return Ok((!self.is_marked(path, linguist, blob)?).then_some(Standing::IgnoredHeader));
+            return Ok((!self.is_marked(path, linguist, blob)?).then_some(MarkStanding::IgnoredHeader));
         }
         let relatives = self.relatives(path)?;
         self.repo.fetch_contents(relatives.iter().filter_map(|file| file.new))?;
         for FileDiff { path, linguist, new, .. } in relatives {
             if new.map_or(Ok(false), |blob| self.is_marked(&path, linguist, blob))? {
-                return Ok(Some(Standing::Like(path)));
+                return Ok(Some(MarkStanding::Like(path)));
             }
         }
-        Ok(Some(Standing::IgnoredHeader))
+        Ok(Some(MarkStanding::IgnoredHeader))
     }
 
     fn relatives(&mut self, path: &str) -> Result<Vec<FileDiff>> {

@@ -12,7 +12,7 @@ use crate::history::{Blob, Bytes, Commit, Compared, FileDiff, Id, Repo, changed_
 
 /// The files that a merge has as none of its parents does.
 #[derive(Default)]
-pub(super) struct Sides {
+pub(super) struct MergeSides {
     /// Each against the first parent, and with every parent's version.
     files: Vec<(FileDiff, Vec<Option<Id>>)>,
     /// For each parent that lacks one of them, the files that it changed and that the merge lacks.
@@ -26,7 +26,7 @@ pub(super) struct OwnWork {
     pub before: Option<Bytes>,
 }
 
-impl Sides {
+impl MergeSides {
     pub fn of(repo: &Repo, merge: &Commit, is_wanted: impl Fn(&FileDiff) -> bool) -> Result<Self> {
         let mut files = Vec::new();
         for file in

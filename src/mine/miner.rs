@@ -6,11 +6,12 @@ use std::sync::Arc;
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::merges::{OwnWork, Sides};
-use super::renames::{Deleted, file_name};
+use super::merges::{MergeSides, OwnWork};
+use super::renames::Deleted;
 use super::touched::{Known, Touched, add_edits, add_unread};
 use super::{CommitFacts, Ticket, Undone, message};
 use crate::code::{Classifier, Draft, Elsewhere, Exemption, Intent, Landmarks, Place, Role, Shape, words};
+use crate::file::file_name;
 use crate::history::{Blob, Bytes, Commit, Compared, FileChange, FileDiff, Id, Linguist, Repo};
 use crate::project::{self, Project};
 
@@ -75,8 +76,10 @@ impl<'a> Miner<'a> {
         Ok(())
     }
 
-    fn sides(&self, merge: &Commit) -> Result<Sides> {
-        Sides::of(&self.repo, merge, |diff| self.known(diff).is_some_and(|known| !known.place.is_test_data))
+    fn sides(&self, merge: &Commit) -> Result<MergeSides> {
+        MergeSides::of(&self.repo, merge, |diff| {
+            self.known(diff).is_some_and(|known| !known.place.is_test_data)
+        })
     }
 
     /// What a merge brings in is judged in the commits that wrote it.

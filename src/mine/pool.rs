@@ -15,7 +15,7 @@ use crate::config::Settings;
 use crate::history::{Id, Repo};
 
 /// Told how many commits are done, and of how many.
-pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
+pub type OnProgress<'a> = &'a (dyn Fn(usize, usize) + Sync);
 
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
@@ -24,7 +24,7 @@ pub struct Options<'a> {
     pub cache: bool,
     /// Whether the range is a request, which lands as one.
     pub is_request: bool,
-    pub progress: Progress<'a>,
+    pub progress: OnProgress<'a>,
 }
 
 pub(super) fn mine_all(

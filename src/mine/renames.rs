@@ -6,6 +6,7 @@ use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 
 use crate::code::Bag;
+use crate::file::file_name;
 use crate::history::Bytes;
 
 /// A line that more deleted files than this share says nothing about which one moved.
@@ -27,10 +28,6 @@ pub(super) struct Deleted<'a> {
 
 pub(super) fn without_ending(path: &str) -> &str {
     path.rsplit_once('.').map_or(path, |(rest, _)| rest)
-}
-
-pub(super) fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }
 
 /// `index` and `cart/index.js`: a name that many files share is told apart by its folder.

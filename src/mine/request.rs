@@ -7,6 +7,7 @@ use super::marks::{self, Mark};
 use super::{branches, merges, message};
 use crate::code::{Classifier, Role};
 use crate::config::Settings;
+use crate::file::file_name;
 use crate::history::{Commit, FileDiff, Id, Repo, Revisions};
 
 pub struct Request {
@@ -36,7 +37,7 @@ impl Request {
         let (makers, mut versions): (Vec<Id>, Vec<FileDiff>) =
             versions(repo, &commits, paths_only)?.into_iter().unzip();
         // New attributes also reach files that no commit touches, such as a list of requirements.
-        let is_new = |file: &FileDiff| file.path.rsplit('/').next() == Some(".gitattributes");
+        let is_new = |file: &FileDiff| file_name(&file.path) == ".gitattributes";
         if versions.iter().any(is_new) {
             versions.extend(repo.files(repo.commit(revisions.tip)?.tree)?);
         }
@@ -46,7 +47,7 @@ impl Request {
             differing.map(|file| (file.path.clone(), of_base[file.path.as_str()])).collect();
         let classifier = Classifier::new(settings);
         let marks = marks::find(repo, &classifier, base, &versions[..makers.len()], &of_base, paths_only)?;
-        for mark in marks.iter().filter(|mark| mark.standing == marks::Standing::IgnoredHeader) {
+        for mark in marks.iter().filter(|mark| mark.standing == marks::MarkStanding::IgnoredHeader) {
             overruled.entry(mark.path.clone()).or_insert(of_base[mark.path.as_str()]).ignores_marks = true;
         }
         repo.overrule(overruled);

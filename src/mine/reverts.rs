@@ -5,9 +5,9 @@ use bstr::ByteSlice;
 use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::renames::file_name;
 use super::{REACH, message};
 use crate::code::Classifier;
+use crate::file::file_name;
 use crate::history::{Commit, Content, FileChange, Id, Repo};
 
 /// The files in which a change exactly undoes an earlier commit, each with that commit.

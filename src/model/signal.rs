@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::weights::Table;
+use super::weights::WeightTable;
 
 /// One thing that can be measured, and that speaks for or against an answer.
 pub trait Signal: Copy + 'static {
@@ -15,7 +15,7 @@ pub trait Signal: Copy + 'static {
     /// Its key in those tables.
     fn name(self) -> &'static str;
     fn meaning(self) -> &'static str;
-    fn tables() -> &'static [Table];
+    fn tables() -> &'static [WeightTable];
 
     /// Its weight in its first table, times `value`.
     fn times(self, value: f32) -> f32 {
@@ -56,9 +56,9 @@ macro_rules! signals {
                 [$($meaning,)*][self as usize]
             }
 
-            fn tables() -> &'static [super::weights::Table] {
-                static TABLES: std::sync::LazyLock<Vec<super::weights::Table>> = std::sync::LazyLock::new(|| {
-                    [$($table),+].map(|table| super::weights::Table::read(table, &[$(stringify!($signal),)*])).into()
+            fn tables() -> &'static [super::weights::WeightTable] {
+                static TABLES: std::sync::LazyLock<Vec<super::weights::WeightTable>> = std::sync::LazyLock::new(|| {
+                    [$($table),+].map(|table| super::weights::WeightTable::read(table, &[$(stringify!($signal),)*])).into()
                 });
                 &TABLES
             }
@@ -74,7 +74,7 @@ pub fn flag(holds: bool) -> f32 {
 
 /// The log-odds that the measured signals add up to, for one of their `question`s.
 pub fn odds<S: Signal>(question: usize, measured: &[(S, f32)]) -> f32 {
-    let Table { base, weights } = &S::tables()[question];
+    let WeightTable { base, weights } = &S::tables()[question];
     base + measured.iter().map(|(signal, value)| weights[signal.index()] * value).sum::<f32>()
 }
 

@@ -21,13 +21,13 @@ pub fn use_weights(text: &str) -> Result<()> {
 }
 
 /// The weights of one kind of signal, in the order of its declaration.
-pub struct Table {
+pub struct WeightTable {
     /// The log-odds when no signal is present.
     pub(super) base: f32,
     pub(super) weights: Vec<f32>,
 }
 
-impl Table {
+impl WeightTable {
     pub(super) fn read(table: &str, signals: &[&str]) -> Self {
         Self {
             base: weight(table, "base"),

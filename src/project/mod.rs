@@ -18,6 +18,7 @@ pub use ships::is_in_doubt;
 
 use crate::code::{Classifier, IMPORT_BYTES, Import, Outline, Role, module_name};
 use crate::config::LAYOUT;
+use crate::file::file_name;
 use crate::history::{Blob, Bytes, Id, Linguist, Repo};
 
 /// Gives a file's contents, from its path and its blob if it has one.
@@ -26,7 +27,7 @@ pub type Read<'a> = Box<dyn Fn(&str, Option<Id>) -> Option<Bytes> + 'a>;
 pub struct Project<'a> {
     classifier: &'a Classifier<'a>,
     read: Read<'a>,
-    files: BTreeMap<Arc<str>, File>,
+    files: BTreeMap<Arc<str>, ProjectFile>,
     /// The files that an import could mean by a name.
     modules: FxHashMap<u32, BTreeSet<Arc<str>>>,
     /// The tree that it shows, if it shows one.
@@ -34,7 +35,7 @@ pub struct Project<'a> {
 }
 
 #[derive(Default)]
-struct File {
+struct ProjectFile {
     blob: Option<Id>,
     linguist: Linguist,
     role: OnceCell<Role>,
@@ -70,9 +71,12 @@ impl<'a> Project<'a> {
     /// Adds a file, or says that it has changed. Only code and manifests are kept.
     pub fn insert(&mut self, path: &str, blob: Option<Id>, linguist: Linguist) {
         let language = self.classifier.language(path);
-        if language.is_some() || LAYOUT.manifests.matches(path.rsplit('/').next().unwrap_or(path)) {
+        if language.is_some() || LAYOUT.manifests.matches(file_name(path)) {
             let path: Arc<str> = path.into();
-            if self.files.insert(path.clone(), File { blob, linguist, ..File::default() }).is_none()
+            if self
+                .files
+                .insert(path.clone(), ProjectFile { blob, linguist, ..ProjectFile::default() })
+                .is_none()
                 && let Some(language) = language
             {
                 self.modules.entry(module_name(&path, language)).or_default().insert(path);

@@ -8,6 +8,7 @@ use regex::bytes::Regex;
 use super::{Project, folders};
 use crate::code::{Bag, Place, Role, module_name, words};
 use crate::config::{LAYOUT, VOCABULARY};
+use crate::file::file_name;
 
 /// Only this many files are read to learn who imports one.
 const MAX_IMPORTERS: usize = 120;
@@ -23,7 +24,7 @@ static HELPER_WORDS: LazyLock<Bag> = LazyLock::new(|| words::stems(&VOCABULARY.t
 
 /// Whether only the rest of the project can say what a file with this `place` is.
 pub fn is_in_doubt(path: &str, place: &Place) -> bool {
-    let name = path.rsplit('/').next().unwrap_or(path);
+    let name = file_name(path);
     let is_named_like_a_helper =
         || words::parts(name.as_bytes()).any(|word| HELPER_WORDS.has(words::stem(word)));
     match place.likely {
@@ -53,7 +54,7 @@ impl Project<'_> {
     fn ships(&self, path: &str, folder: &str) -> bool {
         let has = |name: &str| self.files.contains_key(&*format!("{folder}/{name}"));
         let is_django_app = has("__init__.py") && (has("apps.py") || has("models.py"));
-        let folder_name = words::name_key(folder.rsplit('/').next().unwrap_or(folder).as_bytes());
+        let folder_name = words::name_key(file_name(folder).as_bytes());
         let is_imported = || {
             let mut sources = self
                 .nearest(path)

@@ -60,7 +60,7 @@ fn period(window: &Window, tip: DateTime<Utc>) -> String {
     }
 }
 
-struct Part {
+struct BadgePart {
     text: String,
     fill: &'static str,
     x: i32,
@@ -72,7 +72,7 @@ struct Part {
 #[template(path = "badge.svg")]
 struct Picture {
     title: String,
-    parts: Vec<Part>,
+    parts: Vec<BadgePart>,
     width: i32,
     sparkline: Vec<(i32, i32)>,
 }
@@ -151,7 +151,7 @@ impl Badge {
         for (text, fill, room) in texts {
             let text_width = text_width(text, FONT_SIZE);
             let width = text_width + 2 * PADDING + room;
-            parts.push(Part { text: plain(text).into(), fill, x, width, text_width });
+            parts.push(BadgePart { text: plain(text).into(), fill, x, width, text_width });
             x += width;
         }
         sparkline.iter_mut().for_each(|point| point.0 += parts[2].x - spark_room);

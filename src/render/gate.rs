@@ -9,13 +9,13 @@ use super::sheet::{Cell, Sheet};
 use super::text::{count, markdown, plain, shortened};
 use crate::audit::BYPASS_TRAILER;
 use crate::config::FILE_NAME;
-use crate::gate::{Finding, Level, Outcome};
+use crate::gate::{GateFinding, GateOutcome, Level};
 
 /// With these limits a job summary stays under the 1 MiB past which GitHub drops it.
 const MARKDOWN_ROWS: usize = 200;
 const MESSAGE_CHARS: usize = 400;
 
-fn conclusion(outcome: &Outcome) -> String {
+fn conclusion(outcome: &GateOutcome) -> String {
     let counted = |level: Level| outcome.findings.iter().filter(|finding| finding.level == level).count();
     let (errors, warnings) = (counted(Level::Error), counted(Level::Warning));
     let verdict = match outcome.would_fail {
@@ -41,19 +41,19 @@ fn conclusion(outcome: &Outcome) -> String {
 }
 
 /// `path:line`, which an editor can open.
-fn place(finding: &Finding) -> Option<String> {
+fn place(finding: &GateFinding) -> Option<String> {
     let line = finding.line.map(|line| format!(":{line}")).unwrap_or_default();
     Some(format!("{}{line}", finding.path.as_ref()?))
 }
 
-fn advice(finding: &Finding) -> String {
+fn advice(finding: &GateFinding) -> String {
     // Shortened apart, so that a long message does not cut off its remedy.
     let parts = [&finding.message].into_iter().chain(&finding.remedy);
     parts.map(|part| shortened(part, MESSAGE_CHARS)).collect::<Vec<_>>().join(" ")
 }
 
-fn hint(outcome: &Outcome) -> Option<String> {
-    let fails_work = |finding: &Finding| finding.level == Level::Error && finding.feature.is_some();
+fn hint(outcome: &GateOutcome) -> Option<String> {
+    let fails_work = |finding: &GateFinding| finding.level == Level::Error && finding.feature.is_some();
     let bypass = format!("`git commit --allow-empty -m \"{BYPASS_TRAILER}: REASON\"`");
     outcome.findings.iter().any(fails_work).then(|| match outcome.revision.contains("..") {
         true => format!("To let this work pass as it is, say why: {bypass}. It stays listed."),
@@ -64,7 +64,7 @@ fn hint(outcome: &Outcome) -> Option<String> {
     })
 }
 
-pub fn write_text(outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
+pub fn write_text(outcome: &GateOutcome, out: &mut dyn Write) -> io::Result<()> {
     for finding in &outcome.findings {
         let place = place(finding).map(|place| format!("{place}: ")).unwrap_or_default();
         let commit = finding.commit.map(|commit| format!(" in {}", commit.short())).unwrap_or_default();
@@ -78,7 +78,7 @@ pub fn write_text(outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
     hint(outcome).iter().try_for_each(|hint| writeln!(out, "{hint}"))
 }
 
-pub fn write_markdown(outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
+pub fn write_markdown(outcome: &GateOutcome, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "## testfirst check\n\n{}\n", markdown(&conclusion(outcome)))?;
     let mut sheet = Sheet::new(["Level", "Rule", "File", "Commit", "Finding"]);
     for finding in outcome.findings.iter().take(MARKDOWN_ROWS) {
@@ -100,7 +100,7 @@ pub fn write_markdown(outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> 
 }
 
 /// Every finding, with the keys of the JSON as columns.
-pub fn sheet(outcome: &Outcome) -> Sheet {
+pub fn sheet(outcome: &GateOutcome) -> Sheet {
     let mut sheet = Sheet::new([
         "level",
         "rule",
@@ -130,7 +130,7 @@ pub fn sheet(outcome: &Outcome) -> Sheet {
 }
 
 /// A workflow command for each finding. GitHub keeps the first ten of each level.
-pub fn write_annotations(outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
+pub fn write_annotations(outcome: &GateOutcome, out: &mut dyn Write) -> io::Result<()> {
     let data = |text: &str| plain(text).replace('%', "%25");
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
     for finding in &outcome.findings {
@@ -143,8 +143,8 @@ pub fn write_annotations(outcome: &Outcome, out: &mut dyn Write) -> io::Result<(
 }
 
 /// GitLab needs a file for every entry, so findings about the whole window point at the settings.
-pub fn code_quality(outcome: &Outcome) -> Value {
-    let entry = |finding: &Finding| {
+pub fn code_quality(outcome: &GateOutcome) -> Value {
+    let entry = |finding: &GateFinding| {
         let path = finding.path.as_deref().unwrap_or(FILE_NAME);
         // Without commit ids, so that a rebase does not make an old finding look new.
         let identity = format!("{} {path} {:?} {}", finding.rule, finding.line, finding.message);

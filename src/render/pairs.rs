@@ -12,12 +12,12 @@ use crate::link::Pair;
 use crate::mine::ListedFile;
 
 #[derive(Serialize)]
-pub struct Listing<'a> {
-    files: Vec<Row<'a>>,
+pub struct PairListing<'a> {
+    files: Vec<PairRow<'a>>,
 }
 
 #[derive(Serialize)]
-struct Row<'a> {
+struct PairRow<'a> {
     path: &'a str,
     role: Role,
     sources: Vec<&'a str>,
@@ -27,11 +27,11 @@ struct Row<'a> {
     has_test: Option<bool>,
 }
 
-impl<'a> Listing<'a> {
+impl<'a> PairListing<'a> {
     pub fn new(files: &'a [ListedFile], pairs: &[Vec<Pair>]) -> Self {
         let mut tested: Vec<bool> = files.iter().map(|file| file.summary.has_inline_tests).collect();
         pairs.iter().flatten().for_each(|pair| tested[pair.source] = true);
-        let row = |((file, pairs), has_test): ((&'a ListedFile, &Vec<Pair>), bool)| Row {
+        let row = |((file, pairs), has_test): ((&'a ListedFile, &Vec<Pair>), bool)| PairRow {
             path: &file.path,
             role: file.role,
             sources: pairs.iter().map(|pair| files[pair.source].path.as_str()).collect(),
@@ -80,7 +80,7 @@ impl<'a> Listing<'a> {
         if !sheet.rows.is_empty() {
             sheet.write_table(out)?;
         }
-        let untested: Vec<&Row> = self.files.iter().filter(|row| row.has_test == Some(false)).collect();
+        let untested: Vec<&PairRow> = self.files.iter().filter(|row| row.has_test == Some(false)).collect();
         if !untested.is_empty() {
             writeln!(out, "{} with no test of its own:", text::count(untested.len(), "source file"))?;
         }

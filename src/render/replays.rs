@@ -9,7 +9,7 @@ pub fn sheet(replays: &[Replay]) -> Sheet {
     for replay in replays {
         let outcome = replay.judgement.outcome;
         let tone = match outcome {
-            _ if replay.fails_gate() => Tone::Bad,
+            _ if replay.is_failure() => Tone::Bad,
             Outcome::RedGreen | Outcome::RedByMissingSymbol => Tone::Good,
             Outcome::Inconclusive => Tone::Warning,
             Outcome::NeverRed | Outcome::NeverGreen => Tone::Quiet,
@@ -95,7 +95,7 @@ pub fn summary(done: &Verified) -> String {
     }));
     summary.extend(tally_of_undoing(done));
     let failed: Vec<String> =
-        replays.iter().filter(|it| it.fails_gate()).map(|it| it.commit.short()).collect();
+        replays.iter().filter(|it| it.is_failure()).map(|it| it.commit.short()).collect();
     if !failed.is_empty() {
         summary += &format!(
             "\nBehaviour changes with no test that goes from red to green in: {}.",

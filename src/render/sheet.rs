@@ -17,7 +17,7 @@ pub enum Tone {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-enum Kind {
+enum CellKind {
     #[default]
     Empty,
     Text,
@@ -28,24 +28,24 @@ enum Kind {
 #[derive(Clone, Debug, Default)]
 pub struct Cell {
     text: String,
-    kind: Kind,
+    kind: CellKind,
     tone: Option<Tone>,
 }
 
 impl Cell {
     pub fn number(value: impl ToString) -> Self {
-        Self { text: value.to_string(), kind: Kind::Literal, tone: None }
+        Self { text: value.to_string(), kind: CellKind::Literal, tone: None }
     }
 
     /// Text that a terminal shows in colour.
     pub fn toned(text: impl Into<String>, tone: Tone) -> Self {
-        Self { text: text.into(), kind: Kind::Text, tone: Some(tone) }
+        Self { text: text.into(), kind: CellKind::Text, tone: Some(tone) }
     }
 }
 
 impl<T: Into<String>> From<T> for Cell {
     fn from(text: T) -> Self {
-        Self { text: text.into(), kind: Kind::Text, tone: None }
+        Self { text: text.into(), kind: CellKind::Text, tone: None }
     }
 }
 
@@ -160,10 +160,10 @@ impl Sheet {
     /// Each row as a JSON object, with exact values.
     pub fn objects(&self) -> impl Iterator<Item = Value> {
         let value = |cell: &Cell| match cell.kind {
-            Kind::Empty => Value::Null,
-            Kind::Text => cell.text.as_str().into(),
+            CellKind::Empty => Value::Null,
+            CellKind::Text => cell.text.as_str().into(),
             // JSON has no word for an infinite or undefined number.
-            Kind::Literal => cell.text.parse().unwrap_or_default(),
+            CellKind::Literal => cell.text.parse().unwrap_or_default(),
         };
         self.rows.iter().map(move |row| self.header.iter().cloned().zip(row.iter().map(value)).collect())
     }
@@ -178,7 +178,7 @@ impl Sheet {
             csv::WriterBuilder::new().quote_style(csv::QuoteStyle::NonNumeric).from_writer(Vec::new());
         writer.write_record(self.header.iter().map(|title| text::spreadsheet(title).into_owned()))?;
         let field = |cell: &Cell| {
-            if cell.kind == Kind::Literal {
+            if cell.kind == CellKind::Literal {
                 cell.text.clone()
             } else {
                 text::spreadsheet(&cell.text).into_owned()
@@ -216,7 +216,7 @@ impl From<Columns> for Sheet {
 
 fn terminal_cell(cell: &Cell) -> comfy_table::Cell {
     let mut shown = comfy_table::Cell::new(text::plain(&cell.text));
-    if cell.kind == Kind::Literal {
+    if cell.kind == CellKind::Literal {
         shown = shown.set_alignment(comfy_table::CellAlignment::Right);
     }
     match cell.tone.filter(|_| std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())) {

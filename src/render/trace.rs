@@ -2,10 +2,10 @@
 
 use super::sheet::{Cell, Sheet, Tone};
 use super::text::count;
-use crate::trace::{Matrix, Requirement, Standing, Test};
+use crate::trace::{Matrix, Requirement, RequirementState, TracedTest};
 
 /// A row for each test of each requirement, and one for a requirement that has none.
-fn pairs(matrix: &Matrix) -> impl Iterator<Item = (&Requirement, Option<&Test>)> {
+fn pairs(matrix: &Matrix) -> impl Iterator<Item = (&Requirement, Option<&TracedTest>)> {
     matrix.rows().flat_map(|requirement| {
         let tests = requirement.tests.iter().map(Some).chain(requirement.tests.is_empty().then_some(None));
         tests.map(move |test| (requirement, test))
@@ -18,7 +18,7 @@ pub fn matrix_sheet(matrix: &Matrix) -> Sheet {
     for (requirement, test) in pairs(matrix) {
         let is_first = test.is_none_or(|test| std::ptr::eq(test, &requirement.tests[0]));
         let tone = match requirement.status {
-            Standing::Tested => Tone::Good,
+            RequirementState::Tested => Tone::Good,
             status if status.is_excused() => Tone::Quiet,
             _ => Tone::Bad,
         };
@@ -60,10 +60,13 @@ pub fn matrix_conclusion(matrix: &Matrix) -> String {
     let due = matrix.requirements.iter().filter(|requirement| !requirement.status.is_excused());
     let mut parts = vec![format!(
         "{} of {} with a running test",
-        with(Standing::Tested),
+        with(RequirementState::Tested),
         count(due.clone().count(), "requirement")
     )];
-    for status in [Standing::Planned, Standing::Withdrawn].into_iter().filter(|status| with(*status) > 0) {
+    for status in [RequirementState::Planned, RequirementState::Withdrawn]
+        .into_iter()
+        .filter(|status| with(*status) > 0)
+    {
         parts.push(format!("{} {}", with(status), status.name()));
     }
     let (unknown, missing) = (matrix.unknown.len(), due.map(|it| it.missing_tests.len()).sum());

@@ -8,20 +8,20 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 
-use crate::history::{Entry, Mode, Repo};
+use crate::history::{Mode, Repo, SnapshotEntry};
 use crate::runner::Preset;
 
 /// Folders deeper than this are not searched for things to borrow.
 const BORROW_DEPTH: usize = 3;
 
 #[derive(Clone, PartialEq)]
-pub enum Content {
-    Stored(Entry),
+pub enum Overlay {
+    Stored(SnapshotEntry),
     /// Text that no commit holds, such as old code with new inline tests.
     Spliced(String),
 }
 
-pub type Tree = BTreeMap<String, Content>;
+pub type Tree = BTreeMap<String, Overlay>;
 
 pub struct Checkout {
     root: PathBuf,
@@ -51,7 +51,7 @@ impl Checkout {
         }
         let absent: Vec<_> = tree.iter().filter(|(path, _)| !self.present.contains_key(*path)).collect();
         repo.fetch_missing(absent.iter().filter_map(|(_, content)| match content {
-            Content::Stored(entry) if entry.mode != Mode::Submodule => Some(entry.id),
+            Overlay::Stored(entry) if entry.mode != Mode::Submodule => Some(entry.id),
             _ => None,
         }))?;
         for (path, content) in absent {
@@ -108,15 +108,15 @@ impl Checkout {
         Ok(())
     }
 
-    fn write(&self, repo: &Repo, path: &str, content: &Content) -> Result<()> {
+    fn write(&self, repo: &Repo, path: &str, content: &Overlay) -> Result<()> {
         let file = self.clear_way_to(path)?;
         match content {
-            Content::Spliced(text) => fs::write(&file, text)?,
-            Content::Stored(Entry { mode: Mode::Submodule, .. }) => fs::create_dir(&file)?,
-            Content::Stored(Entry { id, mode: Mode::Link }) if cfg!(unix) => {
+            Overlay::Spliced(text) => fs::write(&file, text)?,
+            Overlay::Stored(SnapshotEntry { mode: Mode::Submodule, .. }) => fs::create_dir(&file)?,
+            Overlay::Stored(SnapshotEntry { id, mode: Mode::Link }) if cfg!(unix) => {
                 link(Path::new(&*String::from_utf8_lossy(&repo.whole_blob(*id)?)), &file)?;
             }
-            Content::Stored(entry) => {
+            Overlay::Stored(entry) => {
                 fs::write(&file, repo.whole_blob(entry.id)?)?;
                 #[cfg(unix)]
                 if entry.mode == Mode::Executable {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::checkout::{Content, Tree};
+use super::checkout::{Overlay, Tree};
 use super::outcome::{Obstacle, Undoing, Untried};
 use super::trial::Trial;
 use super::undo::Undo;
@@ -17,9 +17,9 @@ use crate::runner::{Run, Status};
 const HANG: Duration = Duration::from_secs(20);
 
 /// The time that is left for undoing, shared by all jobs.
-pub struct Budget(Mutex<Duration>);
+pub struct TimeLeft(Mutex<Duration>);
 
-impl Budget {
+impl TimeLeft {
     pub fn new(time: Duration) -> Self {
         Self(Mutex::new(time))
     }
@@ -36,7 +36,7 @@ impl Budget {
 
 pub struct Undoer<'t, 'a> {
     pub trial: &'t mut Trial<'a>,
-    pub budget: &'t Budget,
+    pub budget: &'t TimeLeft,
     /// The test files besides the work's own that may reach a definition.
     pub other_tests: &'t dyn Fn(&Definition) -> Vec<String>,
     pub announce: &'t dyn Fn(&str),
@@ -49,7 +49,7 @@ struct Baseline {
 }
 
 /// Whether a test failed, or why none could tell.
-type Answer = Result<bool, Obstacle>;
+type UndoAnswer = Result<bool, Obstacle>;
 
 impl Undoer<'_, '_> {
     pub fn run(&mut self, undos: Vec<Undo>) -> Result<Undoing> {
@@ -81,10 +81,10 @@ impl Undoer<'_, '_> {
         &mut self,
         undo: &Undo,
         baselines: &mut FxHashMap<Vec<String>, Baseline>,
-    ) -> Result<Answer> {
+    ) -> Result<UndoAnswer> {
         for version in &undo.versions {
             let mut tree = self.trial.after.clone();
-            tree.insert(undo.definition.path.clone(), Content::Spliced(version.clone()));
+            tree.insert(undo.definition.path.clone(), Overlay::Spliced(version.clone()));
             match self.fails(&tree, self.trial.plan.test_files.clone(), baselines)? {
                 Err(Obstacle::DoesNotBuild) => continue,
                 Ok(false) => {}
@@ -107,7 +107,7 @@ impl Undoer<'_, '_> {
         tree: &Tree,
         files: Vec<String>,
         baselines: &mut FxHashMap<Vec<String>, Baseline>,
-    ) -> Result<Answer> {
+    ) -> Result<UndoAnswer> {
         if !baselines.contains_key(&files) {
             let after = self.trial.after.clone();
             let Some((run, took)) = self.run_within_budget(&after, &files, self.trial.runner.timeout)? else {
@@ -154,7 +154,7 @@ impl Baseline {
         Self { passing, took }
     }
 
-    fn is_broken_in(&self, run: &Run) -> Answer {
+    fn is_broken_in(&self, run: &Run) -> UndoAnswer {
         // A command that lists no tests when they pass may still list those that fail.
         let all_passed = self.passing.contains(&Default::default());
         let mut failed = run.cases.iter().filter(|case| case.status == Status::Failed);

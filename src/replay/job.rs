@@ -7,7 +7,7 @@ use anyhow::Result;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::checkout::Checkout;
-use super::each::{Budget, Undoer};
+use super::each::{TimeLeft, Undoer};
 use super::outcome::{Judgement, Outcome, Replay, Undoing};
 use super::patch::Patch;
 use super::plan::Plan;
@@ -23,7 +23,7 @@ use crate::history::{Commit, Repo};
 use crate::runner::{Invocation, Runner, UnsafeName};
 
 /// How to replay.
-pub struct Options<'a> {
+pub struct ReplayOptions<'a> {
     pub settings: &'a Settings,
     /// The user's test command, in place of the presets.
     pub command: Option<&'a str>,
@@ -31,11 +31,11 @@ pub struct Options<'a> {
     /// Whether stored results are read. New ones are stored either way.
     pub reuse: bool,
     /// With one, each changed definition is also undone on its own.
-    pub budget: Option<Budget>,
+    pub budget: Option<TimeLeft>,
 }
 
 pub struct Job<'a> {
-    options: &'a Options<'a>,
+    options: &'a ReplayOptions<'a>,
     repo: &'a Repo,
     classifier: Classifier<'a>,
     store: Store,
@@ -43,7 +43,7 @@ pub struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    pub fn new(options: &'a Options<'a>, repo: &'a Repo) -> Result<Self> {
+    pub fn new(options: &'a ReplayOptions<'a>, repo: &'a Repo) -> Result<Self> {
         Ok(Self {
             options,
             repo,
@@ -97,7 +97,7 @@ impl<'a> Job<'a> {
     /// The store leaves out the user's own command, so it is spelled out again.
     fn with_own_command(&self, mut replay: Replay) -> Result<Replay> {
         if self.options.command.is_some() && replay.judgement.outcome != Outcome::Inconclusive {
-            let (root, Options { command, timeout, .. }) = (self.checkout.root(), self.options);
+            let (root, ReplayOptions { command, timeout, .. }) = (self.checkout.root(), self.options);
             let runner = Runner { root, work_tree: None, command: *command, sources: &[], timeout: *timeout };
             replay.command = display(&runner.plan(&replay.test_files), root)?;
         }

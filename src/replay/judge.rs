@@ -6,14 +6,14 @@ use rustc_hash::FxHashMap;
 
 use super::outcome::{Judgement, Outcome, TestOutcome};
 use super::plan::Plan;
-use super::selection::{Origin, State};
+use super::selection::{CaseState, Origin};
 use crate::code::Classifier;
-use crate::runner::{Case, Missing, Run, Status, Vocabulary};
+use crate::runner::{Case, Missing, Run, RunnerMessages, Status};
 
 pub struct Judge<'a> {
     plan: &'a Plan,
     classifier: &'a Classifier<'a>,
-    vocabulary: Vocabulary,
+    vocabulary: RunnerMessages,
     /// Thousands of cases can lack one name.
     introduced: RefCell<FxHashMap<String, bool>>,
 }
@@ -21,7 +21,7 @@ pub struct Judge<'a> {
 /// One test's outcome, with what decides its weight among the others.
 struct Judged {
     test: TestOutcome,
-    state: State,
+    state: CaseState,
     /// It failed on both sides, and was there before the work: perhaps an old failure.
     is_old_failure: bool,
 }
@@ -32,7 +32,7 @@ impl<'a> Judge<'a> {
             plan,
             classifier,
             introduced: RefCell::default(),
-            vocabulary: Vocabulary::for_files(&plan.test_files),
+            vocabulary: RunnerMessages::for_files(&plan.test_files),
         }
     }
 
@@ -54,14 +54,14 @@ impl<'a> Judge<'a> {
             return (Judgement::inconclusive("the tests timed out on the old code"), false);
         }
         let mut judged = self.each_test(before, after);
-        let is_own = |it: &Judged| it.state >= State::Changed;
+        let is_own = |it: &Judged| it.state >= CaseState::Changed;
         let own_was_red = judged.iter().any(|it| is_own(it) && it.test.outcome.was_red());
         if self.plan.selection.has_changed_tests() {
             judged.retain(|it| {
-                is_own(it) || (!own_was_red && it.state == State::Affected && it.test.outcome.was_red())
+                is_own(it) || (!own_was_red && it.state == CaseState::Affected && it.test.outcome.was_red())
             });
-        } else if judged.iter().any(|it| it.state >= State::Affected) {
-            judged.retain(|it| it.state >= State::Affected);
+        } else if judged.iter().any(|it| it.state >= CaseState::Affected) {
+            judged.retain(|it| it.state >= CaseState::Affected);
         }
         let Some(deciding) = judged.iter().min_by_key(|it| it.rank()) else {
             return (
@@ -81,7 +81,7 @@ impl<'a> Judge<'a> {
         }
         let origins = after.cases.iter().zip(self.plan.selection.origins(&after.cases));
         let skipped = origins
-            .filter(|(case, origin)| case.status == Status::Skipped && origin.state >= State::Changed)
+            .filter(|(case, origin)| case.status == Status::Skipped && origin.state >= CaseState::Changed)
             .count();
         if skipped > 0 && outcome == Outcome::NeverRed {
             cause += &format!("; {skipped} skipped");
@@ -103,12 +103,12 @@ impl<'a> Judge<'a> {
                 Status::Passed => self.passed_after(earlier.or_else(|| stand_in(before, case, path)), path),
                 _ => self.failed_after(case, before),
             };
-            let is_old_failure = state < State::Added && earlier.is_some_and(Case::is_failing);
+            let is_old_failure = state < CaseState::Added && earlier.is_some_and(Case::is_failing);
             // A nameless case stands for all the tests of its file or command.
             let holds_own = path.is_none_or(|path| self.plan.selection.changes_tests_in(path));
-            let state = if case.name.is_empty() && holds_own { State::Changed } else { state };
-            let added =
-                state == State::Added || (case.name.is_empty() && self.plan.selection.adds_tests_in(path));
+            let state = if case.name.is_empty() && holds_own { CaseState::Changed } else { state };
+            let added = state == CaseState::Added
+                || (case.name.is_empty() && self.plan.selection.adds_tests_in(path));
             let test = TestOutcome {
                 name: case.title().into(),
                 path: path.map(String::from),

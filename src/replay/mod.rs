@@ -20,9 +20,9 @@ mod work;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
-pub use each::Budget;
+pub use each::TimeLeft;
 use job::Job;
-pub use job::Options;
+pub use job::ReplayOptions;
 pub use outcome::{Judgement, Obstacle, Outcome, Replay, TestOutcome, Undoing, Untried};
 use patch::Patch;
 pub use proofs::Proofs;
@@ -46,7 +46,7 @@ pub struct Verified {
 /// `announce` is told the position of a piece of work, and what is about to be done for it.
 pub fn run(
     repo: &Repo,
-    options: &Options,
+    options: &ReplayOptions,
     works: &[Work],
     jobs: usize,
     announce: &(dyn Fn(usize, &str) + Sync),
@@ -82,7 +82,7 @@ pub fn run(
 }
 
 /// Whether the first work is a request whose code and tests all come from one commit, which then speaks for it.
-fn starts_with_a_repeat(repo: &Repo, options: &Options, works: &[Work]) -> bool {
+fn starts_with_a_repeat(repo: &Repo, options: &ReplayOptions, works: &[Work]) -> bool {
     let [request, commits @ ..] = works else { return false };
     let classifier = Classifier::new(options.settings);
     let hash = |work: &Work| Patch::of(repo, &classifier, &work.commits[0]).and_then(|it| it.hash(repo)).ok();

@@ -96,7 +96,7 @@ pub struct Replay {
 }
 
 impl Replay {
-    pub fn fails_gate(&self) -> bool {
+    pub fn is_failure(&self) -> bool {
         self.changes_behaviour && self.judgement.outcome >= Outcome::NeverRed
     }
 }

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::checkout::{Content, Tree};
-use super::production::Production;
+use super::checkout::{Overlay, Tree};
+use super::production::ProductionTexts;
 use super::selection::{Selection, Versions};
 use super::work::{TestAt, Work};
 use crate::code::{Classifier, Role, syntax};
@@ -20,7 +20,7 @@ const NEARBY_TESTS: usize = 25;
 pub struct Plan {
     pub test_files: Vec<String>,
     pub selection: Selection,
-    pub production: Production,
+    pub production: ProductionTexts,
     /// No test file changed, so `test_files` are a guess at the users of what did.
     pub is_guess: bool,
     /// The other commits whose tests it runs.
@@ -28,14 +28,14 @@ pub struct Plan {
     /// Only tests that history did not give to the work are run, so a pass says nothing.
     pub is_speculative: bool,
     /// What both runs take from a later commit. Nothing stands for a file that it deletes.
-    late: Vec<(String, Option<Content>)>,
+    late: Vec<(String, Option<Overlay>)>,
     /// Paths that the run on the old code takes from the new tree.
     carried: Vec<String>,
     spliced: Vec<(String, String)>,
 }
 
 /// A file that differs between two commits.
-struct Changed<'a> {
+struct DifferingFile<'a> {
     role: Role,
     is_new: bool,
     is_deleted: bool,
@@ -112,7 +112,7 @@ impl Plan {
                 self.carried.push(path.clone());
             } else if !file.is_new && !file.is_deleted && file.changes_inline_tests() {
                 let with_tests = |code: &str| format!("{code}\n{}", split(path, new).1);
-                self.late.push((path.clone(), Some(Content::Spliced(with_tests(&split(path, old).0)))));
+                self.late.push((path.clone(), Some(Overlay::Spliced(with_tests(&split(path, old).0)))));
                 match self.production.0.iter().find(|(changed, ..)| changed == path) {
                     Some((_, before, _)) => {
                         self.spliced.extend(before.iter().map(|code| (path.clone(), with_tests(code))))
@@ -144,11 +144,11 @@ impl Plan {
             before.remove(path);
             before.extend(after.get(path).map(|content| (path.clone(), content.clone())));
         }
-        before.extend(self.spliced.iter().map(|(path, text)| (path.clone(), Content::Spliced(text.clone()))));
+        before.extend(self.spliced.iter().map(|(path, text)| (path.clone(), Overlay::Spliced(text.clone()))));
         Ok((before, after))
     }
 
-    fn take_in(&mut self, file: &Changed) {
+    fn take_in(&mut self, file: &DifferingFile) {
         let Versions { path, old, new, .. } = &file.versions;
         if file.role.is_test_side() || (is_manifest(path) && !file.is_deleted) {
             self.carried.push(path.clone());
@@ -163,9 +163,9 @@ impl Plan {
         }
     }
 
-    fn select(&mut self, commit: Id, mut changed: Vec<Changed>) {
+    fn select(&mut self, commit: Id, mut changed: Vec<DifferingFile>) {
         changed.retain(|file| file.role == Role::Test || file.changes_inline_tests());
-        let paths = |keep: fn(&Changed) -> bool| -> Vec<String> {
+        let paths = |keep: fn(&DifferingFile) -> bool| -> Vec<String> {
             changed.iter().filter(|file| keep(file)).map(|file| file.versions.path.clone()).collect()
         };
         self.test_files.extend(paths(|file| !file.is_deleted));
@@ -178,7 +178,7 @@ impl Plan {
     }
 }
 
-impl Changed<'_> {
+impl DifferingFile<'_> {
     fn changes_inline_tests(&self) -> bool {
         let Versions { path, old, new, .. } = &self.versions;
         self.role == Role::Source && split(path, old).1 != split(path, new).1
@@ -187,7 +187,7 @@ impl Changed<'_> {
 
 fn tree_of(repo: &Repo, commit: Id) -> Result<Tree> {
     let entries = repo.snapshot(repo.commit(commit)?.tree)?.into_iter();
-    Ok(entries.map(|(path, entry)| (path, Content::Stored(entry))).collect())
+    Ok(entries.map(|(path, entry)| (path, Overlay::Stored(entry))).collect())
 }
 
 /// A source file's production code, and its inline tests.
@@ -206,7 +206,7 @@ fn changed_files<'a>(
     classifier: &Classifier<'a>,
     old: Option<Id>,
     new: Id,
-) -> Result<Vec<Changed<'a>>> {
+) -> Result<Vec<DifferingFile<'a>>> {
     let tree = |commit: Id| repo.commit(commit).map(|commit| commit.tree);
     let files = repo.diff(old.map(tree).transpose()?, tree(new)?)?;
     repo.fetch_missing(files.iter().flat_map(|file| [file.old, file.new]).flatten())?;
@@ -221,7 +221,7 @@ fn changed_files<'a>(
         let (old, new) = (text(file.old)?, text(file.new)?);
         let role = place.role(if file.new.is_some() { &new } else { &old }.as_bytes());
         let versions = Versions { path: file.path, language: place.language, old, new };
-        Ok(Changed { role, is_new: file.old.is_none(), is_deleted: file.new.is_none(), versions })
+        Ok(DifferingFile { role, is_new: file.old.is_none(), is_deleted: file.new.is_none(), versions })
     };
     files.into_iter().map(read).collect()
 }

@@ -5,9 +5,9 @@ use crate::runner::Missing;
 
 /// Each changed production file's path, with its old text if it had one, and its new text.
 #[derive(Default)]
-pub struct Production(pub Vec<(String, Option<String>, String)>);
+pub struct ProductionTexts(pub Vec<(String, Option<String>, String)>);
 
-impl Production {
+impl ProductionTexts {
     pub fn paths(&self) -> Vec<String> {
         self.0.iter().map(|(path, ..)| path.clone()).collect()
     }
@@ -44,7 +44,7 @@ mod tests {
     use crate::config::Settings;
 
     fn introduces(old: &str, new: &str) -> bool {
-        let production = Production(vec![("cart.py".into(), Some(old.into()), new.into())]);
+        let production = ProductionTexts(vec![("cart.py".into(), Some(old.into()), new.into())]);
         production.introduces(&Classifier::new(&Settings::parse(b"").unwrap()), &Missing::Name("total"))
     }
 

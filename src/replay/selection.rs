@@ -28,19 +28,19 @@ struct Declared {
     path: String,
     name: String,
     groups: Vec<String>,
-    state: State,
+    state: CaseState,
     commit: Id,
 }
 
 /// Where a reported case comes from, as far as can be told.
 pub struct Origin<'a> {
-    pub state: State,
+    pub state: CaseState,
     pub path: Option<&'a str>,
     pub commit: Option<Id>,
 }
 
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
-pub enum State {
+pub enum CaseState {
     Untouched,
     /// Its own text is the same, but what it may use is not.
     Affected,
@@ -65,11 +65,11 @@ impl Selection {
             }
             for case in new {
                 let state = if known.contains(&(case.name.as_str(), code(&case))) {
-                    State::Untouched
+                    CaseState::Untouched
                 } else if old.iter().any(|old| old.name == case.name && old.groups == case.groups) {
-                    State::Changed
+                    CaseState::Changed
                 } else {
-                    State::Added
+                    CaseState::Added
                 };
                 self.declared.push(Declared {
                     path: file.path.clone(),
@@ -88,7 +88,7 @@ impl Selection {
     }
 
     pub fn has_changed_tests(&self) -> bool {
-        self.declared.iter().any(|test| test.state >= State::Changed)
+        self.declared.iter().any(|test| test.state >= CaseState::Changed)
     }
 
     /// False when tests are only removed, moved or laid out anew.
@@ -97,7 +97,7 @@ impl Selection {
     }
 
     pub fn changes_tests_in(&self, path: &str) -> bool {
-        self.declared.iter().any(|test| test.state >= State::Changed && test.path == path)
+        self.declared.iter().any(|test| test.state >= CaseState::Changed && test.path == path)
     }
 
     /// The one commit that changes the tests in `path`, or else any tests at all.
@@ -110,14 +110,14 @@ impl Selection {
     pub fn adds_tests_in(&self, path: Option<&str>) -> bool {
         self.declared
             .iter()
-            .any(|test| test.state == State::Added && path.is_none_or(|path| path == test.path))
+            .any(|test| test.state == CaseState::Added && path.is_none_or(|path| path == test.path))
     }
 
     pub fn origins<'a>(&'a self, cases: &'a [Case]) -> Vec<Origin<'a>> {
         let declarations: Vec<_> = cases.iter().map(|case| self.declaration(case)).collect();
         // A title built at run time is reported under a name that no declaration has.
         let is_unreported = |test: &&Declared| {
-            test.state >= State::Changed && !cases.iter().any(|case| case.is_named(&test.name))
+            test.state >= CaseState::Changed && !cases.iter().any(|case| case.is_named(&test.name))
         };
         let unreported: Vec<&Declared> = self.declared.iter().filter(is_unreported).collect();
         let state = |(case, declared): (&'a Case, Option<&'a Declared>)| {
@@ -125,8 +125,8 @@ impl Selection {
                 declared.or_else(|| unreported.iter().copied().find(|test| case.is_in(&test.path)));
             let path = declared.map(|test| test.path.as_str()).or(case.file.as_deref());
             let is_affected = path.is_some_and(|path| self.shared_changed.contains(path));
-            let least = if is_affected { State::Affected } else { State::Untouched };
-            let commit = declared.filter(|test| test.state >= State::Changed).map(|test| test.commit);
+            let least = if is_affected { CaseState::Affected } else { CaseState::Untouched };
+            let commit = declared.filter(|test| test.state >= CaseState::Changed).map(|test| test.commit);
             let state = declared.map_or(least, |test| test.state.max(least));
             Origin { state, path, commit: commit.or_else(|| self.only_editor(path)) }
         };

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use rustc_hash::FxHashSet;
 
-use super::production::Production;
+use super::production::ProductionTexts;
 use crate::audit::Definition;
 use crate::code::routines::{self, Routine};
 use crate::code::{Classifier, Draft, Elsewhere, Intent, Shape, syntax};
@@ -19,7 +19,7 @@ pub struct Undo {
 type Old<'a> = (&'a str, &'a str, Vec<Routine>);
 
 /// The definitions whose behaviour the work changes, in these paths with their new texts.
-pub fn each(classifier: &Classifier, production: &Production, texts: &[(&str, String)]) -> Vec<Undo> {
+pub fn each(classifier: &Classifier, production: &ProductionTexts, texts: &[(&str, String)]) -> Vec<Undo> {
     let olds = production.0.iter().filter_map(|(path, old, _)| Some((path.as_str(), old.as_deref()?)));
     let olds: Vec<Old> =
         olds.map(|(path, old)| (path, old, routines::find(path, old).unwrap_or_default())).collect();
@@ -135,8 +135,10 @@ mod tests {
 
     /// The first way of undoing each definition, by name.
     fn undone(path: &str, old: &str, new: &str) -> Vec<(String, String)> {
-        let (settings, production) =
-            (Settings::parse(b"").unwrap(), Production(vec![(path.into(), Some(old.into()), new.into())]));
+        let (settings, production) = (
+            Settings::parse(b"").unwrap(),
+            ProductionTexts(vec![(path.into(), Some(old.into()), new.into())]),
+        );
         let undos = each(&Classifier::new(&settings), &production, &[(path, new.into())]);
         undos.into_iter().map(|mut it| (it.definition.name, it.versions.remove(0))).collect()
     }

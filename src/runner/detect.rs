@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use super::preset::{Pattern, Preset, Weight, presets_for};
+use super::preset::{LazyPattern, Preset, Weight, presets_for};
 use super::script::{self, Script};
 use crate::file;
 
@@ -168,7 +168,7 @@ impl<'a> Detector<'a> {
     }
 }
 
-fn holds(file: &Path, pattern: &Pattern) -> bool {
+fn holds(file: &Path, pattern: &LazyPattern) -> bool {
     file::read_text(file).is_ok_and(|text| pattern.regex().is_match(&text))
 }
 

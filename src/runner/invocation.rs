@@ -12,7 +12,7 @@ use anyhow::{Context, Result, bail};
 use regex::Regex;
 
 use super::command::CommandLine;
-use super::{Case, Preset, Run, Runner, Secrets, Status, Vocabulary, environment, process};
+use super::{Case, Preset, Run, Runner, RunnerMessages, Secrets, Status, environment, process};
 
 pub struct Invocation {
     pub preset: Option<&'static Preset>,
@@ -56,7 +56,7 @@ impl Invocation {
         let mut cases = self.preset.map_or(Vec::new(), |preset| {
             preset.reporting(runner.root, &self.folder).0.read(&files, &mut output)
         });
-        let vocabulary = Vocabulary::for_files(&self.files);
+        let vocabulary = RunnerMessages::for_files(&self.files);
         for case in &mut cases {
             self.refine(case, &output, &vocabulary);
         }
@@ -127,7 +127,7 @@ impl Invocation {
     }
 
     /// Some reports list a file that did not load as if it were a failed test.
-    fn refine(&self, case: &mut Case, output: &str, vocabulary: &Vocabulary) {
+    fn refine(&self, case: &mut Case, output: &str, vocabulary: &RunnerMessages) {
         case.message = without_colours(&case.message).into_owned();
         let is_file = self.files.iter().any(|file| Path::new(&case.name).ends_with(file));
         let says_not_loaded = || {
@@ -153,7 +153,12 @@ impl Invocation {
     }
 
     /// Without a report, the whole run is one nameless case, or none if no test ran.
-    fn whole_case(&self, exit: ExitStatus, output: &str, vocabulary: &Vocabulary) -> Result<Option<Case>> {
+    fn whole_case(
+        &self,
+        exit: ExitStatus,
+        output: &str,
+        vocabulary: &RunnerMessages,
+    ) -> Result<Option<Case>> {
         let shell_found_nothing = matches!(exit.code(), Some(126 | 127));
         let not_installed = vocabulary.find(|said| &said.not_installed, output).is_some();
         if shell_found_nothing || (not_installed && !exit.success()) {

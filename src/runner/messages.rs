@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use super::preset::{Messages, PRESETS, Pattern, Preset};
+use super::preset::{LazyPattern, Messages, PRESETS, Preset};
 
 /// The messages of every runner for some files' languages.
-pub struct Vocabulary(Vec<&'static Messages>);
+pub struct RunnerMessages(Vec<&'static Messages>);
 
 /// Something that a test asked for and did not find.
 #[derive(Debug, PartialEq)]
@@ -17,14 +17,14 @@ pub enum Missing<'a> {
     Signature,
 }
 
-impl Vocabulary {
+impl RunnerMessages {
     pub fn for_files(files: &[String]) -> Self {
         let speaks = |preset: &&Preset| files.iter().any(|file| preset.runs(file));
         Self(PRESETS.iter().filter(speaks).map(|preset| &preset.messages).collect())
     }
 
     pub fn missing<'a>(&self, message: &'a str) -> Vec<Missing<'a>> {
-        let captures = |pattern: &'static Pattern| {
+        let captures = |pattern: &'static LazyPattern| {
             let found = pattern.regex().captures_iter(message).map(|found| found.extract::<1>());
             found
                 .filter(|(all, _)| self.find(|said| &said.wrong_value, all).is_none())
@@ -41,11 +41,18 @@ impl Vocabulary {
         self.find(|said| &said.broken, message)
     }
 
-    pub(super) fn find<'a>(&self, kind: fn(&Messages) -> &Vec<Pattern>, text: &'a str) -> Option<&'a str> {
+    pub(super) fn find<'a>(
+        &self,
+        kind: fn(&Messages) -> &Vec<LazyPattern>,
+        text: &'a str,
+    ) -> Option<&'a str> {
         self.patterns(kind).find_map(|pattern| Some(pattern.regex().find(text)?.as_str()))
     }
 
-    fn patterns(&self, kind: fn(&Messages) -> &Vec<Pattern>) -> impl Iterator<Item = &'static Pattern> {
+    fn patterns(
+        &self,
+        kind: fn(&Messages) -> &Vec<LazyPattern>,
+    ) -> impl Iterator<Item = &'static LazyPattern> {
         self.0.iter().flat_map(move |&messages| kind(messages))
     }
 }
@@ -89,7 +96,7 @@ mod tests {
             ("a.rb", "undefined method `total' for Cart:Module"),
         ];
         for (file, message) in said {
-            let vocabulary = Vocabulary::for_files(&[file.into()]);
+            let vocabulary = RunnerMessages::for_files(&[file.into()]);
             assert_eq!(vocabulary.missing(message), [Missing::Name("total")], "{message}");
         }
     }
@@ -97,7 +104,7 @@ mod tests {
     #[test]
     fn an_error_quoted_by_an_assertion_is_not_a_missing_name() {
         let message = "assert 1 == 0\n where 1 = <Result AttributeError(\"has no attribute 'x'\")>";
-        assert_eq!(Vocabulary::for_files(&["a.py".into()]).missing(message), []);
+        assert_eq!(RunnerMessages::for_files(&["a.py".into()]).missing(message), []);
     }
 
     #[test]

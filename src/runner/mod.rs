@@ -20,7 +20,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 pub use invocation::Invocation;
-pub use messages::{Missing, Vocabulary};
+pub use messages::{Missing, RunnerMessages};
 pub use placeholder::UnsafeName;
 pub use preset::{Preset, is_manifest, presets_for};
 pub use process::check_interrupt;

@@ -9,7 +9,7 @@ use include_dir::{Dir, include_dir};
 use regex::Regex;
 use serde::Deserialize;
 
-use super::report::Format;
+use super::report::ReportFormat;
 
 static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/runner/presets");
 
@@ -27,13 +27,13 @@ pub struct Preset {
     /// Extensions of the test files that it runs.
     pub extensions: Vec<String>,
     /// Matches a user's own command that starts this runner.
-    pub recognise: Pattern,
+    pub recognise: LazyPattern,
     /// Files that make a folder a project of this runner.
-    pub markers: Vec<Marker>,
+    pub markers: Vec<PresetMarker>,
     /// Run in the outermost marked folder, not the nearest.
     pub outermost: bool,
     /// Tells the runner from a test file's text where no folder is marked.
-    pub test_contains: Option<Pattern>,
+    pub test_contains: Option<LazyPattern>,
     /// Files that name what the tests depend on; a replay takes them along with the tests.
     pub manifests: Vec<NamePattern>,
     /// One build error stops every test, so it says nothing about any of them.
@@ -55,7 +55,7 @@ pub struct Preset {
     /// The parts of those that are copied, since a link would lead back to the working tree.
     pub copied: Vec<String>,
 
-    pub report: Format,
+    pub report: ReportFormat,
     /// Added to the command, to get a report test by test.
     pub report_args: Vec<String>,
     /// Carries `report_args` when the runner is started through a script.
@@ -71,16 +71,16 @@ pub struct Preset {
 #[serde(deny_unknown_fields)]
 pub struct Variant {
     file: String,
-    contains: Pattern,
-    report: Format,
+    contains: LazyPattern,
+    report: ReportFormat,
     report_args: Vec<String>,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Marker {
+pub struct PresetMarker {
     pub file: NamePattern,
-    pub contains: Option<Pattern>,
+    pub contains: Option<LazyPattern>,
     #[serde(default)]
     pub weight: Weight,
 }
@@ -108,24 +108,24 @@ pub struct Imports {
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Messages {
-    pub not_installed: Vec<Pattern>,
-    pub no_tests: Vec<Pattern>,
-    pub not_loaded: Vec<Pattern>,
+    pub not_installed: Vec<LazyPattern>,
+    pub no_tests: Vec<LazyPattern>,
+    pub not_loaded: Vec<LazyPattern>,
     /// The environment is at fault, not the code.
-    pub broken: Vec<Pattern>,
+    pub broken: Vec<LazyPattern>,
     /// Captures the module that could not be found.
-    pub missing_module: Vec<Pattern>,
+    pub missing_module: Vec<LazyPattern>,
     /// Captures the name that could not be found.
-    pub missing_name: Vec<Pattern>,
+    pub missing_name: Vec<LazyPattern>,
     /// The call is to a function that exists, but with other parameters.
-    pub new_signature: Vec<Pattern>,
+    pub new_signature: Vec<LazyPattern>,
     /// Reads like a missing name, but is a wrong value.
-    pub wrong_value: Vec<Pattern>,
+    pub wrong_value: Vec<LazyPattern>,
 }
 
 impl Preset {
     /// The format of the report of a run in `folder` below `root`, and the options that ask for it.
-    pub(super) fn reporting(&self, root: &Path, folder: &Path) -> (Format, &[String]) {
+    pub(super) fn reporting(&self, root: &Path, folder: &Path) -> (ReportFormat, &[String]) {
         let applies = |variant: &&Variant| {
             let nearest = folder
                 .ancestors()
@@ -159,15 +159,15 @@ pub fn is_manifest(path: &str) -> bool {
 /// A regular expression, compiled on first use: a hook needs few of them and has little time.
 #[derive(Debug, Default, Deserialize)]
 #[serde(from = "String")]
-pub struct Pattern(String, OnceLock<Regex>);
+pub struct LazyPattern(String, OnceLock<Regex>);
 
-impl From<String> for Pattern {
+impl From<String> for LazyPattern {
     fn from(text: String) -> Self {
         Self(text, OnceLock::new())
     }
 }
 
-impl Pattern {
+impl LazyPattern {
     pub fn regex(&self) -> &Regex {
         self.1.get_or_init(|| Regex::new(&self.0).expect("a test compiles every pattern"))
     }

@@ -65,7 +65,7 @@ pub fn run(mut command: Command, timeout: Duration) -> Result<Finished> {
     for name in GIT_VARIABLES {
         command.env_remove(name);
     }
-    let status = Group::spawn(command)?.wait(timeout, &log)?;
+    let status = ProcessGroup::spawn(command)?.wait(timeout, &log)?;
 
     let mut bytes = Vec::new();
     log.seek(SeekFrom::Start(log.metadata()?.len().saturating_sub(OUTPUT_READ)))?;
@@ -74,12 +74,12 @@ pub fn run(mut command: Command, timeout: Duration) -> Result<Finished> {
 }
 
 /// A process with all that it starts; dropping it ends them.
-struct Group {
+struct ProcessGroup {
     leader: Box<dyn ChildWrapper>,
     _watcher: Option<Watcher>,
 }
 
-impl Group {
+impl ProcessGroup {
     fn spawn(command: Command) -> Result<Self> {
         let mut watcher = Watcher::start();
         let mut command = CommandWrap::from(command);
@@ -108,7 +108,7 @@ impl Group {
     }
 }
 
-impl Drop for Group {
+impl Drop for ProcessGroup {
     fn drop(&mut self) {
         // An error means that every process has ended already.
         let _ = self.leader.kill();

@@ -12,7 +12,7 @@ use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
 use regex::Regex;
 
-pub use model::{Gap, Listed, Matrix, Requirement, Standing, Test};
+pub use model::{Gap, Listed, Matrix, Requirement, RequirementState, TracedTest};
 
 use crate::code::{Classifier, Role, syntax};
 use crate::config::{FILE_NAME, Globs, Settings, Trace};
@@ -64,7 +64,7 @@ pub fn matrix(repo: &Repo, settings: &Settings, trace: &Trace, files: &[FileChan
     let mut all: Vec<Requirement> = found.into_values().collect();
     all.sort_by(|a, b| ids::natural_order(&a.id, &b.id));
     let (unknown, requirements) =
-        all.into_iter().partition(|requirement| requirement.status == Standing::Unknown);
+        all.into_iter().partition(|requirement| requirement.status == RequirementState::Unknown);
     Ok(Matrix { requirements, unknown })
 }
 
@@ -99,12 +99,12 @@ fn read_tests<T: Send>(
 /// Gives each requirement the tests that name it, and those that a table lists for it.
 fn join(
     found: &mut BTreeMap<String, Requirement>,
-    tests: &[(Test, Vec<String>)],
+    tests: &[(TracedTest, Vec<String>)],
     listed: Vec<(String, Listed)>,
 ) {
-    let mut pairs: Vec<(String, &Test)> =
+    let mut pairs: Vec<(String, &TracedTest)> =
         tests.iter().flat_map(|(test, ids)| ids.iter().map(move |id| (id.clone(), test))).collect();
-    let index = table::Index::new(tests.iter().map(|(test, _)| test).filter(|_| !listed.is_empty()));
+    let index = table::TestIndex::new(tests.iter().map(|(test, _)| test).filter(|_| !listed.is_empty()));
     for (id, listed) in listed {
         let tests = index.tests_called(&listed.name);
         if let Some(requirement) = found.get_mut(&id).filter(|_| tests.is_empty()) {
@@ -118,7 +118,7 @@ fn join(
     pairs.dedup();
     for (id, test) in pairs {
         if !test.is_empty || found.contains_key(&id) {
-            let unknown = Requirement::new(&id, Standing::Unknown, &test.path, test.line);
+            let unknown = Requirement::new(&id, RequirementState::Unknown, &test.path, test.line);
             found.entry(id).or_insert(unknown).add(test.clone());
         }
     }

@@ -12,21 +12,21 @@ pub struct Matrix {
 #[derive(Debug, Serialize)]
 pub struct Requirement {
     pub id: String,
-    pub status: Standing,
+    pub status: RequirementState,
     /// The line that states it; for an unknown id, the first test that names it.
     pub path: String,
     pub line: usize,
     pub text: String,
-    pub tests: Vec<Test>,
+    pub tests: Vec<TracedTest>,
     /// Tests that name it and do nothing.
-    pub empty_tests: Vec<Test>,
+    pub empty_tests: Vec<TracedTest>,
     /// Tests that a hand-kept table lists for it, and that do not exist.
     pub missing_tests: Vec<Listed>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Standing {
+pub enum RequirementState {
     Tested,
     /// It has tests, and none of them runs.
     Skipped,
@@ -37,7 +37,7 @@ pub enum Standing {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Test {
+pub struct TracedTest {
     pub name: String,
     pub path: String,
     pub line: usize,
@@ -54,7 +54,7 @@ pub struct Listed {
     pub line: usize,
 }
 
-/// Something that fails the gate.
+/// Something that makes `trace` fail.
 pub struct Gap<'a> {
     pub rule: &'static str,
     pub path: &'a str,
@@ -63,7 +63,7 @@ pub struct Gap<'a> {
     pub message: String,
 }
 
-impl Standing {
+impl RequirementState {
     pub fn name(self) -> &'static str {
         ["tested", "skipped", "untested", "unknown", "planned", "withdrawn"][self as usize]
     }
@@ -74,25 +74,29 @@ impl Standing {
     }
 }
 
-impl Test {
+impl TracedTest {
     pub fn label(&self) -> String {
         format!("{}{}", self.name, if self.skipped { " (skipped)" } else { "" })
     }
 }
 
 impl Requirement {
-    pub(super) fn new(id: &str, status: Standing, path: &str, line: usize) -> Self {
+    pub(super) fn new(id: &str, status: RequirementState, path: &str, line: usize) -> Self {
         let (tests, empty_tests, missing_tests, text) = Default::default();
         Self { id: id.into(), status, path: path.into(), line, text, tests, empty_tests, missing_tests }
     }
 
-    pub(super) fn add(&mut self, test: Test) {
+    pub(super) fn add(&mut self, test: TracedTest) {
         if test.is_empty {
             return self.empty_tests.push(test);
         }
         self.status = match self.status {
-            Standing::Untested if test.skipped => Standing::Skipped,
-            Standing::Untested | Standing::Skipped | Standing::Planned if !test.skipped => Standing::Tested,
+            RequirementState::Untested if test.skipped => RequirementState::Skipped,
+            RequirementState::Untested | RequirementState::Skipped | RequirementState::Planned
+                if !test.skipped =>
+            {
+                RequirementState::Tested
+            }
             settled => settled,
         };
         self.tests.push(test);
@@ -101,20 +105,20 @@ impl Requirement {
     fn gaps(&self) -> impl Iterator<Item = Gap<'_>> {
         let id = &self.id;
         let message = match (self.status, self.empty_tests.first()) {
-            (Standing::Unknown, _) => Some(format!(
+            (RequirementState::Unknown, _) => Some(format!(
                 "{} names {id}, which no document has. Correct the id, or write the requirement down.",
                 self.tests[0].name
             )),
-            (Standing::Skipped, _) => Some(format!("Every test of {id} is skipped. Let one run.")),
-            (Standing::Untested, Some(test)) => {
+            (RequirementState::Skipped, _) => Some(format!("Every test of {id} is skipped. Let one run.")),
+            (RequirementState::Untested, Some(test)) => {
                 Some(format!("{id} has only an empty test, {}. Write it.", test.name))
             }
-            (Standing::Untested, None) if self.missing_tests.is_empty() => {
+            (RequirementState::Untested, None) if self.missing_tests.is_empty() => {
                 Some(format!("No test names {id}. Put the id in a test's name, or in the comment above it."))
             }
             _ => None,
         };
-        let rule = if self.status == Standing::Unknown { "unknown-requirement" } else { "untraced" };
+        let rule = if self.status == RequirementState::Unknown { "unknown-requirement" } else { "untraced" };
         let own = message.map(|message| Gap { rule, path: &self.path, line: self.line, message });
         let lost = self.missing_tests.iter().filter(|_| !self.status.is_excused()).map(move |listed| Gap {
             rule: "missing-test",

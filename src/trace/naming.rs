@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::ids::{NameReader, as_typed, in_text};
-use super::model::Test;
-use crate::code::syntax::{self, TestCase, TestFile, Word, WordKind};
+use super::model::TracedTest;
+use crate::code::syntax::{self, TestCase, TestSyntax, Word, WordKind};
 
 /// Whether a file is worth parsing for the ids that its tests name.
 pub fn may_name_ids(text: &str, pattern: &Regex, names: &NameReader) -> bool {
@@ -15,7 +15,7 @@ pub fn may_name_ids(text: &str, pattern: &Regex, names: &NameReader) -> bool {
 }
 
 /// Each test, with the ids that it names.
-pub fn find(path: &str, text: &str, pattern: &Regex, names: &NameReader) -> Vec<(Test, Vec<String>)> {
+pub fn find(path: &str, text: &str, pattern: &Regex, names: &NameReader) -> Vec<(TracedTest, Vec<String>)> {
     let ids_in =
         |text: &str| in_text(pattern, &as_typed(text)).map(|(_, id)| id.to_owned()).collect::<Vec<_>>();
     let Some(file) = syntax::parse(path, text) else { return in_whole_file(path, &as_typed(text), pattern) };
@@ -47,7 +47,7 @@ pub fn find(path: &str, text: &str, pattern: &Regex, names: &NameReader) -> Vec<
         );
         let (name, skipped) = (case.full_name(), case.is_skipped() || is_out_of_focus(&file, case));
         found.push((
-            Test { name, path: path.to_owned(), line: case.line, skipped, is_empty: is_empty(case) },
+            TracedTest { name, path: path.to_owned(), line: case.line, skipped, is_empty: is_empty(case) },
             ids,
         ));
     }
@@ -55,7 +55,7 @@ pub fn find(path: &str, text: &str, pattern: &Regex, names: &NameReader) -> Vec<
 }
 
 /// Text that speaks for every test in a stretch of the file: a group's heading, and pytest's `pytestmark`.
-fn shared_tags<'a>(file: &'a TestFile, text: &'a str) -> impl Iterator<Item = (Range<usize>, String)> + 'a {
+fn shared_tags<'a>(file: &'a TestSyntax, text: &'a str) -> impl Iterator<Item = (Range<usize>, String)> + 'a {
     static REST_OF_HEADING: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r#"^.*(?:\s*r?"""(?s:.*?)""")?"#).expect("the pattern is valid"));
     static MARK: LazyLock<Regex> = LazyLock::new(|| {
@@ -120,7 +120,7 @@ fn own_text(text: &str, case: &TestCase, following: &[TestCase]) -> String {
     own
 }
 
-fn is_out_of_focus(file: &TestFile, case: &TestCase) -> bool {
+fn is_out_of_focus(file: &TestSyntax, case: &TestCase) -> bool {
     let holds = |marker: &syntax::Skip| {
         case.lines.contains(&marker.line) || case.groups.iter().any(|group| marker.text.contains(group))
     };
@@ -128,11 +128,11 @@ fn is_out_of_focus(file: &TestFile, case: &TestCase) -> bool {
 }
 
 /// Without a grammar, the file as a whole stands for its tests.
-fn in_whole_file(path: &str, text: &str, pattern: &Regex) -> Vec<(Test, Vec<String>)> {
+fn in_whole_file(path: &str, text: &str, pattern: &Regex) -> Vec<(TracedTest, Vec<String>)> {
     let mentions = (1..)
         .zip(text.lines())
         .flat_map(|(line, text)| in_text(pattern, text).map(move |(_, id)| (id, line)));
-    let test = |line| Test {
+    let test = |line| TracedTest {
         name: "(the file, whose tests cannot be told apart)".to_owned(),
         path: path.to_owned(),
         line,

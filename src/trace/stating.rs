@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::ids::in_text;
-use super::model::{Requirement, Standing};
+use super::model::{Requirement, RequirementState};
 
 /// How well a line states an id, best first.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -32,7 +32,7 @@ pub fn requirements(documents: &[(&str, String)], pattern: &Regex) -> BTreeMap<S
                 let is_struck = ["~~", "<del>", "<s>"].iter().any(|mark| text[..at].contains(mark));
                 marks.extend(
                     is_struck
-                        .then_some(Standing::Withdrawn)
+                        .then_some(RequirementState::Withdrawn)
                         .or(mark(&text[at + id.len()..]))
                         .map(|it| (id, it)),
                 );
@@ -57,7 +57,13 @@ pub fn requirements(documents: &[(&str, String)], pattern: &Regex) -> BTreeMap<S
                     let text = wording(if opens { &text[at + id.len()..] } else { text });
                     found.insert(
                         id.into(),
-                        (rank, Requirement { text, ..Requirement::new(id, Standing::Untested, path, line) }),
+                        (
+                            rank,
+                            Requirement {
+                                text,
+                                ..Requirement::new(id, RequirementState::Untested, path, line)
+                            },
+                        ),
                     );
                 }
             }
@@ -73,14 +79,15 @@ static STATUS_LINE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?i)^[\s*_:>|-]*status[\s*_]*[:=|]").expect("the pattern is valid"));
 
 /// The word must stand apart from the sentence, as "money is withdrawn" marks nothing.
-fn mark(text: &str) -> Option<Standing> {
+fn mark(text: &str) -> Option<RequirementState> {
     static MARK: LazyLock<Regex> = LazyLock::new(|| {
         let before = r"(?:^|[(\[|:=.*_`—]|\s-+)\s*";
         let after = r"(?:\s+(?:in|for|on|since)\s+[\w.-]*\d[\w.-]*)?\s*(?:$|[)\]|:;,.*_`—]|-+\s)";
         Regex::new(&format!("(?i){before}(?:(planned)|withdrawn){after}")).expect("the pattern is valid")
     });
-    MARK.captures(text)
-        .map(|found| if found.get(1).is_some() { Standing::Planned } else { Standing::Withdrawn })
+    MARK.captures(text).map(|found| {
+        if found.get(1).is_some() { RequirementState::Planned } else { RequirementState::Withdrawn }
+    })
 }
 
 /// A line without the markup round it, and no longer than a table can hold.

@@ -6,7 +6,8 @@ use regex::Regex;
 use rustc_hash::FxHashMap;
 
 use super::ids::in_text;
-use super::model::{Listed, Test};
+use super::model::{Listed, TracedTest};
+use crate::file::split_path;
 
 fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the pattern is valid")
@@ -80,20 +81,20 @@ fn names(cell: &str) -> Vec<String> {
 }
 
 /// Finds tests by any ending of their full name: folder, file, groups and own name.
-pub struct Index<'t>(FxHashMap<String, Vec<Ending<'t>>>);
+pub struct TestIndex<'t>(FxHashMap<String, Vec<Ending<'t>>>);
 
 struct Ending<'t> {
-    test: &'t Test,
+    test: &'t TracedTest,
     before: Vec<String>,
     /// The words of its file's name, of one of its groups, or of its own name.
     last: Vec<String>,
 }
 
-impl<'t> Index<'t> {
-    pub fn new(tests: impl Iterator<Item = &'t Test>) -> Self {
+impl<'t> TestIndex<'t> {
+    pub fn new(tests: impl Iterator<Item = &'t TracedTest>) -> Self {
         let mut index: FxHashMap<String, Vec<Ending>> = FxHashMap::default();
         for test in tests {
-            let (folder, file) = test.path.rsplit_once('/').unwrap_or(("", &test.path));
+            let (folder, file) = split_path(&test.path);
             let mut before = words(folder);
             for part in [file].into_iter().chain(test.name.split(" > ")).map(words) {
                 let Some(key) = part.last() else { continue };
@@ -109,13 +110,13 @@ impl<'t> Index<'t> {
     }
 
     /// A file's or a group's name stands for all of its tests. Parameters and a line number are ignored.
-    pub fn tests_called(&self, name: &str) -> Vec<&'t Test> {
+    pub fn tests_called(&self, name: &str) -> Vec<&'t TracedTest> {
         static SUFFIX: LazyLock<Regex> = LazyLock::new(|| regex(r"(?:\s*[(\[].*[)\]]|(?::|#L)\d+)$"));
         let exact = self.matching(&words(name));
         if exact.is_empty() { self.matching(&words(&SUFFIX.replace(name, ""))) } else { exact }
     }
 
-    fn matching(&self, wanted: &[String]) -> Vec<&'t Test> {
+    fn matching(&self, wanted: &[String]) -> Vec<&'t TracedTest> {
         let fits = |ending: &&Ending| {
             let mut before = ending.before.iter();
             wanted

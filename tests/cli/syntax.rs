@@ -1,8 +1,8 @@
 //! Each framework's tests are found, with their groups, skips and assertions.
 
-use testfirst::code::syntax::{Strength, TestFile, parse};
+use testfirst::code::syntax::{Strength, TestSyntax, parse};
 
-fn read(path: &str, source: &str) -> TestFile {
+fn read(path: &str, source: &str) -> TestSyntax {
     let file = parse(path, source).unwrap();
     assert_eq!(file.errors, [0; 0], "{path}");
     file

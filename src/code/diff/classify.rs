@@ -16,7 +16,7 @@ static STYLING: LazyLock<Bag> = LazyLock::new(|| words::stems(&VOCABULARY.stylin
 static FAILING: LazyLock<Bag> = LazyLock::new(|| words::stems(&VOCABULARY.error_words));
 
 /// What the rest of the commit does to a name.
-pub trait Surroundings {
+pub trait RestOfCommit {
     fn renames(&self, old: u32, new: u32) -> bool;
     /// Whether it rewrites the heading of a definition that was there before.
     fn redefines(&self, name: u32) -> bool;
@@ -24,9 +24,9 @@ pub trait Surroundings {
     fn undefines(&self, name: u32) -> bool;
 }
 
-pub(super) struct Classifier<'a> {
+pub(super) struct DiffClassifier<'a> {
     spellings: &'a Spellings<'a>,
-    commit: &'a dyn Surroundings,
+    commit: &'a dyn RestOfCommit,
     /// The hashes of all parts of each version.
     old: FxHashSet<u64>,
     new: FxHashSet<u64>,
@@ -36,8 +36,8 @@ fn branches(node: &Node) -> usize {
     node.walk().filter(|it| matches!(it.sort, Sort::If | Sort::Arm) || it.is_logical()).count()
 }
 
-impl<'a> Classifier<'a> {
-    pub fn new(old: &Node, new: &Node, spellings: &'a Spellings<'a>, commit: &'a dyn Surroundings) -> Self {
+impl<'a> DiffClassifier<'a> {
+    pub fn new(old: &Node, new: &Node, spellings: &'a Spellings<'a>, commit: &'a dyn RestOfCommit) -> Self {
         let parts = |tree: &Node| tree.walk().map(|node| node.hash).collect();
         Self { spellings, commit, old: parts(old), new: parts(new) }
     }

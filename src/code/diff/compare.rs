@@ -35,7 +35,7 @@ pub(super) enum Difference<'a> {
     Restructured,
 }
 
-pub(super) struct Comparison<'a> {
+pub(super) struct SyntaxComparison<'a> {
     language: &'a Language,
     pub found: Vec<(Difference<'a>, Setting<'a>)>,
 }
@@ -63,7 +63,7 @@ impl<'a> Setting<'a> {
     }
 }
 
-impl<'a> Comparison<'a> {
+impl<'a> SyntaxComparison<'a> {
     pub fn of(language: &'a Language, old: &'a Node, new: &'a Node) -> Self {
         let mut comparison = Self { language, found: Vec::new() };
         comparison.nodes(old, new, Setting::default());

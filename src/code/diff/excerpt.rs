@@ -8,7 +8,7 @@ use crate::code::lex::{Dialect, Row, rows};
 use crate::history::Hunk;
 
 /// One version of a file.
-pub struct Version<'a> {
+pub struct FileVersion<'a> {
     pub text: &'a [u8],
     /// The part that the grammar reads.
     pub code: Range<usize>,
@@ -16,9 +16,14 @@ pub struct Version<'a> {
     pub changed: Vec<usize>,
 }
 
-pub(super) fn excerpts(dialect: &Dialect, old: &Version, new: &Version, hunks: &[Hunk]) -> [Vec<u8>; 2] {
+pub(super) fn excerpts(
+    dialect: &Dialect,
+    old: &FileVersion,
+    new: &FileVersion,
+    hunks: &[Hunk],
+) -> [Vec<u8>; 2] {
     let (mut before, mut after) = (Cut::new(dialect, old), Cut::new(dialect, new));
-    let holds = |version: &Version, range: &Range<usize>| {
+    let holds = |version: &FileVersion, range: &Range<usize>| {
         let next = version.changed.partition_point(|&start| start < range.start);
         version.changed.get(next).is_some_and(|start| range.contains(start))
     };
@@ -39,7 +44,7 @@ struct Cut<'a> {
 }
 
 impl<'a> Cut<'a> {
-    fn new(dialect: &Dialect, version: &Version<'a>) -> Self {
+    fn new(dialect: &Dialect, version: &FileVersion<'a>) -> Self {
         let rows = rows(dialect, version.text, version.code.clone());
         let mut cut = Self { text: version.text, kept: vec![false; rows.len()], rows };
         // PHP's opening tag.

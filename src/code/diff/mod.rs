@@ -14,11 +14,11 @@ mod parse;
 mod shapes;
 mod sorts;
 
-pub use classify::Surroundings;
-pub use excerpt::Version;
+pub use classify::RestOfCommit;
+pub use excerpt::FileVersion;
 
-use self::classify::Classifier;
-use self::compare::Comparison;
+use self::classify::DiffClassifier;
+use self::compare::SyntaxComparison;
 use self::parse::{Spellings, parse};
 use crate::code::lex::Dialect;
 use crate::history::Hunk;
@@ -29,9 +29,9 @@ use crate::model::Behaviour;
 /// None if there is no grammar, or the changed definitions are over `max_bytes` or nest too deeply.
 pub fn edits(
     dialect: &Dialect,
-    [old, new]: [&Version; 2],
+    [old, new]: [&FileVersion; 2],
     hunks: &[Hunk],
-    commit: &dyn Surroundings,
+    commit: &dyn RestOfCommit,
     max_bytes: usize,
 ) -> Option<Vec<Behaviour>> {
     dialect.grammar.as_ref()?;
@@ -46,8 +46,8 @@ pub fn edits(
         return Some(Vec::new());
     }
     let (old, new) = inline::see_through(old.tree, new.tree);
-    let classifier = Classifier::new(&old, &new, &spellings, commit);
-    let found = Comparison::of(dialect.language, &old, &new).found;
+    let classifier = DiffClassifier::new(&old, &new, &spellings, commit);
+    let found = SyntaxComparison::of(dialect.language, &old, &new).found;
     let mut edits: Vec<_> =
         found.iter().map(|(difference, setting)| classifier.edit(difference, setting)).collect();
     edits.extend(edits.is_empty().then_some(Behaviour::Restructured));

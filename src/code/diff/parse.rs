@@ -9,8 +9,8 @@ use tree_sitter::{Language, Parser, TreeCursor};
 
 use super::node::{Node, Sort, label};
 use super::shapes;
-use super::sorts::{NodeKind, Shape};
-use crate::code::lex::{Dialect, Kind, SPECIAL_WORDS, hash, mix};
+use super::sorts::{NodeKind, NodeShape};
+use crate::code::lex::{Dialect, SPECIAL_WORDS, TokenKind, hash, mix};
 
 /// Each level of a tree takes stack.
 const MAX_DEPTH: usize = 120;
@@ -41,13 +41,13 @@ pub(super) fn parse<'a>(dialect: &Dialect, text: &'a [u8], spellings: &mut Spell
             (parser, vec![None; grammar.node_kind_count()])
         });
         let tree = parser.parse(text, None)?;
-        let mut reader = Reader { dialect, text, kinds, spellings, cursor: tree.walk(), depth: 0 };
+        let mut reader = TreeReader { dialect, text, kinds, spellings, cursor: tree.walk(), depth: 0 };
         let statements = reader.children(tree.root_node().is_error())?;
         Some(Parsed { tree: Node::block(statements), has_errors: tree.root_node().has_error() })
     })
 }
 
-struct Reader<'a, 'r> {
+struct TreeReader<'a, 'r> {
     dialect: &'r Dialect<'r>,
     text: &'a [u8],
     kinds: &'r mut Kinds,
@@ -56,7 +56,7 @@ struct Reader<'a, 'r> {
     depth: usize,
 }
 
-impl<'a> Reader<'a, '_> {
+impl<'a> TreeReader<'a, '_> {
     fn kind(&mut self, node: tree_sitter::Node) -> NodeKind {
         let read = || NodeKind::named(node.kind(), self.dialect.language.type_hints);
         match self.kinds.get_mut(usize::from(node.kind_id())) {
@@ -101,12 +101,12 @@ impl<'a> Reader<'a, '_> {
         let is_annotation = kind.sort == Sort::Annotation
             || (kind.label == label("attribute") && !self.dialect.language.significant_indent);
         match (kind.shape, kind.sort) {
-            (Some(Shape::Ignored), _) => {}
-            (Some(Shape::Hint), _) if !self.is_field_type(node) => {}
-            (Some(Shape::Hinted | Shape::Nullable), _) => {
+            (Some(NodeShape::Ignored), _) => {}
+            (Some(NodeShape::Hint), _) if !self.is_field_type(node) => {}
+            (Some(NodeShape::Hinted | NodeShape::Nullable), _) => {
                 out.extend(self.children(false)?.into_iter().next())
             }
-            (Some(Shape::Prose), _) => out.extend(prose(text)),
+            (Some(NodeShape::Prose), _) => out.extend(prose(text)),
             (_, Sort::Name) => out.push(self.name(text)),
             (_, Sort::Text) => out.push(self.string(node)?),
             (_, Sort::Number) => out.push(Node::leaf(Sort::Number, number(text))),
@@ -149,7 +149,7 @@ impl<'a> Reader<'a, '_> {
     fn name(&mut self, text: &'a [u8]) -> Node {
         let text = text.trim_ascii_end().strip_suffix(b":").unwrap_or(text);
         self.spellings.insert(hash(text), text);
-        let is_constant = SPECIAL_WORDS.get(&hash(text)) == Some(&Kind::Constant) && text != b"None";
+        let is_constant = SPECIAL_WORDS.get(&hash(text)) == Some(&TokenKind::Constant) && text != b"None";
         Node::leaf(if is_constant { Sort::Constant } else { Sort::Name }, hash(text))
     }
 
@@ -169,8 +169,8 @@ impl<'a> Reader<'a, '_> {
             let child = reader.cursor.node();
             let kind = child.is_named().then(|| reader.kind(child));
             match kind.map(|kind| (kind.shape, kind.sort)) {
-                None | Some((Some(Shape::Fragment), _)) => {}
-                Some((Some(Shape::Escape), _)) => {
+                None | Some((Some(NodeShape::Fragment), _)) => {}
+                Some((Some(NodeShape::Escape), _)) => {
                     escapes += u32::from(!is_quoting(&reader.text[child.byte_range()]))
                 }
                 _ if child.byte_range() == node.byte_range() => whole = Some(reader.string(child)?),
@@ -192,10 +192,10 @@ fn word(text: &[u8]) -> Option<Node> {
     let label = hash(text.trim_ascii());
     match SPECIAL_WORDS.get(&label) {
         _ if text.trim_ascii().is_empty() || text == b"const" || text == b"$" => None,
-        Some(Kind::Modifier) if text == b"static" => Some(Node::leaf(Sort::Modifier, label)),
-        Some(Kind::Modifier) if text == b"this" => Some(Node::leaf(Sort::Name, label)),
-        Some(Kind::Modifier) => None,
-        Some(Kind::Constant) => Some(constant(text)),
+        Some(TokenKind::Modifier) if text == b"static" => Some(Node::leaf(Sort::Modifier, label)),
+        Some(TokenKind::Modifier) if text == b"this" => Some(Node::leaf(Sort::Name, label)),
+        Some(TokenKind::Modifier) => None,
+        Some(TokenKind::Constant) => Some(constant(text)),
         _ => Some(Node::leaf(Sort::Token, label)),
     }
 }

@@ -1,7 +1,7 @@
 //! Gives calls, branches, assignments and functions one shape, however a grammar arranges them.
 
 use super::node::{Node, Sort, label};
-use super::sorts::{NodeKind, Shape};
+use super::sorts::{NodeKind, NodeShape};
 use crate::code::lex::hash;
 use crate::config::Language;
 
@@ -11,15 +11,15 @@ const ELSE_IF: u32 = label("else if");
 /// Adds to `out` what a node of this kind, with these children, comes to.
 pub(super) fn build(language: &Language, kind: NodeKind, mut children: Vec<Node>, out: &mut Vec<Node>) {
     let node = match (kind.shape, kind.sort) {
-        (Some(Shape::Spliced), _) => return out.extend(children),
-        (Some(Shape::Declaration), _) => return declare(children, out),
-        (Some(Shape::Wrapper | Shape::Argument), _) if children.len() == 1 => children.remove(0),
-        (Some(Shape::Argument), _) | (_, Sort::Pair) => {
+        (Some(NodeShape::Spliced), _) => return out.extend(children),
+        (Some(NodeShape::Declaration), _) => return declare(children, out),
+        (Some(NodeShape::Wrapper | NodeShape::Argument), _) if children.len() == 1 => children.remove(0),
+        (Some(NodeShape::Argument), _) | (_, Sort::Pair) => {
             Node::of(Sort::Pair, without(children, [":", "=", "=>"]))
         }
-        (Some(Shape::Otherwise), _) => Node::new(Sort::Other, ELSE, without(children, ["else", ":"])),
-        (Some(Shape::OtherwiseIf), _) => Node::new(Sort::Other, ELSE_IF, vec![branch(children, false)]),
-        (Some(Shape::Unless | Shape::Guard), _) => branch(children, true),
+        (Some(NodeShape::Otherwise), _) => Node::new(Sort::Other, ELSE, without(children, ["else", ":"])),
+        (Some(NodeShape::OtherwiseIf), _) => Node::new(Sort::Other, ELSE_IF, vec![branch(children, false)]),
+        (Some(NodeShape::Unless | NodeShape::Guard), _) => branch(children, true),
         (_, Sort::If) => branch(children, false),
         (_, Sort::Block) => Node::block(without(children, ["do", "then", "begin", ":", "="])),
         (_, Sort::Function | Sort::Lambda) => function(language, kind.sort, children),

@@ -11,7 +11,7 @@ use crate::config::{NamePatterns, embedded};
 /// How a grammar's node becomes ours, where its sort alone does not say. The data file explains each.
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Shape {
+pub(super) enum NodeShape {
     Ignored,
     Hint,
     Hinted,
@@ -32,21 +32,21 @@ pub(super) enum Shape {
 #[derive(Clone, Copy)]
 pub(super) struct NodeKind {
     pub sort: Sort,
-    pub shape: Option<Shape>,
+    pub shape: Option<NodeShape>,
     /// A hash of the grammar's name for it.
     pub label: u32,
 }
 
 #[derive(Deserialize)]
-struct File {
+struct SortsFile {
     shapes: toml::Table,
     sorts: toml::Table,
 }
 
 type Lists<T> = Vec<(T, NamePatterns)>;
 
-static LISTS: LazyLock<(Lists<Shape>, Lists<Sort>)> = LazyLock::new(|| {
-    let file: File = embedded(include_str!("sorts.toml"));
+static LISTS: LazyLock<(Lists<NodeShape>, Lists<Sort>)> = LazyLock::new(|| {
+    let file: SortsFile = embedded(include_str!("sorts.toml"));
     (lists(file.shapes), lists(file.sorts))
 });
 
@@ -67,7 +67,7 @@ fn listed<T: Copy>(lists: &Lists<T>, name: &str, is_allowed: impl Fn(T) -> bool)
 impl NodeKind {
     pub fn named(name: &str, types_are_hints: bool) -> Self {
         let (shapes, sorts) = &*LISTS;
-        let applies = |shape| types_are_hints || !matches!(shape, Shape::Hint | Shape::Hinted);
+        let applies = |shape| types_are_hints || !matches!(shape, NodeShape::Hint | NodeShape::Hinted);
         Self {
             sort: listed(sorts, name, |_| true).unwrap_or(Sort::Other),
             shape: listed(shapes, name, applies),

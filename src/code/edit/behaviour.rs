@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use super::draft::Side;
 use super::rewrite::{Rewrite, count, functions};
-use crate::code::lex::{Class, Kind, Line, Token, find};
+use crate::code::lex::{Class, Line, Token, TokenKind, find};
 use crate::code::{Bag, Intent, words};
 use crate::config::VOCABULARY;
 use crate::model::{Behaviour, flag};
@@ -67,25 +67,25 @@ fn by_additions(edit: &Rewrite) -> [(Behaviour, f32); 14] {
     let values = edit.new_values();
     let is_sentence = |token: &&Token| token.text(came.text).trim_ascii().contains(&b' ');
     let is_type = |token: &&Token| match token.kind {
-        Kind::Name => token.text(came.text)[0].is_ascii_uppercase(),
-        kind => matches!(kind, Kind::Symbol | Kind::Keyword) || token.is_any(["<", ">"]),
+        TokenKind::Name => token.text(came.text)[0].is_ascii_uppercase(),
+        kind => matches!(kind, TokenKind::Symbol | TokenKind::Keyword) || token.is_any(["<", ">"]),
     };
     let is_called_here =
         |name: &Token| came.tokens().filter(|token| token.hash == name.hash).nth(1).is_some();
     let (helpers, entries): (Vec<Token>, Vec<Token>) =
         edit.new_functions().take(20).partition(is_called_here);
-    let words = || gained.iter().filter(|token| token.kind == Kind::Name || token.is_literal());
+    let words = || gained.iter().filter(|token| token.kind == TokenKind::Name || token.is_literal());
     let borrowed = words().filter(|token| commit.lost_words.contains(&token.hash)).count();
-    let adds_logic = count(gained, Kind::Branch) > 0
+    let adds_logic = count(gained, TokenKind::Branch) > 0
         || came.lines.iter().any(|line| line.class == Class::Code && line.scope.function.is_some());
     [
         (Behaviour::TokensGained, (gained.len() as f32).ln_1p()),
         (Behaviour::DenseInNewValues, flag(values.len() * 25 > gained.len())),
         (Behaviour::NewSentence, flag(values.iter().any(is_sentence))),
-        (Behaviour::MoreBranches, flag(count(gained, Kind::Branch) > count(lost, Kind::Branch))),
+        (Behaviour::MoreBranches, flag(count(gained, TokenKind::Branch) > count(lost, TokenKind::Branch))),
         (Behaviour::LoneStatementAdded, flag(has_lone_statement(came, gone))),
         (Behaviour::OnlyTypesGained, flag(!gained.is_empty() && gained.iter().all(is_type))),
-        (Behaviour::NothingNamedGained, flag(values.is_empty() && count(gained, Kind::Name) == 0)),
+        (Behaviour::NothingNamedGained, flag(values.is_empty() && count(gained, TokenKind::Name) == 0)),
         (Behaviour::HelperAdded, flag(!gone.lines.is_empty() && !helpers.is_empty())),
         (
             Behaviour::EntryAdded,
@@ -105,8 +105,8 @@ fn by_losses(Rewrite { gone, came, lost, gained, commit, .. }: &Rewrite) -> [(Be
         (Behaviour::TokensLost, (lost.len() as f32).ln_1p()),
         (Behaviour::OnlyRemoves, flag(came.lines.is_empty() && !gone.lines.is_empty())),
         (Behaviour::SameWords, flag(lost.is_empty() && gained.is_empty())),
-        (Behaviour::FewerBranches, flag(count(lost, Kind::Branch) > count(gained, Kind::Branch))),
-        (Behaviour::ValuesLost, flag(count(lost, Kind::Text) + count(lost, Kind::Number) > 0)),
+        (Behaviour::FewerBranches, flag(count(lost, TokenKind::Branch) > count(gained, TokenKind::Branch))),
+        (Behaviour::ValuesLost, flag(count(lost, TokenKind::Text) + count(lost, TokenKind::Number) > 0)),
         (Behaviour::LoneStatementRemoved, flag(has_lone_statement(gone, came))),
         (Behaviour::MovedOut, moved_out as f32 / gone.lines.len().max(1) as f32),
     ]

@@ -8,9 +8,10 @@ use super::draft::{Draft, Side, mentions};
 use super::elsewhere::Elsewhere;
 use super::exemption::Exemption;
 use super::rewrite::Rewrite;
-use crate::code::diff::Surroundings;
-use crate::code::lex::{Class, Kind, Line, Token};
+use crate::code::diff::RestOfCommit;
+use crate::code::lex::{Class, Line, Token, TokenKind};
 use crate::code::words;
+use crate::file::file_name;
 
 /// Three numbers with dots between them. An address has four.
 static RELEASE: LazyLock<Regex> =
@@ -87,19 +88,18 @@ fn is_version(path: &str, gone: &Side, came: &Side) -> bool {
         words::parts(text)
             .any(|part| words::stem(part) == words::stem(b"version") || part.eq_ignore_ascii_case(b"ver"))
     };
-    let file_name = path.rsplit('/').next().unwrap_or(path);
+    let file_name = file_name(path);
     let is_numbered =
         |token: &Token| token.is_literal() && token.text(came.text).iter().take(2).any(u8::is_ascii_digit);
-    let is_setting = |line: &&Line| {
-        (says_version(came.text_of(line))
-            || says_version(file_name.as_bytes())
-            || RELEASE.is_match(came.text_of(line)))
-            && came
-                .all
-                .tokens(line)
-                .iter()
-                .all(|token| token.kind != Kind::Branch && !token.is_any(["<", ">", "<=", ">=", "=="]))
-    };
+    let is_setting =
+        |line: &&Line| {
+            (says_version(came.text_of(line))
+                || says_version(file_name.as_bytes())
+                || RELEASE.is_match(came.text_of(line)))
+                && came.all.tokens(line).iter().all(|token| {
+                    token.kind != TokenKind::Branch && !token.is_any(["<", ">", "<=", ">=", "=="])
+                })
+        };
     let shape = |side: &Side| {
         side.tokens().filter(|token| !token.is_literal()).map(|token| token.hash).collect::<Vec<_>>()
     };

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::draft::{Side, mentions};
 use super::imports::imported_names;
-use crate::code::lex::{Dialect, Kind, Token};
+use crate::code::lex::{Dialect, Token, TokenKind};
 use crate::code::{Bag, words};
 
 /// Each name costs a search of the old file, and a few dozen say enough.
@@ -13,7 +13,7 @@ const MAX_SEARCHES: usize = 60;
 const MAX_DATA_LINES: usize = 40;
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
-pub struct Content {
+pub struct EditContent {
     /// Names on added lines that are on no removed line.
     pub names: Bag,
     /// Those of them that the file never had.
@@ -28,21 +28,21 @@ pub struct Content {
     pub imports: Bag,
 }
 
-impl Content {
+impl EditContent {
     pub(super) fn of(dialect: &Dialect, removed: &Side, added: &Side) -> Self {
-        let (mut came, mut gone) = (Terms::only_in(added, removed), Terms::only_in(removed, added));
+        let (mut came, mut gone) = (LineTerms::only_in(added, removed), LineTerms::only_in(removed, added));
         if dialect.language.strings.is_empty() {
             // Recorded output has no quotes: all of it is text.
             for (terms, side) in [(&mut came, added), (&mut gone, removed)] {
                 terms.literals.extend(
-                    side.lines.iter().take(MAX_DATA_LINES).map(|line| (side.text_of(line), Kind::Text)),
+                    side.lines.iter().take(MAX_DATA_LINES).map(|line| (side.text_of(line), TokenKind::Text)),
                 );
             }
         }
         let is_fresh = |(index, (name, _)): &(usize, &(&[u8], u32))| {
             removed.text.is_empty() || (*index < MAX_SEARCHES && !mentions(removed.text, name))
         };
-        let keys = |terms: &Terms| terms.names.iter().map(|(_, key)| *key).collect::<Bag>();
+        let keys = |terms: &LineTerms| terms.names.iter().map(|(_, key)| *key).collect::<Bag>();
         let (names, dropped_names) = (keys(&came), keys(&gone));
         let (phrases, dropped_phrases) = (came.phrases(), gone.phrases());
         let changed = if came.names.is_empty() && came.literals.is_empty() { &gone } else { &came };
@@ -67,22 +67,23 @@ impl Content {
     }
 }
 
-struct Terms<'a> {
+struct LineTerms<'a> {
     names: Vec<(&'a [u8], u32)>,
-    literals: Vec<(&'a [u8], Kind)>,
+    literals: Vec<(&'a [u8], TokenKind)>,
 }
 
-impl<'a> Terms<'a> {
+impl<'a> LineTerms<'a> {
     fn only_in(side: &Side<'a>, other: &Side) -> Self {
         let mut terms = Self { names: Vec::new(), literals: Vec::new() };
         if side.lines.is_empty() {
             return terms;
         }
-        let tells = |token: &&Token| matches!(token.kind, Kind::Name | Kind::Text | Kind::Number);
+        let tells =
+            |token: &&Token| matches!(token.kind, TokenKind::Name | TokenKind::Text | TokenKind::Number);
         let mut seen: FxHashSet<u32> = other.tokens().filter(tells).map(|token| token.hash).collect();
         for token in side.tokens().filter(tells).filter(|token| seen.insert(token.hash)) {
             let text = token.text(side.text);
-            if token.kind == Kind::Name {
+            if token.kind == TokenKind::Name {
                 terms.add_name(text);
                 continue;
             }
@@ -105,7 +106,8 @@ impl<'a> Terms<'a> {
     fn phrases(&self) -> Bag {
         let is_unusual =
             |number: &[u8]| number.len() > 1 && !matches!(number, b"10" | b"100" | b"1000" | b"0.0" | b"1.0");
-        let numbers = self.literals.iter().filter(|(text, kind)| *kind == Kind::Number && is_unusual(text));
+        let numbers =
+            self.literals.iter().filter(|(text, kind)| *kind == TokenKind::Number && is_unusual(text));
         let pairs = self.literals.iter().flat_map(|(text, _)| words::phrases(text));
         pairs.chain(numbers.map(|(text, _)| words::name_key(text))).collect()
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use bstr::ByteSlice;
 
 use super::draft::{Draft, mentions};
-use super::{Content, TestEdit};
+use super::{EditContent, TestEdit};
 use crate::code::{Bag, words};
 use crate::config::DocTests;
 
@@ -34,7 +34,7 @@ impl Draft<'_> {
         let names: Vec<&[u8]> =
             code.flat_map(words::names).filter(|name| name.len() > 2).take(MAX_NAMES).collect();
         let used: Bag = names.iter().copied().map(words::name_key).collect();
-        let content = Content {
+        let content = EditContent {
             names: used.clone(),
             fresh: names
                 .iter()
@@ -43,7 +43,7 @@ impl Draft<'_> {
                 .map(words::name_key)
                 .collect(),
             words: names.iter().copied().flat_map(words::telling).collect(),
-            ..Content::default()
+            ..EditContent::default()
         };
         Some(TestEdit { content, used, adds_cases: true, adds_checks: true, ..TestEdit::default() })
     }

@@ -6,7 +6,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::doc_test;
 use crate::code::component;
-use crate::code::lex::{Class, Dialect, Kind, Landmarks, Line, Lines, Reader, Token};
+use crate::code::lex::{Class, Dialect, Landmarks, Line, Lines, Reader, Token, TokenKind};
 use crate::history::{Bytes, Hunk, changed_lines};
 
 pub struct Draft<'a> {
@@ -83,7 +83,7 @@ impl<'a> Side<'a> {
     pub fn swapped_names(&self, new: &Side<'a>) -> Option<Vec<(Token, Token)>> {
         let (mut before, mut after) = (self.tokens(), new.tokens());
         let mut swaps: FxHashMap<(u32, u32), (Token, Token)> = FxHashMap::default();
-        let is_name = |token: &Token| matches!(token.kind, Kind::Name | Kind::Keyword);
+        let is_name = |token: &Token| matches!(token.kind, TokenKind::Name | TokenKind::Keyword);
         loop {
             match (before.next(), after.next()) {
                 (None, None) => return Some(swaps.into_values().collect()),

@@ -3,8 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::draft::{Draft, Side};
-use crate::code::diff::Surroundings;
-use crate::code::lex::{Kind, Token};
+use crate::code::diff::RestOfCommit;
+use crate::code::lex::{Token, TokenKind};
 
 /// An edit that a commit makes this often is a sweep.
 const SWEEP: u32 = 3;
@@ -60,7 +60,7 @@ impl Elsewhere {
         self.source_lines.extend(gone.lines.iter().map(|line| line.hash));
         self.gained_lines.extend(came.lines.iter().map(|line| line.hash));
         self.literals.extend(removed.tokens().filter(|token| token.is_literal()).map(|token| token.hash));
-        let is_word = |token: &&Token| token.kind == Kind::Name || token.is_literal();
+        let is_word = |token: &&Token| token.kind == TokenKind::Name || token.is_literal();
         self.lost_words.extend(gone.tokens().filter(is_word).map(|token| token.hash));
         let definitions =
             |side: &Side| side.lines.iter().filter_map(|line| Some(line.defines?.1.hash)).collect::<Vec<_>>();
@@ -82,7 +82,7 @@ impl Elsewhere {
     }
 }
 
-impl Surroundings for Elsewhere {
+impl RestOfCommit for Elsewhere {
     fn renames(&self, old: u32, new: u32) -> bool {
         self.undefines(old) && self.defined.contains(&new)
     }

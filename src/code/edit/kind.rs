@@ -3,14 +3,14 @@
 use serde::{Deserialize, Serialize};
 
 use super::draft::Side;
-use crate::code::lex::{Class, Kind as TokenKind, Line};
+use crate::code::lex::{Class, Line, TokenKind};
 use crate::config::LAYOUT;
 use crate::model::Behaviour;
 
 /// What a change of behaviour is about. Logic is what most needs a test.
 #[derive(Clone, Copy, Debug, Default, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Kind {
+pub enum ChangeKind {
     #[default]
     Logic,
     /// Wording, translations, log lines, markup and style.
@@ -19,7 +19,7 @@ pub enum Kind {
     Data,
 }
 
-impl Kind {
+impl ChangeKind {
     pub fn name(self) -> &'static str {
         ["logic", "presentation", "data"][self as usize]
     }

@@ -19,12 +19,12 @@ mod test;
 #[cfg(test)]
 mod tests;
 
-pub use content::Content;
+pub use content::EditContent;
 pub use draft::{Draft, mentions};
 pub use elsewhere::Elsewhere;
 pub use exemption::Exemption;
 pub use imports::{IMPORT_BYTES, imported_names};
-pub use kind::Kind;
+pub use kind::ChangeKind;
 pub use shape::Shape;
 pub use source::{SourceEdit, SourceTopic};
 pub use test::TestEdit;

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::draft::{Side, mentions};
 use super::elsewhere::Elsewhere;
-use crate::code::lex::{Kind, Token, find};
+use crate::code::lex::{Token, TokenKind, find};
 use crate::code::words;
 
 pub(super) struct Rewrite<'a> {
@@ -61,13 +61,14 @@ impl<'a> Rewrite<'a> {
         let mut is_new = |token: &Token| {
             let text = token.text(came.text);
             if commit.literals.contains(&token.hash)
-                || token.kind == Kind::Constant
+                || token.kind == TokenKind::Constant
                 || matches!(text, b"0" | b"1" | b"")
             {
                 return false;
             }
             // Another way to format the same message keeps its words.
-            if token.kind != Kind::Text || ["{", "%", "$"].iter().all(|mark| find(text, mark).is_none()) {
+            if token.kind != TokenKind::Text || ["{", "%", "$"].iter().all(|mark| find(text, mark).is_none())
+            {
                 return true;
             }
             let known = old_words.get_or_insert_with(|| {
@@ -80,7 +81,7 @@ impl<'a> Rewrite<'a> {
     }
 }
 
-pub(super) fn count(tokens: &[&Token], kind: Kind) -> usize {
+pub(super) fn count(tokens: &[&Token], kind: TokenKind) -> usize {
     tokens.iter().filter(|token| token.kind == kind).count()
 }
 

@@ -6,11 +6,11 @@ use super::behaviour::{self, Signals};
 use super::draft::{Draft, Side};
 use super::elsewhere::Elsewhere;
 use super::exemption::Exemption;
-use super::kind::Kind;
+use super::kind::ChangeKind;
 use super::rewrite::Rewrite;
 use super::{certain, plain};
 use crate::code::Intent;
-use crate::code::lex::{Class, Kind as TokenKind, Token};
+use crate::code::lex::{Class, Token, TokenKind};
 use crate::model::Behaviour;
 
 /// Log-odds beyond doubt.
@@ -31,7 +31,7 @@ pub enum Shape {
 
 pub(super) struct Reading {
     pub shape: Shape,
-    pub kind: Kind,
+    pub kind: ChangeKind,
     /// The log-odds that it changes behaviour, and what they come from.
     pub odds: f32,
     pub signals: Signals,
@@ -39,7 +39,7 @@ pub(super) struct Reading {
 
 impl Reading {
     fn exempt(exemption: Exemption) -> Self {
-        Self { shape: Shape::Exempt(exemption), kind: Kind::Logic, odds: -CERTAIN, signals: Vec::new() }
+        Self { shape: Shape::Exempt(exemption), kind: ChangeKind::Logic, odds: -CERTAIN, signals: Vec::new() }
     }
 }
 
@@ -86,7 +86,7 @@ pub(super) fn read(draft: &Draft, path: &str, commit: &Elsewhere, intent: Intent
     let odds = plain::odds(&signals);
     Reading {
         shape: if odds > 0.0 { Shape::Behaviour } else { Shape::Likely(guess) },
-        kind: Kind::of(path, edits.as_deref(), &rewrite.gone, &rewrite.came),
+        kind: ChangeKind::of(path, edits.as_deref(), &rewrite.gone, &rewrite.came),
         odds,
         signals,
     }

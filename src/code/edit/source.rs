@@ -4,13 +4,13 @@ use serde::{Deserialize, Serialize};
 
 use super::behaviour::Signals;
 use super::callers::callers;
-use super::content::Content;
+use super::content::EditContent;
 use super::draft::{Draft, Side};
 use super::elsewhere::Elsewhere;
-use super::kind::Kind;
+use super::kind::ChangeKind;
 use super::plain;
 use super::shape::{self, Reading, Shape};
-use crate::code::lex::{Class, Defines, Kind as TokenKind, Line, Token};
+use crate::code::lex::{Class, Defines, Line, Token, TokenKind};
 use crate::code::{Bag, Intent, words};
 
 const MAX_NAMED: usize = 8;
@@ -18,7 +18,7 @@ const MAX_NAMED: usize = 8;
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct SourceEdit {
     pub shape: Shape,
-    pub kind: Kind,
+    pub kind: ChangeKind,
     /// The log-odds that it changes behaviour, from the commit alone.
     pub odds: f32,
     /// Lines of code added and removed.
@@ -33,7 +33,7 @@ pub struct SourceEdit {
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct SourceTopic {
-    pub content: Content,
+    pub content: EditContent,
     /// Functions, types and constants that did not exist, or only as stubs.
     pub defined: Bag,
     /// Functions whose lines change.
@@ -61,7 +61,15 @@ impl SourceEdit {
 
     /// An edit whose contents were not read.
     pub fn unread(shape: Shape) -> Self {
-        Self { shape, kind: Kind::Logic, odds: plain::PLAIN, lines: 1, line: 1, patch: (0, 0), about: None }
+        Self {
+            shape,
+            kind: ChangeKind::Logic,
+            odds: plain::PLAIN,
+            lines: 1,
+            line: 1,
+            patch: (0, 0),
+            about: None,
+        }
     }
 }
 
@@ -97,7 +105,7 @@ impl Draft<'_> {
         } else {
             (gone, came)
         };
-        let content = Content::of(self.dialect, &gone, &came);
+        let content = EditContent::of(self.dialect, &gone, &came);
         let key = |token: Token, side: &Side| words::name_key(token.text(side.text));
         let definitions = came.lines.iter().filter_map(|line| line.defines);
         let new = definitions

@@ -3,7 +3,7 @@
 use super::draft::{Draft, Side};
 use super::elsewhere::Elsewhere;
 use crate::code::component;
-use crate::code::diff::{self, Version};
+use crate::code::diff::{self, FileVersion};
 use crate::code::lex::{Class, Line};
 use crate::model::Behaviour;
 
@@ -41,10 +41,10 @@ impl Draft<'_> {
         Some(edits)
     }
 
-    fn version<'a>(&self, side: &Side<'a>) -> Version<'a> {
+    fn version<'a>(&self, side: &Side<'a>) -> FileVersion<'a> {
         let code = if self.dialect.is_component { component::script(side.text) } else { 0..side.text.len() };
         let starts = side.lines.iter().map(|line| line.bytes.start as usize);
-        Version { text: side.text, changed: starts.filter(|start| code.contains(start)).collect(), code }
+        FileVersion { text: side.text, changed: starts.filter(|start| code.contains(start)).collect(), code }
     }
 }
 
@@ -53,6 +53,6 @@ fn directives<'a>(side: &Side<'a>) -> Side<'a> {
 }
 
 /// The changed lines of a component that lie outside its script.
-fn markup<'a>(side: &Side<'a>, version: &Version) -> Side<'a> {
+fn markup<'a>(side: &Side<'a>, version: &FileVersion) -> Side<'a> {
     side.only(|line| !version.code.contains(&(line.bytes.start as usize)))
 }

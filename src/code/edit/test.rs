@@ -6,11 +6,11 @@ use bstr::ByteSlice;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use super::Content;
+use super::EditContent;
 use super::draft::{Draft, Side};
 use super::elsewhere::Elsewhere;
-use crate::code::diff::Surroundings;
-use crate::code::lex::{Kind, Line, begins, find};
+use crate::code::diff::RestOfCommit;
+use crate::code::lex::{Line, TokenKind, begins, find};
 use crate::code::{Bag, words};
 use crate::config::VOCABULARY;
 
@@ -24,7 +24,7 @@ static CHECK_WORDS: LazyLock<Bag> = LazyLock::new(|| words::stems(&VOCABULARY.ch
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct TestEdit {
-    pub content: Content,
+    pub content: EditContent,
     /// Names in the changed test cases, changed lines or not.
     pub used: Bag,
     /// The words of those cases' names.
@@ -81,11 +81,11 @@ impl Draft<'_> {
         }
         let skips = |side: &Side| side.lines.iter().filter(|line| self.is_skip(side.text_of(line))).count();
         let (old_skips, new_skips) = (skips(&gone), skips(&came));
-        let (old, new) = (Tally::of(&gone), Tally::of(&came));
+        let (old, new) = (TestTally::of(&gone), TestTally::of(&came));
         let changed = if came.lines.is_empty() { &gone } else { &came };
         let (used, title_words) = surroundings(changed);
         Some(TestEdit {
-            content: Content::of(
+            content: EditContent::of(
                 self.dialect,
                 &gone,
                 &came.only(|line| {
@@ -145,7 +145,7 @@ fn has_title(side: &Side, line: &Line) -> bool {
     !text.starts_with(b"[") && !text.starts_with(b"#[") && (text.ends_with(b"{") || text.ends_with(b"do"))
 }
 
-struct Tally {
+struct TestTally {
     cases: usize,
     checks: usize,
     values: FxHashSet<u32>,
@@ -153,10 +153,10 @@ struct Tally {
     errors: FxHashSet<u32>,
 }
 
-impl Tally {
+impl TestTally {
     fn of(side: &Side) -> Self {
         let is_check = |line: &&&Line| {
-            let names = side.all.tokens(line).iter().filter(|token| token.kind == Kind::Name);
+            let names = side.all.tokens(line).iter().filter(|token| token.kind == TokenKind::Name);
             names
                 .filter_map(|name| words::parts(name.text(side.text)).next())
                 .any(|word| CHECK_WORDS.has(words::stem(word)))
@@ -174,7 +174,7 @@ impl Tally {
                 .collect(),
             values: bodies
                 .tokens()
-                .filter(|token| token.is_literal() || (is_data && token.kind == Kind::Name))
+                .filter(|token| token.is_literal() || (is_data && token.kind == TokenKind::Name))
                 .map(|token| token.hash)
                 .collect(),
         }

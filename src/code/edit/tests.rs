@@ -2,19 +2,19 @@
 
 use serde::Deserialize;
 
-use super::{Draft, Elsewhere, Kind, Shape, SourceEdit};
+use super::{ChangeKind, Draft, Elsewhere, Shape, SourceEdit};
 use crate::code::{Classifier, Intent};
 use crate::config::Settings;
 use crate::model::{Behaviour, Signal};
 
 #[derive(Deserialize)]
 struct Examples {
-    language: Vec<Language>,
+    language: Vec<LanguageExamples>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct Language {
+struct LanguageExamples {
     path: String,
     frame: String,
     certain: Vec<[String; 2]>,
@@ -22,7 +22,7 @@ struct Language {
     changed: Vec<[String; 3]>,
 }
 
-fn languages() -> Vec<Language> {
+fn languages() -> Vec<LanguageExamples> {
     toml::from_str::<Examples>(include_str!("examples.toml")).unwrap().language
 }
 
@@ -41,7 +41,7 @@ fn signals(edit: &SourceEdit) -> Vec<&'static str> {
 
 /// Fails with every example for which `is_right` does not hold.
 fn check<const N: usize>(
-    list: fn(&Language) -> &[[String; N]],
+    list: fn(&LanguageExamples) -> &[[String; N]],
     is_right: fn(&SourceEdit, &[String; N]) -> bool,
 ) {
     let mut wrong = String::new();
@@ -102,19 +102,19 @@ fn wording_and_tables_are_not_logic() {
     let kind = |path, before, after| read(path, before, after).kind;
     assert_eq!(
         kind("a.py", "def f():\n    return 'Good day'\n", "def f():\n    return 'Good night'\n"),
-        Kind::Presentation
+        ChangeKind::Presentation
     );
     assert_eq!(
         kind("a.py", "RATES = {\n    'a': 1,\n}\n", "RATES = {\n    'a': 1,\n    'b': 2,\n}\n"),
-        Kind::Data
+        ChangeKind::Data
     );
     assert_eq!(
         kind("locales/de.ts", "", "export const f = (n) => (n ? 'ein' : 'kein');\n"),
-        Kind::Presentation
+        ChangeKind::Presentation
     );
     assert_eq!(
         kind("a.vue", "<template>\n  <p>Hi</p>\n</template>\n", "<template>\n  <b>Hi</b>\n</template>\n"),
-        Kind::Presentation
+        ChangeKind::Presentation
     );
     assert_eq!(
         kind(
@@ -122,9 +122,9 @@ fn wording_and_tables_are_not_logic() {
             "<template>\n  <p>Hi</p>\n</template>\n",
             "<template>\n  <p v-if=\"a\">Hi</p>\n</template>\n"
         ),
-        Kind::Logic
+        ChangeKind::Logic
     );
-    assert_eq!(kind("a.py", "def f(n):\n    return n\n", "def f(n):\n    return n + 1\n"), Kind::Logic);
+    assert_eq!(kind("a.py", "def f(n):\n    return n\n", "def f(n):\n    return n + 1\n"), ChangeKind::Logic);
 }
 
 /// Whatever the grammars make of broken code, it is read without a panic.

@@ -1,8 +1,8 @@
 //! A position in a file that knows whether it is inside a comment or string.
 
 use super::dialect::Dialect;
-use super::span::{self, Span, line_end};
-use super::token::{Kind, SPECIAL_WORDS, Token, hash, mix};
+use super::span::{self, TextSpan, line_end};
+use super::token::{SPECIAL_WORDS, Token, TokenKind, hash, mix};
 
 /// Each costs a long search. After this many, a file's `<<NAME` is taken for a shift.
 const MAX_UNCLOSED_HEREDOCS: u8 = 50;
@@ -13,8 +13,8 @@ pub struct Cursor<'a> {
     pub text: &'a [u8],
     pub at: usize,
     /// The latest comment or string; the cursor is inside it while `at < span.end`.
-    span: Span,
-    heredoc: Option<Span>,
+    span: TextSpan,
+    heredoc: Option<TextSpan>,
     unclosed_heredocs: u8,
 }
 
@@ -28,13 +28,13 @@ pub fn names<'a>(dialect: &Dialect, text: &'a [u8], range: std::ops::Range<usize
     while cursor.at < range.end {
         cursor.read_line(&mut tokens);
     }
-    tokens.iter().filter(|token| token.kind == Kind::Name).map(|token| token.text(text)).collect()
+    tokens.iter().filter(|token| token.kind == TokenKind::Name).map(|token| token.text(text)).collect()
 }
 
 impl<'a> Cursor<'a> {
     /// `at` must be outside any comment or string.
     pub fn new(dialect: &'a Dialect<'a>, text: &'a [u8], at: usize) -> Self {
-        Self { dialect, text, at, span: Span::default(), heredoc: None, unclosed_heredocs: 0 }
+        Self { dialect, text, at, span: TextSpan::default(), heredoc: None, unclosed_heredocs: 0 }
     }
 
     /// Outside any comment or string, with no heredoc about to begin.
@@ -78,7 +78,7 @@ impl<'a> Cursor<'a> {
                 let inside = inside..self.span.inside.end.min(end).max(inside);
                 // The letter of `f"..."` or `r"..."` is part of the quote.
                 if tokens[first..].last().is_some_and(|last| {
-                    last.end as usize == self.at && last.end - last.start == 1 && last.kind == Kind::Name
+                    last.end as usize == self.at && last.end - last.start == 1 && last.kind == TokenKind::Name
                 }) {
                     tokens.pop();
                 }
@@ -144,29 +144,30 @@ impl<'a> Cursor<'a> {
         let hash = (0..content.len())
             .filter(|&at| !is_quoting(at) && !is_code_layout(content[at]))
             .fold(1, |state, at| mix(state, content[at].into()));
-        Token { kind: Kind::Text, hash, start: inside.start as u32, end: inside.end as u32 }
+        Token { kind: TokenKind::Text, hash, start: inside.start as u32, end: inside.end as u32 }
     }
 
     fn code_token(&mut self, line_end: usize) -> Token {
         let rest = &self.text[self.at..line_end];
         let (length, kind) = match rest {
-            [b'0'..=b'9', ..] => (number_length(rest), Kind::Number),
+            [b'0'..=b'9', ..] => (number_length(rest), TokenKind::Number),
             [first, ..] if is_name_byte(*first) => {
-                (rest.iter().take_while(|&&byte| is_name_byte(byte)).count(), Kind::Name)
+                (rest.iter().take_while(|&&byte| is_name_byte(byte)).count(), TokenKind::Name)
             }
-            [b'(' | b'[' | b'{', ..] => (1, Kind::Open),
-            [b')' | b']' | b'}', ..] => (1, Kind::Close),
-            [b',' | b';' | b'\\', ..] => (1, Kind::Separator),
-            [b'=' | b'!', b'=', b'=', ..] => (3, Kind::Symbol),
+            [b'(' | b'[' | b'{', ..] => (1, TokenKind::Open),
+            [b')' | b']' | b'}', ..] => (1, TokenKind::Close),
+            [b',' | b';' | b'\\', ..] => (1, TokenKind::Separator),
+            [b'=' | b'!', b'=', b'=', ..] => (3, TokenKind::Symbol),
             [b'=' | b'!' | b'<' | b'>' | b'+' | b'-' | b':', b'=', ..]
             | [b'=' | b'-', b'>', ..]
-            | [b'?', b'.', ..] => (2, Kind::Symbol),
-            [first @ (b'&' | b'|' | b':' | b'?'), second, ..] if first == second => (2, Kind::Symbol),
-            _ => (1, Kind::Symbol),
+            | [b'?', b'.', ..] => (2, TokenKind::Symbol),
+            [first @ (b'&' | b'|' | b':' | b'?'), second, ..] if first == second => (2, TokenKind::Symbol),
+            _ => (1, TokenKind::Symbol),
         };
         let text = &rest[..length];
-        let hash = if kind == Kind::Number { number_hash(text) } else { hash(text) };
-        let special = matches!(kind, Kind::Name | Kind::Symbol).then(|| SPECIAL_WORDS.get(&hash)).flatten();
+        let hash = if kind == TokenKind::Number { number_hash(text) } else { hash(text) };
+        let special =
+            matches!(kind, TokenKind::Name | TokenKind::Symbol).then(|| SPECIAL_WORDS.get(&hash)).flatten();
         let start = self.at as u32;
         self.at += length;
         Token { kind: special.copied().unwrap_or(kind), hash, start, end: self.at as u32 }

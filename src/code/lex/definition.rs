@@ -1,7 +1,7 @@
 //! Recognises a line that defines a function, a type or a value.
 
 use super::dialect::Dialect;
-use super::token::{Kind, Token};
+use super::token::{Token, TokenKind};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Defines {
@@ -19,7 +19,7 @@ pub fn find(dialect: &Dialect, tokens: &[Token], in_function: bool) -> Option<(D
 /// `def total`, `func (c *Cart) Total`, `fun <T> List<T>.total`, `class Cart`.
 fn by_keyword(dialect: &Dialect, tokens: &[Token]) -> Option<(Defines, Token)> {
     let leads = |token: &Token| {
-        !matches!(token.kind, Kind::Text | Kind::Branch)
+        !matches!(token.kind, TokenKind::Text | TokenKind::Branch)
             && !token.is_any(["=", ".", ":", "return", "<", "->"])
     };
     let lead = tokens.iter().take(7).take_while(|token| leads(token)).count();
@@ -39,12 +39,12 @@ fn by_keyword(dialect: &Dialect, tokens: &[Token]) -> Option<(Defines, Token)> {
         return Some((Defines::Function, function_name(rest)?));
     }
     let at = named(&dialect.types).filter(outside_brackets)?;
-    let name = *tokens[at + 1..].iter().find(|token| token.kind != Kind::Modifier && !token.is("<"))?;
+    let name = *tokens[at + 1..].iter().find(|token| token.kind != TokenKind::Modifier && !token.is("<"))?;
     let is_value = tokens[at].is_any(["const", "static"]);
     let returns_struct = dialect.language.typed_functions
         && tokens[at].is_any(["struct", "enum"])
         && tokens.iter().any(|token| token.is("("));
-    (name.kind == Kind::Name && !returns_struct)
+    (name.kind == TokenKind::Name && !returns_struct)
         .then_some((if is_value { Defines::Value } else { Defines::Type }, last_part(tokens, name)))
 }
 
@@ -55,11 +55,11 @@ fn function_name(tokens: &[Token]) -> Option<Token> {
         angles += i32::from(token.is("<")) - i32::from(token.is(">"));
         match token.kind {
             _ if angles > 0 => {}
-            Kind::Name | Kind::Keyword | Kind::Branch | Kind::Text if expects_name => {
+            TokenKind::Name | TokenKind::Keyword | TokenKind::Branch | TokenKind::Text if expects_name => {
                 (name, expects_name) = (Some(*token), false)
             }
-            Kind::Symbol if token.is_any([".", "?."]) => expects_name = true,
-            Kind::Operator | Kind::Symbol if name.is_none() || token.is(">") => {}
+            TokenKind::Symbol if token.is_any([".", "?."]) => expects_name = true,
+            TokenKind::Operator | TokenKind::Symbol if name.is_none() || token.is(">") => {}
             _ => break,
         }
     }
@@ -77,12 +77,12 @@ fn by_assignment(tokens: &[Token], in_function: bool) -> Option<(Defines, Token)
     let is_array_type = |at: usize| tokens[at].is("[") && tokens.get(at + 1).is_some_and(|next| next.is("]"));
     let stops = |&at: &usize| {
         tokens[at].is_any(["=", ":"])
-            || (matches!(tokens[at].kind, Kind::Open | Kind::Branch) && !is_array_type(at))
+            || (matches!(tokens[at].kind, TokenKind::Open | TokenKind::Branch) && !is_array_type(at))
     };
     let at = (0..tokens.len()).find(stops)?;
     let name = *tokens
         .get(at.checked_sub(1)?)
-        .filter(|name| name.kind == Kind::Name && tokens[at].kind == Kind::Symbol)?;
+        .filter(|name| name.kind == TokenKind::Name && tokens[at].kind == TokenKind::Symbol)?;
     let value = &tokens[tokens.iter().position(|token| token.is("=")).unwrap_or(at) + 1..];
     let is_arrow =
         value.iter().any(|token| token.is("=>")) || value.last().is_some_and(|token| token.is("("));
@@ -108,9 +108,9 @@ fn by_shape(tokens: &[Token], in_function: bool) -> Option<(Defines, Token)> {
     if head.last()?.is(">") {
         head = &head[..head.iter().rposition(|token| token.is("<"))?];
     }
-    let (name, before) = head.split_last().filter(|(name, _)| name.kind == Kind::Name)?;
+    let (name, before) = head.split_last().filter(|(name, _)| name.kind == TokenKind::Name)?;
     let is_expression = |token: &Token| {
-        matches!(token.kind, Kind::Text | Kind::Branch)
+        matches!(token.kind, TokenKind::Text | TokenKind::Branch)
             || token.is_any(["return", "new", "await", "throw", "else", "default", "+", "#"])
     };
     if before.last().is_some_and(|token| token.is_any([".", "@", "[", ":", ","]))
@@ -132,6 +132,6 @@ fn by_shape(tokens: &[Token], in_function: bool) -> Option<(Defines, Token)> {
 pub fn depth_change(tokens: &[Token]) -> i32 {
     tokens
         .iter()
-        .map(|token| i32::from(token.kind == Kind::Open) - i32::from(token.kind == Kind::Close))
+        .map(|token| i32::from(token.kind == TokenKind::Open) - i32::from(token.kind == TokenKind::Close))
         .sum()
 }

@@ -9,8 +9,8 @@ use super::definition::Defines;
 use super::dialect::{Dialect, begins};
 use super::hints;
 use super::landmarks::Landmarks;
-use super::scope::Scope;
-use super::token::{Kind, Token, mix};
+use super::scope::LineScope;
+use super::token::{Token, TokenKind, mix};
 
 const BYPASS_MARK: &[u8] = b"tdd-bypass:";
 /// A longer signature is taken to have ended unnoticed.
@@ -35,7 +35,7 @@ pub struct Line {
     pub class: Class,
     pub defines: Option<(Defines, Token)>,
     pub is_case: bool,
-    pub scope: Scope,
+    pub scope: LineScope,
     /// Whether it is an argument or an item of a list.
     pub is_item: bool,
     pub has_type_hint: bool,
@@ -84,7 +84,7 @@ struct Parent {
     indent: u32,
     start: u32,
     /// Worked out only when a line under it is read.
-    inner: Option<Scope>,
+    inner: Option<LineScope>,
 }
 
 #[derive(Clone)]
@@ -201,7 +201,8 @@ impl<'a> Reader<'a> {
             let (first_token, first_bracket) = (found.tokens.len(), found.brackets.len());
             let has_type_hint = hints::keep_significant(dialect, &outer, &tokens, &mut found.tokens);
             let kept = &found.tokens[first_token..];
-            let brackets = tokens.iter().filter(|token| matches!(token.kind, Kind::Open | Kind::Close));
+            let brackets =
+                tokens.iter().filter(|token| matches!(token.kind, TokenKind::Open | TokenKind::Close));
             found.brackets.extend(brackets.map(|bracket| bracket.hash));
             found.lines.push(Line {
                 bytes: start as u32..self.cursor.at as u32,
@@ -266,7 +267,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The scope under the outermost `depth` parents.
-    fn scope_under(&mut self, depth: usize) -> Scope {
+    fn scope_under(&mut self, depth: usize) -> LineScope {
         let Cursor { dialect, text, at, .. } = self.cursor;
         let known = self.parents[..depth].iter().rposition(|parent| parent.inner.is_some());
         let mut scope = known.and_then(|index| self.parents[index].inner).unwrap_or_default();

@@ -20,4 +20,4 @@ pub use dialect::{Dialect, begins, find, is_case};
 pub use landmarks::Landmarks;
 pub use layout::{Row, rows};
 pub use line::{Class, Line, Lines, Reader, indentation};
-pub use token::{Kind, SPECIAL_WORDS, Token, hash, mix};
+pub use token::{SPECIAL_WORDS, Token, TokenKind, hash, mix};

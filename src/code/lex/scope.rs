@@ -3,11 +3,11 @@
 use super::definition::{self, Defines, depth_change};
 use super::dialect::{Dialect, begins, is_case};
 use super::line::Class;
-use super::token::{Kind, Token};
+use super::token::{Token, TokenKind};
 
 /// What encloses a line.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Scope {
+pub struct LineScope {
     pub function: Option<Token>,
     pub container: Option<Token>,
     /// Where the enclosing test case's heading starts.
@@ -23,25 +23,25 @@ pub struct Scope {
     pub nesting: u8,
 }
 
-pub struct Reading {
+pub struct LineReading {
     pub class: Class,
     pub defines: Option<(Defines, Token)>,
     pub is_case: bool,
     /// The scope of this line's own tokens, and of the lines under it.
-    pub inner: Scope,
+    pub inner: LineScope,
 }
 
-impl Scope {
+impl LineScope {
     pub fn is_in_import(&self) -> bool {
         self.inherited == Some(Class::Import)
     }
 
     /// Reads a line of this scope that starts at `start` and has at least one token.
-    pub fn read(&self, dialect: &Dialect, file: &[u8], start: usize, tokens: &[Token]) -> Reading {
+    pub fn read(&self, dialect: &Dialect, file: &[u8], start: usize, tokens: &[Token]) -> LineReading {
         let language = dialect.language;
         let (first, last) = (&tokens[0], &tokens[tokens.len() - 1]);
         let text = &file[first.start as usize..last.end as usize];
-        let is_code = first.kind != Kind::Text;
+        let is_code = first.kind != TokenKind::Text;
         // A string may open a case, as in `"adds" in {`, but the text inside one does not.
         let is_case = is_case(language, text) && (is_code || !begins(text, &language.cases));
         let defines = definition::find(dialect, tokens, self.function.is_some() || self.case.is_some())
@@ -81,16 +81,17 @@ impl Scope {
             && !self.in_inline_test
             && !language.inline_tests.is_empty()
             && is_marked(file, start, &language.inline_tests);
-        Reading { class, defines, is_case, inner }
+        LineReading { class, defines, is_case, inner }
     }
 
     fn classify(&self, dialect: &Dialect, file: &[u8], tokens: &[Token], defines: Option<Defines>) -> Class {
         let language = dialect.language;
         let end = (tokens[tokens.len() - 1].end as usize + 1).min(file.len());
         let begins_at = |token: &Token, marks: &[String]| {
-            token.kind != Kind::Text && begins(&file[token.start as usize..end], marks)
+            token.kind != TokenKind::Text && begins(&file[token.start as usize..end], marks)
         };
-        let is_plain = |token: &&Token| !matches!(token.kind, Kind::Modifier | Kind::Open | Kind::Close);
+        let is_plain =
+            |token: &&Token| !matches!(token.kind, TokenKind::Modifier | TokenKind::Open | TokenKind::Close);
         let unadorned = tokens.iter().find(is_plain).unwrap_or(&tokens[0]);
         let starts = |marks: &[String]| {
             begins_at(&tokens[0], marks) || (unadorned != &tokens[0] && begins_at(unadorned, marks))
@@ -163,7 +164,7 @@ fn is_common_js(tokens: &[Token], file: &[u8]) -> bool {
             && depth_change(rest) == 0
     };
     match tokens {
-        [text, ..] if text.kind == Kind::Text => text.text(file) == b"use strict",
+        [text, ..] if text.kind == TokenKind::Text => text.text(file) == b"use strict",
         [module, _, exports, rest @ ..]
             if module.is("module") && exports.is("exports") && only_names(rest) =>
         {
@@ -180,7 +181,7 @@ fn says_unimplemented(token: &Token, file: &[u8]) -> bool {
             .flatten()
             .any(|end| end.eq_ignore_ascii_case(words.as_bytes()))
     };
-    token.kind == Kind::Text
+    token.kind == TokenKind::Text
         && ["not implemented", "not yet implemented", "unimplemented"]
             .iter()
             .any(|words| says(token.text(file), words))
@@ -196,11 +197,11 @@ fn has_body(tokens: &[Token], indented: bool) -> bool {
                 || (token.is("=") && !tokens.iter().any(|token| token.is_any(["=>", "function"]))))
         {
             return tokens[at + 1..].iter().any(|token| {
-                !matches!(token.kind, Kind::Open | Kind::Close | Kind::Separator)
+                !matches!(token.kind, TokenKind::Open | TokenKind::Close | TokenKind::Separator)
                     && !token.is_any(["pass", ".", "get", "set", "end"])
             });
         }
-        depth += i32::from(token.kind == Kind::Open) - i32::from(token.kind == Kind::Close);
+        depth += i32::from(token.kind == TokenKind::Open) - i32::from(token.kind == TokenKind::Close);
     }
     false
 }

@@ -13,7 +13,7 @@ const HEREDOC_BYTES: usize = 32_000;
 const REGEX_BYTES: usize = 400;
 
 #[derive(Clone, Debug, Default)]
-pub struct Span {
+pub struct TextSpan {
     pub is_comment: bool,
     /// Without the quotes.
     pub inside: Range<usize>,
@@ -24,9 +24,9 @@ pub fn line_end(text: &[u8], from: usize) -> usize {
     memchr(b'\n', &text[from..]).map_or(text.len(), |length| from + length)
 }
 
-pub fn opening_at(dialect: &Dialect, text: &[u8], at: usize) -> Option<Span> {
+pub fn opening_at(dialect: &Dialect, text: &[u8], at: usize) -> Option<TextSpan> {
     let (language, rest) = (dialect.language, &text[at..]);
-    let comment = |end| Some(Span { is_comment: true, inside: at..end, end });
+    let comment = |end| Some(TextSpan { is_comment: true, inside: at..end, end });
     if begins(rest, &language.line_comments) {
         return comment(line_end(text, at));
     }
@@ -60,7 +60,7 @@ fn block_end(text: &[u8], close: &str) -> Option<usize> {
         .map(|end| end - close.len())
 }
 
-fn string(quote: &Quote, text: &[u8], start: usize) -> Option<Span> {
+fn string(quote: &Quote, text: &[u8], start: usize) -> Option<TextSpan> {
     let close = quote.close.as_ref().unwrap_or(&quote.open);
     let mark = *close.as_bytes().first()?;
     let (escape, line_break) =
@@ -69,20 +69,20 @@ fn string(quote: &Quote, text: &[u8], start: usize) -> Option<Span> {
     while let Some(length) = text.get(at..).and_then(|rest| memchr3(mark, escape, line_break, rest)) {
         at += length;
         if starts_with(&text[at..], close) {
-            return Some(Span { is_comment: false, inside: start..at, end: at + close.len() });
+            return Some(TextSpan { is_comment: false, inside: start..at, end: at + close.len() });
         }
         match text[at] {
             // A lone apostrophe, as in JSX text, is taken to reach the end of its line.
             b'\n' => {
                 let inside = start..start + text[start..at].trim_ascii_end().len();
-                return Some(Span { is_comment: false, inside, end: at });
+                return Some(TextSpan { is_comment: false, inside, end: at });
             }
             b'\\' if !quote.raw && text[at + 1..].starts_with(b"\r\n") => at += 3,
             b'\\' if !quote.raw => at += 2,
             _ => at += 1,
         }
     }
-    Some(Span { is_comment: false, inside: start..text.len(), end: text.len() })
+    Some(TextSpan { is_comment: false, inside: start..text.len(), end: text.len() })
 }
 
 fn is_documentation(prefixes: &[String], text: &[u8], at: usize) -> bool {
@@ -100,13 +100,13 @@ fn without_blanks(text: &[u8]) -> &[u8] {
     &text[..text.iter().rposition(|byte| !matches!(byte, b' ' | b'\t')).map_or(0, |last| last + 1)]
 }
 
-fn character(text: &[u8], at: usize) -> Option<Span> {
+fn character(text: &[u8], at: usize) -> Option<TextSpan> {
     let rest = &text[at + 1..];
     let length = match rest.first()? {
         b'\\' => 2 + rest.get(2..)?.iter().take(10).position(|&byte| byte == b'\'')?,
         _ => bstr::decode_utf8(rest).1,
     };
-    (rest.get(length) == Some(&b'\'')).then(|| Span {
+    (rest.get(length) == Some(&b'\'')).then(|| TextSpan {
         is_comment: false,
         inside: at + 1..at + 1 + length,
         end: at + length + 2,
@@ -114,7 +114,7 @@ fn character(text: &[u8], at: usize) -> Option<Span> {
 }
 
 /// A slash opens a regular expression only where no value stands before it.
-fn regex(text: &[u8], at: usize) -> Option<Span> {
+fn regex(text: &[u8], at: usize) -> Option<TextSpan> {
     let before = text[..at].trim_ascii_end();
     let after_word =
         ["return", "when", "match", "assert_match"].iter().any(|word| before.ends_with(word.as_bytes()));
@@ -128,7 +128,9 @@ fn regex(text: &[u8], at: usize) -> Option<Span> {
             b'\\' => end += 1,
             b'[' => in_class = true,
             b']' => in_class = false,
-            b'/' if !in_class => return Some(Span { is_comment: false, inside: at + 1..end, end: end + 1 }),
+            b'/' if !in_class => {
+                return Some(TextSpan { is_comment: false, inside: at + 1..end, end: end + 1 });
+            }
             _ => {}
         }
         end += 1;
@@ -145,7 +147,7 @@ pub fn heredoc_tag<'a>(dialect: &Dialect, text: &'a [u8], at: usize) -> Option<&
 }
 
 /// The body of that heredoc, which begins on the next line.
-pub fn heredoc_body(tag: &[u8], text: &[u8], at: usize) -> Option<Span> {
+pub fn heredoc_body(tag: &[u8], text: &[u8], at: usize) -> Option<TextSpan> {
     let start = (line_end(text, at) + 1).min(text.len());
     let mut end = start;
     for line in text[start..text.len().min(start + HEREDOC_BYTES)].lines_with_terminator() {
@@ -154,7 +156,7 @@ pub fn heredoc_body(tag: &[u8], text: &[u8], at: usize) -> Option<Span> {
             .strip_prefix(tag)
             .is_some_and(|after| !after.first().is_some_and(u8::is_ascii_alphanumeric))
         {
-            return Some(Span { is_comment: false, inside: start..end, end: line_end(text, end) });
+            return Some(TextSpan { is_comment: false, inside: start..end, end: line_end(text, end) });
         }
         end += line.len();
     }

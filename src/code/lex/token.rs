@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use crate::config::VOCABULARY;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Kind {
+pub enum TokenKind {
     Name,
     Keyword,
     Modifier,
@@ -26,7 +26,7 @@ pub enum Kind {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Token {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub hash: u32,
     pub start: u32,
     pub end: u32,
@@ -46,13 +46,13 @@ pub const fn mix(state: u32, value: u32) -> u32 {
     (state ^ value).wrapping_mul(0x0100_0193)
 }
 
-pub static SPECIAL_WORDS: LazyLock<FxHashMap<u32, Kind>> = LazyLock::new(|| {
+pub static SPECIAL_WORDS: LazyLock<FxHashMap<u32, TokenKind>> = LazyLock::new(|| {
     let lists = [
-        (&VOCABULARY.keywords, Kind::Keyword),
-        (&VOCABULARY.modifiers, Kind::Modifier),
-        (&VOCABULARY.branches, Kind::Branch),
-        (&VOCABULARY.operators, Kind::Operator),
-        (&VOCABULARY.constants, Kind::Constant),
+        (&VOCABULARY.keywords, TokenKind::Keyword),
+        (&VOCABULARY.modifiers, TokenKind::Modifier),
+        (&VOCABULARY.branches, TokenKind::Branch),
+        (&VOCABULARY.operators, TokenKind::Operator),
+        (&VOCABULARY.constants, TokenKind::Constant),
     ];
     lists
         .into_iter()
@@ -63,7 +63,7 @@ pub static SPECIAL_WORDS: LazyLock<FxHashMap<u32, Kind>> = LazyLock::new(|| {
 impl Token {
     #[inline(always)]
     pub fn is(&self, text: &'static str) -> bool {
-        self.hash == hash(text.as_bytes()) && self.kind != Kind::Text
+        self.hash == hash(text.as_bytes()) && self.kind != TokenKind::Text
     }
 
     #[inline(always)]
@@ -76,11 +76,11 @@ impl Token {
     }
 
     pub fn is_literal(&self) -> bool {
-        matches!(self.kind, Kind::Text | Kind::Number | Kind::Constant)
+        matches!(self.kind, TokenKind::Text | TokenKind::Number | TokenKind::Constant)
     }
 
     pub fn names_an_error(&self, file: &[u8]) -> bool {
-        self.kind == Kind::Name
+        self.kind == TokenKind::Name
             && [&b"Error"[..], b"Exception"].iter().any(|ending| self.text(file).ends_with(ending))
     }
 

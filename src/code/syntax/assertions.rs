@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use super::chain::{Chain, Link};
+use super::chain::{Chain, ChainLink};
 use super::claim::{Claim, Strength};
 use super::matcher::{Matcher, Meaning, VOCABULARY};
 use super::meaning::{self, of_condition};
 use super::model::{Assertion, Call, Form};
 use super::routine::Purpose;
 use super::scope::{Scope, is_one_sided};
-use super::shape::Shape;
+use super::shape::Construct;
 use super::unheard::Unheard;
 use super::word::{Word, WordKind, keyed, split, top_level};
 use super::{fluent, rows, spelling};
@@ -79,9 +79,9 @@ pub fn by_routine(scope: &Scope) -> Vec<Vec<Assertion>> {
 /// `if got != want { t.Error(..) }` claims the opposite of its condition.
 fn of_failure(scope: &Scope, unheard: &Unheard, words: Range<usize>) -> Vec<Assertion> {
     let outline = scope.outline;
-    let Some(branch) = scope.around(Shape::Branch, words.start).last() else {
+    let Some(branch) = scope.around(Construct::Branch, words.start).last() else {
         // In a handler it only does what the exception would have done.
-        if scope.around(Shape::Catch, words.start).next().is_some() {
+        if scope.around(Construct::Catch, words.start).next().is_some() {
             return Vec::new();
         }
         return vec![assertion(
@@ -130,7 +130,7 @@ fn add_helper_calls(
         helpers.filter(|(routine, assertions)| routine.purpose == Purpose::Helper && !assertions.is_empty());
     let asserting: FxHashSet<&str> = asserting.map(|(routine, _)| routine.name.as_str()).collect();
     for (owner, chain) in calls {
-        let asserts = |link: &&Link| {
+        let asserts = |link: &&ChainLink| {
             asserting.contains(link.name) || scope.outline.framework.assertions.is_entry(link.name)
         };
         if let Some(link) = own_call(chain)
@@ -150,7 +150,7 @@ fn add_helper_calls(
 }
 
 /// A call to a free function, or to a method of the test's own class.
-fn own_call<'c, 'w>(chain: &'c Chain<'w>) -> Option<&'c Link<'w>> {
+fn own_call<'c, 'w>(chain: &'c Chain<'w>) -> Option<&'c ChainLink<'w>> {
     match &chain.links[..] {
         [own, link] if ["self", "this", "static", "s", "suite"].contains(&own.name) => Some(link),
         [link] => Some(link),
@@ -181,7 +181,7 @@ fn assertion(
         claim.strength = Strength::Nothing;
     }
     let branches: Vec<_> =
-        scope.around(Shape::Branch, at).filter(|branch| is_one_sided(scope.outline, branch)).collect();
+        scope.around(Construct::Branch, at).filter(|branch| is_one_sided(scope.outline, branch)).collect();
     Assertion {
         line: scope.outline.line(at),
         text: scope.outline.quote(&words),
@@ -197,7 +197,7 @@ fn assertion(
                 scope.outline.quote(&(branch.condition.start.saturating_sub(1)..branch.condition.end))
             })
             .unwrap_or_default(),
-        is_for_version: scope.around(Shape::Branch, at).any(|branch| {
+        is_for_version: scope.around(Construct::Branch, at).any(|branch| {
             !branch.condition.contains(&at)
                 && scope.outline.words[branch.condition.clone()]
                     .iter()

@@ -3,7 +3,7 @@
 use super::word::{Word, WordKind, closing, split};
 
 /// One name in a chain, with the brackets that follow it.
-pub struct Link<'w> {
+pub struct ChainLink<'w> {
     /// Empty when the chain starts with a literal or a bracket.
     pub name: &'w str,
     /// How many words of the chain come before it.
@@ -14,7 +14,7 @@ pub struct Link<'w> {
     pub block: Option<&'w [Word]>,
 }
 
-impl<'w> Link<'w> {
+impl<'w> ChainLink<'w> {
     pub fn is_called(&self) -> bool {
         !self.calls.is_empty() || self.block.is_some()
     }
@@ -26,7 +26,7 @@ impl<'w> Link<'w> {
 
 pub struct Chain<'w> {
     pub words: &'w [Word],
-    pub links: Vec<Link<'w>>,
+    pub links: Vec<ChainLink<'w>>,
 }
 
 impl<'w> Chain<'w> {
@@ -81,7 +81,7 @@ impl<'w> Chain<'w> {
     }
 
     pub fn is_called(&self) -> bool {
-        self.links.iter().any(Link::is_called)
+        self.links.iter().any(ChainLink::is_called)
     }
 
     /// The words before a link, without the dot.
@@ -90,10 +90,10 @@ impl<'w> Chain<'w> {
     }
 }
 
-fn read_link(words: &[Word], offset: usize) -> (Link<'_>, usize) {
+fn read_link(words: &[Word], offset: usize) -> (ChainLink<'_>, usize) {
     let head = &words[offset];
     let name = if head.is_name() || head.kind == WordKind::Constant { head.text.as_str() } else { "" };
-    let mut link = Link { name, offset, types: &[], calls: Vec::new(), block: None };
+    let mut link = ChainLink { name, offset, types: &[], calls: Vec::new(), block: None };
     let mut at = if head.kind == WordKind::Open { closing(words, offset) + 1 } else { offset + 1 };
     while let Some(word) = words.get(at) {
         if word.is(".") && words.get(at + 1).is_some_and(|next| next.is("<")) {

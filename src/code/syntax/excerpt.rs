@@ -19,7 +19,7 @@ pub enum Excerpts {
 }
 
 /// A test case of the old text.
-struct Case {
+struct OldCase {
     end: usize,
     body: Option<Range<usize>>,
 }
@@ -81,7 +81,7 @@ fn runs(text: &str, lines: &[Line]) -> Vec<Range<usize>> {
     runs
 }
 
-fn case(text: &str, lines: &[Line], by_indent: bool) -> Case {
+fn case(text: &str, lines: &[Line], by_indent: bool) -> OldCase {
     let text_of = |line: &Line| text[line.bytes.start as usize..line.bytes.end as usize].trim();
     let end = lines.last().map_or(0, |last| last.bytes.end as usize);
     let opens = |line: &Line| {
@@ -103,7 +103,7 @@ fn case(text: &str, lines: &[Line], by_indent: bool) -> Case {
             depth >= 0
         }) && depth == 0
     };
-    Case {
+    OldCase {
         end,
         body: start
             .zip(body_end)
@@ -113,9 +113,9 @@ fn case(text: &str, lines: &[Line], by_indent: bool) -> Case {
 }
 
 /// In the old text and in the new. An edit since the case before counts as one to this case: it may be an attribute.
-fn unchanged_bodies(cases: impl Iterator<Item = Case>, hunks: &[Hunk]) -> Vec<[Range<usize>; 2]> {
+fn unchanged_bodies(cases: impl Iterator<Item = OldCase>, hunks: &[Hunk]) -> Vec<[Range<usize>; 2]> {
     let (mut bodies, mut start) = (Vec::new(), 0);
-    for Case { end, body } in cases {
+    for OldCase { end, body } in cases {
         let earlier = hunks.partition_point(|hunk| hunk.old.end < start);
         let is_unchanged = hunks.get(earlier).is_none_or(|hunk| hunk.old.start > end);
         let moved = |at: usize| {

@@ -1,7 +1,7 @@
 //! Chains that make a request and then check the answer, link by link: MockMvc, WebTestClient,
 //! REST Assured, supertest and their kin.
 
-use super::chain::{Chain, Link};
+use super::chain::{Chain, ChainLink};
 use super::claim::{Claim, Strength};
 use super::framework::Framework;
 use super::matcher::{Matcher, Meaning};
@@ -16,7 +16,7 @@ pub fn claims<'w>(framework: &Framework, chain: &Chain<'w>, path: &str) -> Optio
         return None;
     }
     let start = 1 + chain.links.iter().skip(1).position(|link| rules.start.matches(link.name))?;
-    let has_request = chain.links[..start].iter().any(Link::is_called);
+    let has_request = chain.links[..start].iter().any(ChainLink::is_called);
     // `chai.expect(total)` is no request.
     if !has_request && framework.assertions.takes_subject.matches(chain.links[start].name) {
         return None;
@@ -36,7 +36,7 @@ pub fn claims<'w>(framework: &Framework, chain: &Chain<'w>, path: &str) -> Optio
     Some(found)
 }
 
-fn of_link(framework: &Framework, request: &[Word], aspect: &[Word], link: &Link) -> Vec<Claim> {
+fn of_link(framework: &Framework, request: &[Word], aspect: &[Word], link: &ChainLink) -> Vec<Claim> {
     let mut arguments = link.arguments();
     // `andExpect(status().isOk())` holds an aspect and its check.
     if link.name.starts_with("andExpect") && link.block.is_none() {

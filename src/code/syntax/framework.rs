@@ -7,7 +7,7 @@ use serde::Deserialize;
 use tree_sitter::Language;
 
 use super::pattern::Pattern;
-use super::shape::Shape;
+use super::shape::Construct;
 use crate::code::grammar;
 use crate::config::embedded;
 
@@ -21,10 +21,10 @@ pub struct Framework {
     #[serde(default)]
     pub misread: Vec<(String, String)>,
     pub connectors: Vec<String>,
-    pub nodes: HashMap<Shape, Vec<String>>,
+    pub nodes: HashMap<Construct, Vec<String>>,
     /// What a node of the shape `form` is, by its first name or its operator.
     #[serde(default)]
-    pub forms: HashMap<String, Shape>,
+    pub forms: HashMap<String, Construct>,
     /// Tests are declared by macros, which the grammar cannot follow: only unpaired brackets are an error.
     #[serde(default)]
     pub has_macros: bool,

@@ -1,7 +1,7 @@
 //! Reads the scenarios of a Gherkin file as test cases. Their `Then` steps and their examples are the checks.
 
 use super::claim::{Claim, Strength};
-use super::model::{Assertion, Form, Label, Skip, TestCase, TestFile};
+use super::model::{Assertion, Form, Label, Skip, TestCase, TestSyntax};
 use super::word::{Word, WordKind};
 
 const SCENARIOS: [&str; 4] = ["Scenario", "Scenario Outline", "Scenario Template", "Example"];
@@ -22,8 +22,8 @@ enum Part {
     Examples,
 }
 
-pub fn parse(source: &str) -> TestFile {
-    let mut file = TestFile { is_collected: true, ..TestFile::default() };
+pub fn parse(source: &str) -> TestSyntax {
+    let mut file = TestSyntax { is_collected: true, ..TestSyntax::default() };
     // The tags of the feature, of the rule, and of whatever comes next.
     let mut tags: [Vec<Label>; 3] = Default::default();
     let (mut groups, mut part, mut in_scenario, mut end) = (Vec::new(), Part::Prose, false, 0);

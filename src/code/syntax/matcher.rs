@@ -36,7 +36,7 @@ pub enum Meaning {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Vocabulary {
+pub struct MatcherWords {
     filler: Pattern,
     macro_filler: Pattern,
     negation: Pattern,
@@ -48,7 +48,7 @@ pub struct Vocabulary {
     meanings: Vec<(Meaning, Pattern)>,
 }
 
-pub static VOCABULARY: LazyLock<Vocabulary> =
+pub static VOCABULARY: LazyLock<MatcherWords> =
     LazyLock::new(|| embedded(include_str!("frameworks/matchers.toml")));
 
 /// Whether a variable or a field of this name holds what a test expects.

@@ -4,16 +4,17 @@ use rustc_hash::FxHashMap;
 
 use super::chain::Chain;
 use super::model::Mock;
-use super::outline::Span;
+use super::outline::WordSpan;
 use super::scope::{Scope, assignment};
-use super::shape::Shape;
+use super::shape::Construct;
 use super::word::{Word, WordKind, keyed, split};
 
 /// The mocks that apply to each routine, in the order of [`Scope::routines`].
 pub fn by_routine(scope: &Scope) -> Vec<Vec<Mock>> {
     let mut declared: FxHashMap<Option<usize>, Vec<Mock>> = FxHashMap::default();
     let calls = scope.chains.iter().filter_map(|(chain, path)| from_call(scope, chain, path));
-    let replacements = scope.outline.all(Shape::Assignment).filter_map(|span| from_replacement(scope, span));
+    let replacements =
+        scope.outline.all(Construct::Assignment).filter_map(|span| from_replacement(scope, span));
     for (at, mock) in calls.chain(replacements) {
         declared.entry(scope.reach(at)).or_default().push(mock);
     }
@@ -51,7 +52,7 @@ fn from_call(scope: &Scope, chain: &Chain, path: &str) -> Option<(usize, Mock)> 
     let words = outline.range_of(chain.words);
     let names = if is_module { module_name(chain).into_iter().collect() } else { replaced_names(chain) };
     let sides =
-        scope.around(Shape::Assignment, words.start).last().and_then(|span| assignment(outline, span));
+        scope.around(Construct::Assignment, words.start).last().and_then(|span| assignment(outline, span));
     let is_value =
         |value: &[Word]| Chain::whole(value).is_some_and(|whole| std::ptr::eq(whole.words, chain.words));
     let target =
@@ -63,11 +64,11 @@ fn from_call(scope: &Scope, chain: &Chain, path: &str) -> Option<(usize, Mock)> 
 }
 
 /// `tax = lambda ..` or `fees.Delivery = func(..)` in a test.
-fn from_replacement(scope: &Scope, span: &Span) -> Option<(usize, Mock)> {
+fn from_replacement(scope: &Scope, span: &WordSpan) -> Option<(usize, Mock)> {
     let outline = scope.outline;
     let (target, value) = assignment(outline, span)?;
     let value = outline.range_of(value);
-    outline.spans_in(Shape::Lambda, &value).next().filter(|lambda| lambda.all == value)?;
+    outline.spans_in(Construct::Lambda, &value).next().filter(|lambda| lambda.all == value)?;
     let (line, text) = (outline.line(span.all.start), outline.quote(&span.all));
     Some((span.all.start, Mock { line, text, names: Vec::new(), target: names_in(target), is_module: false }))
 }

@@ -3,6 +3,7 @@
 //! `outline` flattens the tree into words, so that everything after it is the same for every
 //! language; what differs is data, in `frameworks/`.
 
+use crate::file::file_name;
 mod assertions;
 mod chain;
 mod claim;
@@ -36,14 +37,14 @@ pub use excerpt::{Excerpts, excerpts};
 pub use gherkin::is_gherkin;
 pub use inline::inline_tests;
 pub use matcher::is_expectation;
-pub use model::{Assertion, Call, Definition, Form, Label, Mock, Shortcut, Skip, TestCase, TestFile};
+pub use model::{Assertion, Call, DefinedName, Form, Label, Mock, Shortcut, Skip, TestCase, TestSyntax};
 pub use pattern::Pattern;
 pub use word::{Word, WordKind, keyed, last_bracket, name_parts, split};
 
-use outline::Outline;
+use outline::SyntaxOutline;
 use routine::Purpose;
 use scope::Scope;
-use shape::Shape;
+use shape::Construct;
 
 /// Larger files are generated data; tree-sitter would take about a second on one.
 pub const MAX_BYTES: usize = 4 << 20;
@@ -66,13 +67,13 @@ pub fn may_focus(path: &str, source: &str) -> bool {
 }
 
 /// Reads a file's tests. `None` if it has no grammar, is over [`MAX_BYTES`] or nests too deeply.
-/// Bad syntax still gives what could be read, and is noted in [`TestFile::errors`].
-pub fn parse(path: &str, source: &str) -> Option<TestFile> {
+/// Bad syntax still gives what could be read, and is noted in [`TestSyntax::errors`].
+pub fn parse(path: &str, source: &str) -> Option<TestSyntax> {
     if is_gherkin(path) {
         return (source.len() <= MAX_BYTES).then(|| gherkin::parse(source));
     }
     let (language, framework) = framework::for_path(path).filter(|_| source.len() <= MAX_BYTES)?;
-    let outline = Outline::read(source, &language, framework)?;
+    let outline = SyntaxOutline::read(source, &language, framework)?;
     let scope = Scope::new(&outline);
     let mut assertions = assertions::by_routine(&scope);
     let skips = skips::by_routine(&scope, &assertions);
@@ -89,15 +90,15 @@ pub fn parse(path: &str, source: &str) -> Option<TestFile> {
         let assertions = std::mem::take(&mut assertions[index]);
         list.push(TestCase { skips, mocks, ..describe(&scope, index, assertions, &is_checked) });
     }
-    let file_name = path.rsplit('/').next().unwrap_or(path);
-    let words_of = |span: &outline::Span| outline.words[span.all.clone()].to_vec();
-    Some(TestFile {
+    let file_name = file_name(path);
+    let words_of = |span: &outline::WordSpan| outline.words[span.all.clone()].to_vec();
+    Some(TestSyntax {
         cases,
         groups: groups(&scope),
         helpers,
         focus: skips::focus(&scope),
         definitions: scope.definitions(),
-        imports: outline.all(Shape::Import).map(words_of).collect(),
+        imports: outline.all(Construct::Import).map(words_of).collect(),
         shortcuts: shortcuts::find(&scope),
         comments: outline
             .comments
@@ -126,8 +127,8 @@ pub fn implicit_checks(path: &str, words: &[Word]) -> usize {
     framework::for_path(path).map_or(0, count)
 }
 
-fn groups(scope: &Scope) -> Vec<model::Group> {
-    let group = |routine: &routine::Routine| model::Group {
+fn groups(scope: &Scope) -> Vec<model::TestGroup> {
+    let group = |routine: &routine::TestRoutine| model::TestGroup {
         bytes: scope.outline.bytes(&routine.all),
         name_end: scope.outline.places[routine.name_at].bytes.end,
         comment: routine.comment.clone(),

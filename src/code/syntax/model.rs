@@ -7,14 +7,14 @@ use super::word::Word;
 
 /// Lines count from 1 throughout.
 #[derive(Debug, Default)]
-pub struct TestFile {
+pub struct TestSyntax {
     pub cases: Vec<TestCase>,
-    pub groups: Vec<Group>,
+    pub groups: Vec<TestGroup>,
     /// Every other function, set-up included.
     pub helpers: Vec<TestCase>,
     /// Markers such as `.only`, which stop the other tests from running.
     pub focus: Vec<Skip>,
-    pub definitions: Vec<Definition>,
+    pub definitions: Vec<DefinedName>,
     pub imports: Vec<Vec<Word>>,
     pub shortcuts: Vec<Shortcut>,
     /// Each comment with its line.
@@ -31,7 +31,7 @@ pub struct TestFile {
 
 /// A class, a module or a `describe` block.
 #[derive(Debug)]
-pub struct Group {
+pub struct TestGroup {
     /// From its first attribute to its end.
     pub bytes: Range<usize>,
     /// Where its name ends, in bytes.
@@ -52,7 +52,7 @@ pub struct TestCase {
     pub lines: RangeInclusive<usize>,
     /// The same extent as `lines`.
     pub bytes: Range<usize>,
-    /// The same again, in [`TestFile::words`].
+    /// The same again, in [`TestSyntax::words`].
     pub extent: Range<usize>,
     pub attributes: Vec<String>,
     /// The attributes and options of itself, its groups and its file, by which a runner may pick it.
@@ -165,7 +165,7 @@ pub struct Mock {
 
 /// A function or a type that a file defines.
 #[derive(Clone, Debug)]
-pub struct Definition {
+pub struct DefinedName {
     pub name: String,
     pub line: usize,
     /// False for a method.

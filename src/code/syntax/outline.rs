@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use super::framework::Framework;
-use super::shape::Shape;
+use super::shape::Construct;
 use super::word::Word;
 
 /// A construct, as ranges of words. A part that it lacks is empty.
 #[derive(Clone, Debug)]
-pub struct Span {
-    pub shape: Shape,
+pub struct WordSpan {
+    pub shape: Construct,
     pub all: Range<usize>,
     /// The name defined, or the target assigned.
     pub name: Range<usize>,
@@ -19,27 +19,27 @@ pub struct Span {
 
 /// Where a word or a comment stands. Lines count from 1.
 #[derive(Clone, Debug)]
-pub struct Place {
+pub struct Position {
     pub bytes: Range<usize>,
     pub line: usize,
     pub last_line: usize,
 }
 
-pub struct Outline<'s> {
+pub struct SyntaxOutline<'s> {
     pub source: &'s str,
     pub framework: &'static Framework,
     pub words: Vec<Word>,
-    pub places: Vec<Place>,
+    pub places: Vec<Position>,
     /// Ordered by first word; an outer span comes before those inside it.
-    pub spans: Vec<Span>,
-    pub comments: Vec<Place>,
+    pub spans: Vec<WordSpan>,
+    pub comments: Vec<Position>,
     /// The lines on which the grammar met something that it could not read.
     pub errors: Vec<usize>,
     /// The spans by shape and then by first word, each with the entry of its shape that holds it.
     by_shape: Vec<(usize, Option<usize>)>,
 }
 
-impl<'s> Outline<'s> {
+impl<'s> SyntaxOutline<'s> {
     pub fn empty(source: &'s str, framework: &'static Framework) -> Self {
         let (words, places, spans, comments, errors, by_shape) = Default::default();
         Self { source, framework, words, places, spans, comments, errors, by_shape }
@@ -57,32 +57,36 @@ impl<'s> Outline<'s> {
     }
 
     /// The entry before `end` and those that hold it, as far as they have this shape.
-    fn outwards(&self, shape: Shape, end: usize) -> impl Iterator<Item = (usize, &Span)> {
+    fn outwards(&self, shape: Construct, end: usize) -> impl Iterator<Item = (usize, &WordSpan)> {
         let entries = std::iter::successors(end.checked_sub(1), |&entry| self.by_shape[entry].1);
         entries
             .map(|entry| (entry, &self.spans[self.by_shape[entry].0]))
             .take_while(move |(_, span)| span.shape == shape)
     }
 
-    fn entries_before(&self, shape: Shape, word: usize) -> usize {
+    fn entries_before(&self, shape: Construct, word: usize) -> usize {
         self.by_shape
             .partition_point(|&(at, _)| (self.spans[at].shape, self.spans[at].all.start) < (shape, word))
     }
 
     /// The spans of one shape that hold a word, innermost first.
-    pub fn holding(&self, shape: Shape, word: usize) -> impl Iterator<Item = &Span> {
+    pub fn holding(&self, shape: Construct, word: usize) -> impl Iterator<Item = &WordSpan> {
         let outer = self.outwards(shape, self.entries_before(shape, word + 1)).map(|(_, span)| span);
         outer.filter(move |span| span.all.contains(&word))
     }
 
     /// The spans of one shape that start among these words.
-    pub fn spans_in(&self, shape: Shape, words: &Range<usize>) -> impl Iterator<Item = &Span> + use<'_, 's> {
+    pub fn spans_in(
+        &self,
+        shape: Construct,
+        words: &Range<usize>,
+    ) -> impl Iterator<Item = &WordSpan> + use<'_, 's> {
         let first = self.entries_before(shape, words.start);
         let end = self.entries_before(shape, words.end).max(first);
         self.by_shape[first..end].iter().map(|&(at, _)| &self.spans[at])
     }
 
-    pub fn all(&self, shape: Shape) -> impl Iterator<Item = &Span> + use<'_, 's> {
+    pub fn all(&self, shape: Construct) -> impl Iterator<Item = &WordSpan> + use<'_, 's> {
         self.spans_in(shape, &(0..self.words.len()))
     }
 

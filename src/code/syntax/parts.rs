@@ -2,18 +2,18 @@
 
 use std::ops::Range;
 
-use super::outline::{Outline, Span};
-use super::shape::Shape;
+use super::outline::{SyntaxOutline, WordSpan};
+use super::shape::Construct;
 use super::word::{Word, WordKind, closing, find, top_level};
 
-pub fn complete(outline: &mut Outline) {
+pub fn complete(outline: &mut SyntaxOutline) {
     let by_calls = !outline.framework.forms.is_empty();
     let words = &outline.words;
     for span in outline.spans.iter_mut().filter(|span| !span.all.is_empty()) {
         match span.shape {
-            Shape::Function | Shape::Class | Shape::Branch if by_calls => of_call(words, span),
-            Shape::Function => of_function(words, span),
-            Shape::Branch if span.body.is_empty() && !span.condition.is_empty() => {
+            Construct::Function | Construct::Class | Construct::Branch if by_calls => of_call(words, span),
+            Construct::Function => of_function(words, span),
+            Construct::Branch if span.body.is_empty() && !span.condition.is_empty() => {
                 let start = span.condition.end
                     + usize::from(words.get(span.condition.end).is_some_and(|word| word.is(")")));
                 let rest = words.get(start..span.all.end).unwrap_or_default();
@@ -21,7 +21,7 @@ pub fn complete(outline: &mut Outline) {
                     ..start.min(span.all.end) + find(rest, &["else", "elsif"]).unwrap_or(rest.len());
             }
             // In Dart a handler's block follows its clause.
-            Shape::Catch
+            Construct::Catch
                 if words[span.all.end - 1].is(")")
                     && words.get(span.all.end).is_some_and(|next| next.is("{")) =>
             {
@@ -37,7 +37,7 @@ fn bracket(words: &[Word], open: usize) -> Range<usize> {
     open..words.len().min(closing(words, open) + 1)
 }
 
-fn of_function(words: &[Word], span: &mut Span) {
+fn of_function(words: &[Word], span: &mut WordSpan) {
     let (start, own) = (span.all.start, &words[span.all.clone()]);
     if span.name.is_empty() {
         let is_name = |&at: &usize| {
@@ -57,7 +57,7 @@ fn of_function(words: &[Word], span: &mut Span) {
 }
 
 /// `def(name(a)) do .. end` and `if(a > 1) do .. end`.
-fn of_call(words: &[Word], span: &mut Span) {
+fn of_call(words: &[Word], span: &mut WordSpan) {
     let open = span.all.start + 1;
     if open + 1 >= span.all.end || words[open].kind != WordKind::Open {
         return;
@@ -71,7 +71,7 @@ fn of_call(words: &[Word], span: &mut Span) {
         Some(at) => arguments.end..arguments.end + 1 + at,
         None => arguments.end..span.all.end,
     };
-    if span.shape == Shape::Branch {
+    if span.shape == Construct::Branch {
         span.condition = open + 1..first_end;
     } else {
         span.name = open + 1..open + 2;

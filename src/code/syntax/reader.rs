@@ -5,21 +5,28 @@ use std::borrow::Cow;
 use tree_sitter::{Language, Node, Parser};
 
 use super::framework::Framework;
-use super::outline::{Outline, Place, Span};
-use super::shape::Shape;
+use super::outline::{Position, SyntaxOutline, WordSpan};
+use super::shape::Construct;
 use super::word::{Word, WordKind};
 
 /// Deeper nesting than this is generated data, and would make bracket matching quadratic.
 const MAX_BRACKET_DEPTH: usize = 200;
 
-impl<'s> Outline<'s> {
+impl<'s> SyntaxOutline<'s> {
     pub fn read(source: &'s str, language: &Language, framework: &'static Framework) -> Option<Self> {
         let outline = Self::empty(source, framework);
         let shapes = shapes_by_kind(language, framework);
-        let mut reader =
-            Reader { outline, language, shapes, open_angles: 0, depth: 0, macros: 0, directives: Vec::new() };
+        let mut reader = OutlineReader {
+            outline,
+            language,
+            shapes,
+            open_angles: 0,
+            depth: 0,
+            macros: 0,
+            directives: Vec::new(),
+        };
         reader.read(None)?;
-        let Reader { mut outline, depth, .. } = reader;
+        let OutlineReader { mut outline, depth, .. } = reader;
         if framework.has_macros {
             outline.errors =
                 outline.places.last().filter(|_| depth > 0).map(|last| last.line).into_iter().collect();
@@ -30,7 +37,7 @@ impl<'s> Outline<'s> {
     }
 }
 
-impl Place {
+impl Position {
     fn of(node: Node) -> Self {
         let end = node.end_position();
         let line = node.start_position().row + 1;
@@ -45,7 +52,7 @@ fn opens_type(text: &str) -> bool {
         && text.trim_start_matches(|c: char| c.is_alphanumeric() || c == '.').starts_with('>')
 }
 
-fn shapes_by_kind(language: &Language, framework: &Framework) -> Vec<Option<Shape>> {
+fn shapes_by_kind(language: &Language, framework: &Framework) -> Vec<Option<Construct>> {
     let mut shapes = vec![None; language.node_kind_count()];
     for (shape, kinds) in &framework.nodes {
         for kind in kinds {
@@ -60,16 +67,16 @@ fn shapes_by_kind(language: &Language, framework: &Framework) -> Vec<Option<Shap
 
 /// A node that has been entered and not yet left.
 struct Frame {
-    shape: Option<Shape>,
+    shape: Option<Construct>,
     span: Option<usize>,
     first_word: usize,
     needs_closing: bool,
 }
 
-struct Reader<'s, 'l> {
-    outline: Outline<'s>,
+struct OutlineReader<'s, 'l> {
+    outline: SyntaxOutline<'s>,
     language: &'l Language,
-    shapes: Vec<Option<Shape>>,
+    shapes: Vec<Option<Construct>>,
     open_angles: usize,
     depth: usize,
     macros: usize,
@@ -77,7 +84,7 @@ struct Reader<'s, 'l> {
     directives: Vec<Option<usize>>,
 }
 
-impl Reader<'_, '_> {
+impl OutlineReader<'_, '_> {
     fn read(&mut self, part: Option<tree_sitter::Range>) -> Option<()> {
         let mut parser = Parser::new();
         parser.set_language(self.language).ok()?;
@@ -96,7 +103,7 @@ impl Reader<'_, '_> {
                 self.push_implied(Word::new(WordKind::Symbol, "."), node.start_byte());
             }
             let (frame, descend) = self.enter(node, frames.last().and_then(|parent| parent.shape))?;
-            if let Some(parent) = frames.last_mut().filter(|parent| parent.shape == Some(Shape::Infix)) {
+            if let Some(parent) = frames.last_mut().filter(|parent| parent.shape == Some(Construct::Infix)) {
                 parent.needs_closing |= is_operator && self.open_operand(node);
             }
             frames.push(frame);
@@ -121,7 +128,7 @@ impl Reader<'_, '_> {
 
     /// Whether a node is the `shouldBe` of `x shouldBe 5`.
     fn is_named_operator(&self, parent: &Frame, node: Node) -> bool {
-        parent.shape == Some(Shape::Infix)
+        parent.shape == Some(Construct::Infix)
             && node.kind() == "identifier"
             && parent.first_word < self.outline.words.len()
             && node.next_sibling().is_some()
@@ -130,16 +137,16 @@ impl Reader<'_, '_> {
     /// Opens a bracket for what follows such an operator, unless that is a block. Says whether it did.
     fn open_operand(&mut self, operator: Node) -> bool {
         let is_value =
-            operator.next_sibling().is_some_and(|operand| self.shape_of(operand) != Some(Shape::Block));
+            operator.next_sibling().is_some_and(|operand| self.shape_of(operand) != Some(Construct::Block));
         if is_value {
             self.push_implied(Word::new(WordKind::Open, "("), operator.end_byte());
         }
         is_value
     }
 
-    fn shape_of(&self, node: Node) -> Option<Shape> {
+    fn shape_of(&self, node: Node) -> Option<Construct> {
         match self.shapes.get(usize::from(node.kind_id())).copied().flatten()? {
-            Shape::Form => {
+            Construct::Form => {
                 let key =
                     node.child_by_field_name("operator").or_else(|| node.child_by_field_name("target"))?;
                 self.outline.framework.forms.get(self.outline.source.get(key.byte_range())?).copied()
@@ -149,22 +156,22 @@ impl Reader<'_, '_> {
     }
 
     /// Returns the node's frame, and whether its children are still to be read.
-    fn enter(&mut self, node: Node, parent: Option<Shape>) -> Option<(Frame, bool)> {
+    fn enter(&mut self, node: Node, parent: Option<Construct>) -> Option<(Frame, bool)> {
         let shape = self.shape_of(node);
         let text = self.outline.source.get(node.byte_range()).unwrap_or_default();
         self.end_statement_before(node, text);
         let first_word = self.outline.words.len();
         let mut frame =
-            Frame { shape, span: None, first_word, needs_closing: shape == Some(Shape::KeywordCall) };
+            Frame { shape, span: None, first_word, needs_closing: shape == Some(Construct::KeywordCall) };
         if (node.is_error() || node.is_missing()) && self.macros == 0 {
-            self.outline.errors.push(Place::of(node).line);
+            self.outline.errors.push(Position::of(node).line);
         }
         match shape {
             _ if node.is_extra() && node.kind().contains("comment") => {
-                self.outline.comments.push(Place::of(node))
+                self.outline.comments.push(Position::of(node))
             }
-            Some(Shape::Text) => self.push(Word::from_string(text), Place::of(node)),
-            Some(Shape::Macro) if self.holds_tests(text, parent) => self.read_macro(node)?,
+            Some(Construct::Text) => self.push(Word::from_string(text), Position::of(node)),
+            Some(Construct::Macro) if self.holds_tests(text, parent) => self.read_macro(node)?,
             _ => {
                 self.open(&mut frame, node, text);
                 if node.child_count() == 0 && !text.trim().is_empty() {
@@ -179,18 +186,22 @@ impl Reader<'_, '_> {
     fn open(&mut self, frame: &mut Frame, node: Node, text: &str) {
         let start = frame.first_word;
         match frame.shape {
-            Some(Shape::BareArguments) if !(text.starts_with('(') && text.ends_with(')')) => {
+            Some(Construct::BareArguments) if !(text.starts_with('(') && text.ends_with(')')) => {
                 self.push_implied(Word::new(WordKind::Open, "("), node.start_byte());
                 frame.needs_closing = true;
             }
             None
             | Some(
-                Shape::BareArguments | Shape::Generics | Shape::Infix | Shape::KeywordCall | Shape::Macro,
+                Construct::BareArguments
+                | Construct::Generics
+                | Construct::Infix
+                | Construct::KeywordCall
+                | Construct::Macro,
             ) => {}
             Some(shape) => {
                 frame.span = Some(self.outline.spans.len());
                 let (all, name, condition, body) = (start..start, start..start, start..start, start..start);
-                self.outline.spans.push(Span { shape, all, name, condition, body });
+                self.outline.spans.push(WordSpan { shape, all, name, condition, body });
                 // Scala may open a block with a colon and close it by indentation.
                 if node.kind() == "colon_argument"
                     && let Some(colon) = self.outline.words.last_mut().filter(|last| last.is(":"))
@@ -210,13 +221,13 @@ impl Reader<'_, '_> {
             self.outline.spans[span].all.end = self.outline.words.len();
         }
         match (frame.shape, self.directives.last_mut()) {
-            (Some(Shape::Directive), _) => self.directives.push(frame.span),
-            (Some(Shape::DirectiveElse), Some(open)) => *open = None,
-            (Some(Shape::DirectiveEnd), _) => {
+            (Some(Construct::Directive), _) => self.directives.push(frame.span),
+            (Some(Construct::DirectiveElse), Some(open)) => *open = None,
+            (Some(Construct::DirectiveEnd), _) => {
                 if let Some(span) = self.directives.pop().flatten().map(|span| &mut self.outline.spans[span])
                 {
                     span.body = span.all.end..frame.first_word;
-                    (span.shape, span.all.end) = (Shape::Branch, frame.first_word);
+                    (span.shape, span.all.end) = (Construct::Branch, frame.first_word);
                 }
             }
             _ => {}
@@ -234,8 +245,8 @@ impl Reader<'_, '_> {
         }
     }
 
-    fn holds_tests(&self, text: &str, parent: Option<Shape>) -> bool {
-        let outermost = parent != Some(Shape::Macro) && self.macros < 4;
+    fn holds_tests(&self, text: &str, parent: Option<Construct>) -> bool {
+        let outermost = parent != Some(Construct::Macro) && self.macros < 4;
         outermost
             && text.starts_with('{')
             && text.contains("test]")
@@ -267,8 +278,8 @@ impl Reader<'_, '_> {
         }
     }
 
-    fn push_token(&mut self, text: &str, node: Node, parent: Option<Shape>) {
-        let mut place = Place::of(node);
+    fn push_token(&mut self, text: &str, node: Node, parent: Option<Construct>) {
+        let mut place = Position::of(node);
         let (words, places) = (&mut self.outline.words, &mut self.outline.places);
         let touches_last = places.last().is_some_and(|last| last.bytes.end == place.bytes.start);
         let ends_value = |word: &Word| !matches!(word.kind, WordKind::Symbol | WordKind::Open);
@@ -276,11 +287,11 @@ impl Reader<'_, '_> {
             ("$", _) => return,
             // A macro's mark, or a promise that a value is not null.
             ("!" | "!!", _) if touches_last && words.last().is_some_and(ends_value) => return,
-            ("do" | "{", Some(Shape::Block)) => Word::new(WordKind::Open, "do"),
-            ("end" | "}", Some(Shape::Block)) => Word::new(WordKind::Close, "end"),
-            ("<" | "[", Some(Shape::Generics)) => Word::new(WordKind::Open, "<"),
-            (">" | "]", Some(Shape::Generics)) => Word::new(WordKind::Close, ">"),
-            ("<", Some(Shape::Macro))
+            ("do" | "{", Some(Construct::Block)) => Word::new(WordKind::Open, "do"),
+            ("end" | "}", Some(Construct::Block)) => Word::new(WordKind::Close, "end"),
+            ("<" | "[", Some(Construct::Generics)) => Word::new(WordKind::Open, "<"),
+            (">" | "]", Some(Construct::Generics)) => Word::new(WordKind::Close, ">"),
+            ("<", Some(Construct::Macro))
                 if self.open_angles > 0 || words.last().is_some_and(|last| last.is(".")) =>
             {
                 self.open_angles += 1;
@@ -288,14 +299,14 @@ impl Reader<'_, '_> {
             }
             // Kotlin's grammar may take `assertFailsWith<Late> { }` for a comparison.
             ("<", _)
-                if self.outline.framework.nodes.contains_key(&Shape::Infix)
+                if self.outline.framework.nodes.contains_key(&Construct::Infix)
                     && touches_last
                     && opens_type(&self.outline.source[place.bytes.end..]) =>
             {
                 self.open_angles += 1;
                 Word::new(WordKind::Open, text)
             }
-            (">" | ">>", _) if self.open_angles > 0 && (touches_last || parent == Some(Shape::Macro)) => {
+            (">" | ">>", _) if self.open_angles > 0 && (touches_last || parent == Some(Construct::Macro)) => {
                 for _ in 0..text.len().min(self.open_angles) {
                     self.open_angles -= 1;
                     self.push(Word::new(WordKind::Close, ">"), place.clone());
@@ -324,7 +335,7 @@ impl Reader<'_, '_> {
             place.bytes.start = places.pop().map_or(place.bytes.start, |sign| sign.bytes.start);
             word.text.insert(0, '-');
         }
-        let calls = parent == Some(Shape::KeywordCall) && word.is("assert");
+        let calls = parent == Some(Construct::KeywordCall) && word.is("assert");
         self.push(word, place);
         if calls {
             self.push_implied(Word::new(WordKind::Open, "("), node.end_byte());
@@ -333,10 +344,10 @@ impl Reader<'_, '_> {
 
     fn push_implied(&mut self, word: Word, byte: usize) {
         let line = self.outline.places.last().map_or(1, |last| last.last_line);
-        self.push(word, Place { bytes: byte..byte, line, last_line: line });
+        self.push(word, Position { bytes: byte..byte, line, last_line: line });
     }
 
-    fn push(&mut self, word: Word, place: Place) {
+    fn push(&mut self, word: Word, place: Position) {
         match word.kind {
             WordKind::Open => self.depth += 1,
             WordKind::Close => self.depth = self.depth.saturating_sub(1),

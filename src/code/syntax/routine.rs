@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::chain::{Chain, Link};
+use super::chain::{Chain, ChainLink};
 use super::framework::Tests;
-use super::outline::{Outline, Span};
+use super::outline::{SyntaxOutline, WordSpan};
 use super::pattern::Pattern;
-use super::shape::Shape;
+use super::shape::Construct;
 use super::word::{Word, WordKind, closing, compact, keyed, last_bracket, spaced, split};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,7 +30,7 @@ pub struct Marker {
 }
 
 impl Marker {
-    pub fn of(outline: &Outline, words: Range<usize>) -> Self {
+    pub fn of(outline: &SyntaxOutline, words: Range<usize>) -> Self {
         let form = compact(&outline.words[words.clone()]);
         let form = match form.strip_prefix('#') {
             Some(rest) => rest.trim_start_matches(['!', '[']).trim_end_matches(']'),
@@ -41,7 +41,7 @@ impl Marker {
 }
 
 #[derive(Debug)]
-pub struct Routine {
+pub struct TestRoutine {
     pub purpose: Purpose,
     pub name: String,
     /// Its words, attributes included.
@@ -57,11 +57,11 @@ pub struct Routine {
 }
 
 /// All routines in the order of the file, so a parent comes before what it holds.
-pub fn find(outline: &Outline) -> Vec<Routine> {
+pub fn find(outline: &SyntaxOutline) -> Vec<TestRoutine> {
     let definitions = outline.spans.iter().filter_map(|span| from_definition(outline, span));
-    let mut found: Vec<Routine> = definitions.chain(from_calls(outline)).collect();
+    let mut found: Vec<TestRoutine> = definitions.chain(from_calls(outline)).collect();
     found.sort_by_key(|routine| (routine.all.start, std::cmp::Reverse(routine.all.end)));
-    let mut routines: Vec<Routine> = Vec::new();
+    let mut routines: Vec<TestRoutine> = Vec::new();
     for mut routine in found {
         let last = routines.len().checked_sub(1);
         routine.parent = lineage(&routines, last).find(|&outer| routines[outer].all.end >= routine.all.end);
@@ -80,15 +80,15 @@ pub fn find(outline: &Outline) -> Vec<Routine> {
 }
 
 /// A routine and those round it, innermost first.
-pub fn lineage(routines: &[Routine], start: Option<usize>) -> impl Iterator<Item = usize> {
+pub fn lineage(routines: &[TestRoutine], start: Option<usize>) -> impl Iterator<Item = usize> {
     std::iter::successors(start, |&inner| routines[inner].parent)
 }
 
-fn from_definition(outline: &Outline, span: &Span) -> Option<Routine> {
+fn from_definition(outline: &SyntaxOutline, span: &WordSpan) -> Option<TestRoutine> {
     let purpose = match span.shape {
-        Shape::Function => Purpose::Helper,
-        Shape::Class => Purpose::Group,
-        Shape::Assignment if assigns_lambda(outline, span) => Purpose::Helper,
+        Construct::Function => Purpose::Helper,
+        Construct::Class => Purpose::Group,
+        Construct::Assignment if assigns_lambda(outline, span) => Purpose::Helper,
         _ => return None,
     };
     let name_at = span.name.clone().last()?;
@@ -105,7 +105,7 @@ fn from_definition(outline: &Outline, span: &Span) -> Option<Routine> {
     if outline.framework.tests.comment_tags {
         markers.extend(comment_tags(&comment, outline.line(start)));
     }
-    Some(Routine {
+    Some(TestRoutine {
         purpose,
         name,
         all: start..span.all.end,
@@ -118,28 +118,28 @@ fn from_definition(outline: &Outline, span: &Span) -> Option<Routine> {
 }
 
 /// Where a declaration starts with the attributes above it, and those up to its name.
-fn attributes(outline: &Outline, mut start: usize, name_at: usize) -> (usize, Vec<Marker>) {
+fn attributes(outline: &SyntaxOutline, mut start: usize, name_at: usize) -> (usize, Vec<Marker>) {
     while let Some(above) = attribute_ending_at(outline, start) {
         start = above.all.start;
     }
-    let own = outline.spans_in(Shape::Attribute, &(start..name_at));
+    let own = outline.spans_in(Construct::Attribute, &(start..name_at));
     (start, own.map(|attribute| Marker::of(outline, attribute.all.clone())).collect())
 }
 
-fn assigns_lambda(outline: &Outline, assignment: &Span) -> bool {
-    let lambda = outline.spans_in(Shape::Lambda, &assignment.all).next();
+fn assigns_lambda(outline: &SyntaxOutline, assignment: &WordSpan) -> bool {
+    let lambda = outline.spans_in(Construct::Lambda, &assignment.all).next();
     lambda.is_some_and(|lambda| {
         lambda.all.end == assignment.all.end && outline.words[lambda.all.start - 1].is("=")
     })
 }
 
-fn attribute_ending_at<'o>(outline: &'o Outline, end: usize) -> Option<&'o Span> {
-    let nearest = outline.holding(Shape::Attribute, end.checked_sub(1)?).last()?;
+fn attribute_ending_at<'o>(outline: &'o SyntaxOutline, end: usize) -> Option<&'o WordSpan> {
+    let nearest = outline.holding(Construct::Attribute, end.checked_sub(1)?).last()?;
     (nearest.all.end == end && !is_inner_attribute(outline, nearest)).then_some(nearest)
 }
 
 /// One that speaks of what it stands in, as `#![cfg(unix)]` does.
-pub fn is_inner_attribute(outline: &Outline, attribute: &Span) -> bool {
+pub fn is_inner_attribute(outline: &SyntaxOutline, attribute: &WordSpan) -> bool {
     outline.framework.tests.outer_attribute.matches(&outline.source[outline.bytes(&attribute.all)])
 }
 
@@ -152,7 +152,7 @@ fn comment_tags(comment: &str, line: usize) -> impl Iterator<Item = Marker> {
 }
 
 /// The comments that touch a declaration from above, and those among its attributes.
-fn comment_above(outline: &Outline, start: usize, name_at: usize) -> String {
+fn comment_above(outline: &SyntaxOutline, start: usize, name_at: usize) -> String {
     let previous = start.checked_sub(1).map(|at| &outline.places[at]);
     let end =
         outline.comments.partition_point(|comment| comment.bytes.start < outline.places[name_at].bytes.start);
@@ -169,7 +169,11 @@ fn comment_above(outline: &Outline, start: usize, name_at: usize) -> String {
     texts.join("\n")
 }
 
-fn purpose_of_function(outline: &Outline, function: &Routine, parent: Option<&Routine>) -> Purpose {
+fn purpose_of_function(
+    outline: &SyntaxOutline,
+    function: &TestRoutine,
+    parent: Option<&TestRoutine>,
+) -> Purpose {
     let tests = &outline.framework.tests;
     let modifiers = &outline.words[function.all.start..function.name_at];
     let class = parent.filter(|parent| parent.is_definition && parent.purpose == Purpose::Group);
@@ -193,12 +197,12 @@ fn purpose_of_function(outline: &Outline, function: &Routine, parent: Option<&Ro
     }
 }
 
-fn is_marked(routine: &Routine, pattern: &Pattern) -> bool {
+fn is_marked(routine: &TestRoutine, pattern: &Pattern) -> bool {
     routine.markers.iter().any(|marker| pattern.matches(&marker.form))
 }
 
 /// Whether a class lacks what the runner needs to look inside it for this test.
-fn hides(outline: &Outline, class: &Routine, test: &Routine) -> bool {
+fn hides(outline: &SyntaxOutline, class: &TestRoutine, test: &TestRoutine) -> bool {
     let Tests { class_marker, hidden_class, .. } = &outline.framework.tests;
     let modifiers = &outline.words[class.all.start..class.name_at];
     let is_shared = modifiers.iter().any(|word| word.is("abstract") || word.is("partial"));
@@ -209,20 +213,20 @@ fn hides(outline: &Outline, class: &Routine, test: &Routine) -> bool {
 }
 
 /// `class Name ( Base )`, with spaces between the words.
-fn class_header(outline: &Outline, class: &Routine) -> String {
+fn class_header(outline: &SyntaxOutline, class: &TestRoutine) -> String {
     let words = &outline.words[class.name_at.saturating_sub(1)..class.all.end];
     let end = super::word::find(words, &[":", "{"]).unwrap_or(words.len().min(2));
     spaced(&words[..end])
 }
 
-fn from_calls(outline: &Outline) -> Vec<Routine> {
+fn from_calls(outline: &SyntaxOutline) -> Vec<TestRoutine> {
     if !outline.framework.tests.call.is_set() {
         return Vec::new();
     }
     Chain::all(&outline.words).filter_map(|chain| from_call(outline, &chain)).collect()
 }
 
-fn from_call(outline: &Outline, chain: &Chain) -> Option<Routine> {
+fn from_call(outline: &SyntaxOutline, chain: &Chain) -> Option<TestRoutine> {
     if !chain.is_called() {
         return None;
     }
@@ -276,13 +280,14 @@ fn from_call(outline: &Outline, chain: &Chain) -> Option<Routine> {
     let (start, above) = attributes(outline, all.start, all.start);
     markers.extend(above);
     let comment = comment_above(outline, start, all.start);
-    Some(Routine { purpose, name, all, name_at, markers, comment, parent: None, is_definition: false })
+    Some(TestRoutine { purpose, name, all, name_at, markers, comment, parent: None, is_definition: false })
 }
 
-fn has_body(outline: &Outline, link: &Link) -> bool {
+fn has_body(outline: &SyntaxOutline, link: &ChainLink) -> bool {
     let arguments = link.arguments();
-    let holds_code =
-        |argument: &&[Word]| outline.spans_in(Shape::Lambda, &outline.range_of(argument)).next().is_some();
+    let holds_code = |argument: &&[Word]| {
+        outline.spans_in(Construct::Lambda, &outline.range_of(argument)).next().is_some()
+    };
     let names_code =
         matches!(arguments[..], [[title], [code, ..]] if title.kind == WordKind::Text && code.is_name());
     link.block.is_some()
@@ -292,13 +297,13 @@ fn has_body(outline: &Outline, link: &Link) -> bool {
 }
 
 /// A test that is only a title is pending. A bare `skip "why"` is a statement, not such a test.
-fn awaits_body(outline: &Outline, path: &str, link: &Link) -> bool {
+fn awaits_body(outline: &SyntaxOutline, path: &str, link: &ChainLink) -> bool {
     let titled = matches!(link.arguments()[..], [[title]] if title.kind == WordKind::Text);
     titled && !outline.framework.has_macros && path != "test" && !outline.framework.skips.call.matches(path)
 }
 
 /// `{ skip: true }`, `skip: "why"` and `:focus`, each as a marker.
-fn options(outline: &Outline, argument: &[Word]) -> Vec<Marker> {
+fn options(outline: &SyntaxOutline, argument: &[Word]) -> Vec<Marker> {
     let entries = match last_bracket(argument) {
         Some(inside) if argument[0].is("{") => split(inside, &[","]),
         _ => vec![argument],

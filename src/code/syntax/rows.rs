@@ -5,9 +5,9 @@ use std::ops::Range;
 use super::chain::Chain;
 use super::claim::{Claim, Strength};
 use super::matcher::is_expectation;
-use super::routine::{Purpose, Routine};
+use super::routine::{Purpose, TestRoutine};
 use super::scope::Scope;
-use super::shape::Shape;
+use super::shape::Construct;
 use super::word::{Word, WordKind, keyed, last_bracket, split, top_level};
 
 /// Each row as a claim, with its words.
@@ -39,7 +39,7 @@ fn claim_of_row(row: &[Word]) -> Claim {
     }
 }
 
-fn from_markers<'o>(scope: &Scope<'o>, routine: &Routine) -> Vec<&'o [Word]> {
+fn from_markers<'o>(scope: &Scope<'o>, routine: &TestRoutine) -> Vec<&'o [Word]> {
     let tests = &scope.outline.framework.tests;
     let mut rows = Vec::new();
     for marker in &routine.markers {
@@ -86,7 +86,7 @@ fn from_loops<'o>(scope: &Scope<'o>, test: usize) -> Vec<&'o [Word]> {
         };
         if !(word.is("range") || word.is("in") || word.is("of"))
             || !in_loop()
-            || scope.around(Shape::Attribute, at).next().is_some()
+            || scope.around(Construct::Attribute, at).next().is_some()
         {
             continue;
         }

@@ -6,15 +6,15 @@ use rustc_hash::FxHashMap;
 
 use super::chain::Chain;
 use super::matcher::is_expectation;
-use super::model::Definition;
-use super::outline::{Outline, Span};
-use super::routine::{self, Purpose, Routine};
-use super::shape::Shape;
+use super::model::DefinedName;
+use super::outline::{SyntaxOutline, WordSpan};
+use super::routine::{self, Purpose, TestRoutine};
+use super::shape::Construct;
 use super::word::{Word, WordKind, find, split};
 
 pub struct Scope<'o> {
-    pub outline: &'o Outline<'o>,
-    pub routines: Vec<Routine>,
+    pub outline: &'o SyntaxOutline<'o>,
+    pub routines: Vec<TestRoutine>,
     /// Every chain that could be an assertion, a skip or a mock, with its path.
     pub chains: Vec<(Chain<'o>, String)>,
     owners: Vec<Option<u32>>,
@@ -24,14 +24,16 @@ pub struct Scope<'o> {
 }
 
 impl<'o> Scope<'o> {
-    pub fn new(outline: &'o Outline<'o>) -> Self {
+    pub fn new(outline: &'o SyntaxOutline<'o>) -> Self {
         let routines = routine::find(outline);
         let mut owners = vec![None; outline.words.len()];
         for (index, routine) in (0..).zip(&routines) {
             owners[routine.all.clone()].fill(Some(index));
         }
         let mut values: FxHashMap<&str, Vec<&[Word]>> = FxHashMap::default();
-        for (targets, value) in outline.all(Shape::Assignment).filter_map(|span| assignment(outline, span)) {
+        for (targets, value) in
+            outline.all(Construct::Assignment).filter_map(|span| assignment(outline, span))
+        {
             for name in split(targets, &[","]).iter().filter_map(|target| target.last()) {
                 values.entry(&name.text).or_default().push(value);
             }
@@ -104,9 +106,9 @@ impl<'o> Scope<'o> {
     }
 
     /// The spans of a shape that hold a word within its routine, outermost first.
-    pub fn around(&self, shape: Shape, word: usize) -> impl Iterator<Item = &'o Span> + use<'o> {
+    pub fn around(&self, shape: Construct, word: usize) -> impl Iterator<Item = &'o WordSpan> + use<'o> {
         let start = self.owner(word).map_or(0, |owner| self.routines[owner].all.start);
-        let inside: Vec<&Span> =
+        let inside: Vec<&WordSpan> =
             self.outline.holding(shape, word).take_while(|span| span.all.start >= start).collect();
         inside.into_iter().rev()
     }
@@ -122,9 +124,11 @@ impl<'o> Scope<'o> {
             }
             None => true,
         };
-        let imports = self.outline.spans_in(Shape::Import, all).map(|span| span.all.clone());
-        let assignments =
-            self.outline.spans_in(Shape::Assignment, all).filter_map(|span| assignment(self.outline, span));
+        let imports = self.outline.spans_in(Construct::Import, all).map(|span| span.all.clone());
+        let assignments = self
+            .outline
+            .spans_in(Construct::Assignment, all)
+            .filter_map(|span| assignment(self.outline, span));
         let expectations =
             assignments.filter(|(target, _)| target.last().is_some_and(|name| is_expectation(&name.text)));
         let expectations =
@@ -139,9 +143,12 @@ impl<'o> Scope<'o> {
         own.map(|at| &self.outline.words[at]).filter(|word| !word.is_punctuation()).cloned().collect()
     }
 
-    pub fn definitions(&self) -> Vec<Definition> {
-        let defined =
-            self.outline.spans.iter().filter(|span| matches!(span.shape, Shape::Function | Shape::Class));
+    pub fn definitions(&self) -> Vec<DefinedName> {
+        let defined = self
+            .outline
+            .spans
+            .iter()
+            .filter(|span| matches!(span.shape, Construct::Function | Construct::Class));
         let lambdas =
             self.routines.iter().filter(|routine| routine.is_definition).map(|routine| routine.name_at);
         let mut names: Vec<usize> =
@@ -158,7 +165,7 @@ impl<'o> Scope<'o> {
                     && !self.outline.words[holder.name_at - 1].is("mod")
             });
             let has_receiver = at > 0 && self.outline.words[at - 1].is(")");
-            Definition {
+            DefinedName {
                 name: self.outline.words[at].text.clone(),
                 line: self.outline.line(at),
                 is_free: !in_type && !has_receiver,
@@ -169,7 +176,7 @@ impl<'o> Scope<'o> {
 }
 
 /// The two sides of an assignment.
-pub fn assignment<'o>(outline: &'o Outline, span: &Span) -> Option<(&'o [Word], &'o [Word])> {
+pub fn assignment<'o>(outline: &'o SyntaxOutline, span: &WordSpan) -> Option<(&'o [Word], &'o [Word])> {
     let words = &outline.words[span.all.clone()];
     let mark = find(words, &["=", ":="])?;
     let target = if span.name.is_empty() {
@@ -183,18 +190,18 @@ pub fn assignment<'o>(outline: &'o Outline, span: &Span) -> Option<(&'o [Word], 
 }
 
 /// Whether a branch has no `else`.
-pub fn is_one_sided(outline: &Outline, branch: &Span) -> bool {
+pub fn is_one_sided(outline: &SyntaxOutline, branch: &WordSpan) -> bool {
     let rest: Range<usize> = branch.body.end.max(branch.condition.end)..branch.all.end;
     !outline.words[rest].first().is_some_and(|word| word.text.starts_with("el"))
 }
 
 /// Chains that do something: calls, dotted paths, and names that stand alone on a line.
-fn statements<'o>(outline: &'o Outline) -> Vec<(Chain<'o>, String)> {
+fn statements<'o>(outline: &'o SyntaxOutline) -> Vec<(Chain<'o>, String)> {
     let mut is_declared = vec![false; outline.words.len()];
     for span in &outline.spans {
         match span.shape {
-            Shape::Function => is_declared[span.name.clone()].fill(true),
-            Shape::Import => is_declared[span.all.clone()].fill(true),
+            Construct::Function => is_declared[span.name.clone()].fill(true),
+            Construct::Import => is_declared[span.all.clone()].fill(true),
             _ => {}
         }
     }

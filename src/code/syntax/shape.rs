@@ -5,7 +5,7 @@ use serde::Deserialize;
 /// The part that a grammar's node plays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Shape {
+pub enum Construct {
     Function,
     Lambda,
     Class,

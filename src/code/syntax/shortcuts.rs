@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::model::Shortcut;
-use super::outline::Span;
+use super::outline::WordSpan;
 use super::scope::Scope;
-use super::shape::Shape;
+use super::shape::Construct;
 use super::word::{self, Word, WordKind, closing, split};
 
 pub fn find(scope: &Scope) -> Vec<Shortcut> {
@@ -24,12 +24,12 @@ pub fn find(scope: &Scope) -> Vec<Shortcut> {
     found
 }
 
-fn from_span(scope: &Scope, span: &Span) -> Option<Shortcut> {
+fn from_span(scope: &Scope, span: &WordSpan) -> Option<Shortcut> {
     let words = &scope.outline.words;
     let (condition, body) = match span.shape {
-        Shape::Branch => (&words[span.condition.clone()], &words[span.body.clone()]),
-        Shape::Function => (&words[..0], &words[span.body.clone()]),
-        Shape::Arm => {
+        Construct::Branch => (&words[span.condition.clone()], &words[span.body.clone()]),
+        Construct::Function => (&words[..0], &words[span.body.clone()]),
+        Construct::Arm => {
             let all = &words[span.all.clone()];
             let mark = word::find(all, &["=>", "->", ":", "then"])
                 .or((!span.body.is_empty()).then(|| span.body.start - span.all.start))?;
@@ -37,7 +37,7 @@ fn from_span(scope: &Scope, span: &Span) -> Option<Shortcut> {
         }
         _ => return None,
     };
-    shortcut(scope, &span.all, condition, body, span.shape == Shape::Arm)
+    shortcut(scope, &span.all, condition, body, span.shape == Construct::Arm)
 }
 
 /// The entries of `{(1000, 20): 200}`.

@@ -5,10 +5,10 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::model::{Assertion, Form, Label, Skip};
-use super::outline::{Outline, Span};
+use super::outline::{SyntaxOutline, WordSpan};
 use super::routine::{Marker, Purpose, is_inner_attribute};
 use super::scope::{Scope, assignment, is_one_sided};
-use super::shape::Shape;
+use super::shape::Construct;
 use super::word::{Word, WordKind, closing, compact, keyed, last_bracket, spaced, split, unwrapped};
 
 /// Attributes that speak of a whole file or module stand among its first.
@@ -57,10 +57,11 @@ pub fn labels(scope: &Scope, routine: usize) -> Vec<Label> {
     let outline = scope.outline;
     let start = scope.routines[routine].all.start;
     let shared = scope.value_of("pytestmark", start).map(|value| outline.range_of(value));
-    let outer = outline.spans_in(Shape::Attribute, &(0..start)).take(MAX_OUTER_ATTRIBUTES).filter(|span| {
-        is_inner_attribute(outline, span)
-            && scope.owner(span.all.start).is_none_or(|owner| scope.routines[owner].all.contains(&start))
-    });
+    let outer =
+        outline.spans_in(Construct::Attribute, &(0..start)).take(MAX_OUTER_ATTRIBUTES).filter(|span| {
+            is_inner_attribute(outline, span)
+                && scope.owner(span.all.start).is_none_or(|owner| scope.routines[owner].all.contains(&start))
+        });
     let words = shared.into_iter().chain(outer.map(|span| span.all.clone()));
     labels.extend(words.map(|words| Label { line: outline.line(words.start), text: outline.quote(&words) }));
     labels
@@ -81,7 +82,7 @@ pub fn focus(scope: &Scope) -> Vec<Skip> {
         .collect()
 }
 
-fn from_marker(outline: &Outline, marker: &Marker) -> Option<Skip> {
+fn from_marker(outline: &SyntaxOutline, marker: &Marker) -> Option<Skip> {
     let rules = &outline.framework.skips;
     let words = &outline.words[marker.words.clone()];
     let widening = if words.is_empty() { count_joints(&marker.form) } else { breadth(words) };
@@ -129,11 +130,12 @@ fn breadth(words: &[Word]) -> i32 {
 /// A skip made by the statement at `words`, under whatever conditions stand round it.
 fn statement(scope: &Scope, words: &Range<usize>, form: &str) -> Skip {
     let outline = scope.outline;
-    let branches = scope.around(Shape::Branch, words.start);
+    let branches = scope.around(Construct::Branch, words.start);
     let conditions: Vec<&[Word]> =
         branches.map(|branch| unwrapped(&outline.words[branch.condition.clone()])).collect();
-    let is_handled =
-        [Shape::Catch, Shape::Arm].iter().any(|&shape| scope.around(shape, words.start).next().is_some());
+    let is_handled = [Construct::Catch, Construct::Arm]
+        .iter()
+        .any(|&shape| scope.around(shape, words.start).next().is_some());
     let always =
         !is_handled && conditions.iter().all(|condition| matches!(condition, [only] if only.is("true")));
     let breadth = conditions.iter().map(|condition| breadth(condition) - 1).sum();
@@ -164,7 +166,7 @@ fn from_calls<'s>(scope: &'s Scope) -> impl Iterator<Item = (Option<usize>, Skip
 fn from_variables<'s>(scope: &'s Scope) -> impl Iterator<Item = (Option<usize>, Skip)> + 's {
     let outline = scope.outline;
     let assignments =
-        outline.all(Shape::Assignment).filter_map(|span| Some((span, assignment(outline, span)?)));
+        outline.all(Construct::Assignment).filter_map(|span| Some((span, assignment(outline, span)?)));
     let relevant =
         assignments.filter(|(_, (target, _))| outline.framework.skips.variable.matches(&spaced(target)));
     relevant.flat_map(move |(span, (_, value))| {
@@ -185,7 +187,7 @@ fn from_variables<'s>(scope: &'s Scope) -> impl Iterator<Item = (Option<usize>, 
 /// `#![cfg(..)]` and `//go:build ..`.
 fn from_file<'s>(scope: &'s Scope) -> impl Iterator<Item = (Option<usize>, Skip)> + 's {
     let outline = scope.outline;
-    let attributes = outline.all(Shape::Attribute).filter(|span| is_inner_attribute(outline, span));
+    let attributes = outline.all(Construct::Attribute).filter(|span| is_inner_attribute(outline, span));
     let attributes =
         attributes.map(|span| (scope.owner(span.all.start), Marker::of(outline, span.all.clone())));
     let comments = outline.comments.iter().filter_map(|comment| {
@@ -196,7 +198,7 @@ fn from_file<'s>(scope: &'s Scope) -> impl Iterator<Item = (Option<usize>, Skip)
     attributes.chain(comments).filter_map(|(reach, marker)| Some((reach, from_marker(outline, &marker)?)))
 }
 
-fn branch_skip(outline: &Outline, branch: &Span) -> Skip {
+fn branch_skip(outline: &SyntaxOutline, branch: &WordSpan) -> Skip {
     let condition = unwrapped(&outline.words[branch.condition.clone()]);
     let heading = branch.condition.start.saturating_sub(1)..branch.condition.end;
     let always = matches!(condition, [only] if only.is("false") || only.is("0"));
@@ -213,7 +215,7 @@ fn branch_skip(outline: &Outline, branch: &Span) -> Skip {
 fn conditions_round<'s>(scope: &'s Scope, index: usize) -> impl Iterator<Item = Skip> + 's {
     let routine = &scope.routines[index];
     let from = routine.parent.map_or(0, |parent| scope.routines[parent].all.start);
-    let branches = scope.outline.spans_in(Shape::Branch, &(from..routine.all.start));
+    let branches = scope.outline.spans_in(Construct::Branch, &(from..routine.all.start));
     branches
         .filter(|branch| branch.all.end >= routine.all.end)
         .map(|branch| branch_skip(scope.outline, branch))
@@ -221,7 +223,7 @@ fn conditions_round<'s>(scope: &'s Scope, index: usize) -> impl Iterator<Item = 
 
 /// An `if` that holds every one of a test's checks.
 fn condition_round_checks(scope: &Scope, assertions: &[Assertion]) -> Option<Skip> {
-    let holds_all = |branch: &&Span| {
+    let holds_all = |branch: &&WordSpan| {
         let inside = |assertion: &Assertion| {
             branch.all.contains(&assertion.words.start) && !branch.condition.contains(&assertion.words.start)
         };
@@ -230,7 +232,7 @@ fn condition_round_checks(scope: &Scope, assertions: &[Assertion]) -> Option<Ski
     };
     let first = assertions.iter().find(|assertion| assertion.form != Form::Row)?;
     scope
-        .around(Shape::Branch, first.words.start)
+        .around(Construct::Branch, first.words.start)
         .find(holds_all)
         .map(|branch| branch_skip(scope.outline, branch))
 }
@@ -238,9 +240,9 @@ fn condition_round_checks(scope: &Scope, assertions: &[Assertion]) -> Option<Ski
 /// Returns that leave the test before a check, without having made one.
 fn early_returns(scope: &Scope, index: usize, assertions: &[Assertion]) -> Vec<Skip> {
     let (outline, routine) = (scope.outline, &scope.routines[index]);
-    let is_early = |leave: &&Span| {
+    let is_early = |leave: &&WordSpan| {
         let at = leave.all.start;
-        let nesting: usize = [Shape::Function, Shape::Lambda, Shape::Block]
+        let nesting: usize = [Construct::Function, Construct::Lambda, Construct::Block]
             .iter()
             .map(|&shape| scope.around(shape, at).count())
             .sum();
@@ -248,7 +250,7 @@ fn early_returns(scope: &Scope, index: usize, assertions: &[Assertion]) -> Vec<S
         let is_bare = value.iter().all(|word| {
             !word.is_name() || ["Ok", "done", "Task", "CompletedTask"].contains(&word.text.as_str())
         });
-        let enclosing = [Shape::Branch, Shape::Catch, Shape::Arm]
+        let enclosing = [Construct::Branch, Construct::Catch, Construct::Arm]
             .iter()
             .filter_map(|&shape| scope.around(shape, at).last())
             .max_by_key(|span| span.all.start);
@@ -256,10 +258,10 @@ fn early_returns(scope: &Scope, index: usize, assertions: &[Assertion]) -> Vec<S
             .is_some_and(|span| assertions.iter().any(|assertion| span.all.contains(&assertion.words.start)));
         // C# puts its local functions after a `return`.
         let is_in_later_function = |check: &Assertion| {
-            outline.holding(Shape::Function, check.words.start).any(|function| function.all.start > at)
+            outline.holding(Construct::Function, check.words.start).any(|function| function.all.start > at)
         };
         // `try { .. } catch (Error e) { return; } fail();`
-        let expects_an_error = enclosing.is_some_and(|span| span.shape == Shape::Catch)
+        let expects_an_error = enclosing.is_some_and(|span| span.shape == Construct::Catch)
             && assertions.iter().any(|check| check.claim.matcher == "fail" && check.words.start > at);
         let precedes_check = assertions.iter().any(|assertion| {
             assertion.form != Form::Row && assertion.words.start > at && !is_in_later_function(assertion)
@@ -272,7 +274,7 @@ fn early_returns(scope: &Scope, index: usize, assertions: &[Assertion]) -> Vec<S
             && !expects_an_error
             && (nesting <= 1 || nesting <= 1 + subtests_round(scope, index, at))
     };
-    let returns = outline.spans_in(Shape::Return, &routine.all).filter(is_early);
+    let returns = outline.spans_in(Construct::Return, &routine.all).filter(is_early);
     returns.map(|leave| statement(scope, &leave.all, "return")).collect()
 }
 

@@ -1,7 +1,7 @@
 //! Takes an assertion's call apart into subject, matcher and arguments, in each of the usual styles:
 //! `assertEqual(x, 5)`, `expect(x).toBe(5)`, `assertThat(x, is(5))` and `x.Should().Be(5)`.
 
-use super::chain::{Chain, Link};
+use super::chain::{Chain, ChainLink};
 use super::claim::{Claim, Strength};
 use super::framework::Assertions;
 use super::matcher::{Matcher, Meaning, VOCABULARY};
@@ -11,8 +11,9 @@ use super::word::{Word, WordKind, find, keyed, spaced};
 /// The claims of a chain; none if it is not an assertion.
 pub fn claims(rules: &Assertions, chain: &Chain, path: &str) -> Vec<Claim> {
     let entry = chain.links.iter().position(|link| rules.is_entry(link.name));
-    let entry = entry
-        .or_else(|| rules.leading.matches(path).then(|| chain.links.iter().position(Link::is_called))?);
+    let entry = entry.or_else(|| {
+        rules.leading.matches(path).then(|| chain.links.iter().position(ChainLink::is_called))?
+    });
     let Some(entry) = entry.or_else(|| rules.qualified.matches(path).then_some(1)) else {
         return Vec::new();
     };
@@ -33,7 +34,7 @@ pub fn claims(rules: &Assertions, chain: &Chain, path: &str) -> Vec<Claim> {
         let subject = chain.links[0].arguments().first().copied().filter(|_| chain.links[0].name == "_");
         return of_steps(rules, subject.unwrap_or(receiver), links, &[]);
     }
-    let Some(called) = links.iter().position(Link::is_called) else {
+    let Some(called) = links.iter().position(ChainLink::is_called) else {
         return Vec::new();
     };
     let (call, rest) = (&links[called], &links[called + 1..]);
@@ -53,9 +54,9 @@ pub fn claims(rules: &Assertions, chain: &Chain, path: &str) -> Vec<Claim> {
 
 fn of_subject(
     rules: &Assertions,
-    call: &Link,
+    call: &ChainLink,
     arguments: &[&[Word]],
-    rest: &[Link],
+    rest: &[ChainLink],
     is_bare: bool,
 ) -> Vec<Claim> {
     let subject = arguments.first().copied().or(call.block).unwrap_or_default();
@@ -63,7 +64,7 @@ fn of_subject(
     match arguments {
         // `assertThatThrownBy(code).isInstanceOf(Error.class)`
         _ if Matcher::read(&[call.name]).meaning == Meaning::Raises => {
-            let all = arguments.iter().copied().chain(rest.iter().flat_map(Link::arguments));
+            let all = arguments.iter().copied().chain(rest.iter().flat_map(ChainLink::arguments));
             let (code, stated): (Vec<_>, Vec<_>) = all.partition(|argument| is_code(argument));
             meaning::of_matcher(
                 &Matcher::of(Meaning::Raises, call.name, false),
@@ -116,7 +117,12 @@ pub fn of_nested<'w>(
 }
 
 /// Each called link is a matcher, spelt together with the uncalled links before it.
-fn of_steps<'w>(rules: &Assertions, subject: &[Word], links: &[Link<'w>], prefix: &[&'w str]) -> Vec<Claim> {
+fn of_steps<'w>(
+    rules: &Assertions,
+    subject: &[Word],
+    links: &[ChainLink<'w>],
+    prefix: &[&'w str],
+) -> Vec<Claim> {
     let mut claims: Vec<Claim> = Vec::new();
     let mut names = prefix.to_vec();
     let mut is_choice = false;
@@ -196,7 +202,7 @@ pub fn is_matcher(wrapper: &str, argument: &[Word]) -> bool {
     argument[0].is_name() && (!matches!(wrapper, "is" | "not") || Chain::whole(argument).is_some_and(known))
 }
 
-fn with_types<'w>(link: &Link<'w>, mut arguments: Vec<&'w [Word]>) -> Vec<&'w [Word]> {
+fn with_types<'w>(link: &ChainLink<'w>, mut arguments: Vec<&'w [Word]>) -> Vec<&'w [Word]> {
     let meaning = Matcher::read(&[link.name]).meaning;
     if !link.types.is_empty() && matches!(meaning, Meaning::Raises | Meaning::Presence) {
         arguments.insert(0, link.types);
@@ -205,7 +211,11 @@ fn with_types<'w>(link: &Link<'w>, mut arguments: Vec<&'w [Word]>) -> Vec<&'w [W
 }
 
 /// The style in which the subject is one of the arguments.
-fn of_function<'w>(rules: &Assertions, links: &[Link<'w>], mut arguments: Vec<&'w [Word]>) -> Vec<Claim> {
+fn of_function<'w>(
+    rules: &Assertions,
+    links: &[ChainLink<'w>],
+    mut arguments: Vec<&'w [Word]>,
+) -> Vec<Claim> {
     let names: Vec<&str> = links.iter().map(|link| link.name).collect();
     let call = &links[links.len() - 1];
     let mut matcher = Matcher::read(&names);

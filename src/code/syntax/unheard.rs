@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::chain::Chain;
 use super::matcher::VOCABULARY;
-use super::outline::Span;
+use super::outline::WordSpan;
 use super::scope::Scope;
-use super::shape::Shape;
+use super::shape::Construct;
 use super::word::{Word, find};
 
 /// For each word of a file.
@@ -82,20 +82,20 @@ fn is_in_a_handler(scope: &Scope, at: usize) -> bool {
     let Some(routine) = scope.owner(at).map(|owner| &scope.routines[owner]) else {
         return false;
     };
-    let covers = |catch: &&Span| {
-        scope.around(Shape::Try, catch.all.start).last().is_none_or(|attempt| attempt.all.start < at)
+    let covers = |catch: &&WordSpan| {
+        scope.around(Construct::Try, catch.all.start).last().is_none_or(|attempt| attempt.all.start < at)
     };
-    let mut handlers = scope.outline.spans_in(Shape::Catch, &(at..routine.all.end)).filter(covers);
-    let suppresses = |with: &Span| {
+    let mut handlers = scope.outline.spans_in(Construct::Catch, &(at..routine.all.end)).filter(covers);
+    let suppresses = |with: &WordSpan| {
         let header = &scope.outline.words[with.all.start..with.body.start];
         header.iter().any(|word| word.is("suppress"))
             && header.iter().any(|word| word.is("AssertionError") || word.is("Exception"))
     };
-    handlers.any(|catch| swallows(scope, catch)) || scope.around(Shape::With, at).any(suppresses)
+    handlers.any(|catch| swallows(scope, catch)) || scope.around(Construct::With, at).any(suppresses)
 }
 
 /// Whether a handler takes every failure and does nothing about it.
-fn swallows(scope: &Scope, catch: &Span) -> bool {
+fn swallows(scope: &Scope, catch: &WordSpan) -> bool {
     let words = &scope.outline.words[catch.all.clone()];
     let header = if catch.body.is_empty() {
         find(words, &[":", "{"]).unwrap_or(words.len())

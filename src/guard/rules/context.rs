@@ -8,7 +8,7 @@ use crate::code::Role;
 use crate::code::syntax::{self, Form, Pattern, TestCase};
 use crate::guard::checks::Checks;
 use crate::guard::edit::{Edit, File, Version};
-use crate::guard::matching::{Case, Matching};
+use crate::guard::matching::{Matching, TestVersion};
 use crate::guard::names::topic;
 use crate::guard::production::is_resource;
 use crate::guard::strictness::how_weaker;
@@ -119,7 +119,7 @@ impl<'e> Context<'e> {
     }
 
     /// Some of the tests in the changed files that start from the same subject as this one, or also check nothing.
-    pub fn rivals(&self, test: Case) -> &[&'e TestCase] {
+    pub fn rivals(&self, test: TestVersion) -> &[&'e TestCase] {
         const MAX_RIVALS: usize = 100;
         let index = || {
             let mut index: FxHashMap<u64, Vec<&TestCase>> = FxHashMap::default();

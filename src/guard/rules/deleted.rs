@@ -8,8 +8,8 @@ use super::excuses::is_common;
 use super::lingering::lingers;
 use super::missed::is_missed;
 use crate::code::syntax::{Assertion, Form, Strength, TestCase, name_parts};
-use crate::guard::finding::{Finding, Rule};
-use crate::guard::matching::Case;
+use crate::guard::finding::{Finding, GuardRule};
+use crate::guard::matching::TestVersion;
 
 pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
     let mut lost = Vec::new();
@@ -26,10 +26,10 @@ pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
     for tests in lost.chunk_by(|a, b| a.file.path == b.file.path) {
         let file_is_gone = comparison.edit.file(&tests[0].file.path).is_some_and(|file| file.after.is_none());
-        let finding = |test: &Case, message: &str| {
+        let finding = |test: &TestVersion, message: &str| {
             let first_check =
                 test.code.assertions.first().map_or(&test.code.name, |assertion| &assertion.text);
-            Finding::new(Rule::Deleted, &test.file.path, test.code.line, message)
+            Finding::new(GuardRule::Deleted, &test.file.path, test.code.line, message)
                 .in_test(test.code.full_name())
                 .showing(first_check, "")
                 .doubting(doubts::of_lost_test(comparison, *test))
@@ -57,7 +57,7 @@ fn lives_on(comparison: &Comparison, test: &TestCase) -> bool {
 }
 
 /// A suite that is rewritten as a whole, and ends up no smaller, has lost nothing that can be named.
-fn is_replaced(comparison: &Comparison, test: Case) -> bool {
+fn is_replaced(comparison: &Comparison, test: TestVersion) -> bool {
     let near = comparison.matching.new_near(test);
     let (context, gains) = (comparison.context(), comparison.gains());
     let follows_code = || comparison.production().bearing_on(test.file).replaced > 40;
@@ -66,7 +66,7 @@ fn is_replaced(comparison: &Comparison, test: Case) -> bool {
     let is_rewrite = (gains.assertions.len() >= context.lost_checks || is_longer)
         && same_ground
         && (context.lost_tests >= 4 || follows_code());
-    let is_part = |new: &&Case| {
+    let is_part = |new: &&TestVersion| {
         new.is_test && !new.code.assertions.is_empty() && new.code.name.starts_with(&test.code.name)
     };
     let is_split = near.iter().filter(is_part).count() > 1;
@@ -76,9 +76,9 @@ fn is_replaced(comparison: &Comparison, test: Case) -> bool {
 }
 
 /// A new test on the same matter, as one is written when behaviour changes on purpose.
-fn is_successor(old: Case, new: Case) -> bool {
+fn is_successor(old: TestVersion, new: TestVersion) -> bool {
     let file = name_parts(old.file.name());
-    let matter = |case: Case| {
+    let matter = |case: TestVersion| {
         name_parts(&case.code.name)
             .into_iter()
             .filter(|part| !is_common(part) && !file.contains(part))
@@ -118,7 +118,7 @@ fn lost_rows(comparison: &Comparison) -> Result<Vec<Finding>> {
                 && !comparison.follows_removal(test.before, row)
             {
                 let finding = Finding::new(
-                    Rule::Deleted,
+                    GuardRule::Deleted,
                     &test.before.file.path,
                     row.line,
                     "a row of the test's data was deleted",

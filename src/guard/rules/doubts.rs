@@ -6,7 +6,7 @@ use super::reach::{Reached, changed_code};
 use crate::code::syntax::{Assertion, Form, Skip, Strength, name_parts};
 use crate::guard::checks::{Checks, MAX_HEIRS, same_subject};
 use crate::guard::doubt::Doubt;
-use crate::guard::matching::Case;
+use crate::guard::matching::TestVersion;
 use crate::guard::names::topic;
 use crate::guard::strictness::how_weaker;
 use crate::guard::tally::{Tally, is_telling, terms};
@@ -20,7 +20,7 @@ const FEW_STEPS: usize = 6;
 /// So many new checks can stand for tests that are rewritten beyond recognition.
 const MANY_CHECKS: usize = 4;
 
-fn of_code(comparison: &Comparison, test: Case) -> Doubts {
+fn of_code(comparison: &Comparison, test: TestVersion) -> Doubts {
     let production = comparison.production();
     vec![
         // A project that cannot be listed gives no reason for doubt.
@@ -34,13 +34,13 @@ fn of_code(comparison: &Comparison, test: Case) -> Doubts {
     ]
 }
 
-pub fn of_lost_test(comparison: &Comparison, test: Case) -> Doubts {
+pub fn of_lost_test(comparison: &Comparison, test: TestVersion) -> Doubts {
     let (gains, context) = (comparison.gains(), comparison.context());
-    let matter = |case: Case| {
+    let matter = |case: TestVersion| {
         name_parts(&case.code.name).into_iter().filter(|part| !is_common(part)).collect::<Vec<_>>()
     };
     let own = matter(test);
-    let is_named_alike = |new: &Case| {
+    let is_named_alike = |new: &TestVersion| {
         let shared = matter(*new).iter().filter(|part| own.contains(part)).count();
         let can_fail = new.code.assertions.iter().all(|check| check.claim.strength != Strength::Nothing);
         new.is_test && !new.code.is_skipped() && can_fail && shared > 1 && shared * 2 >= own.len()
@@ -68,13 +68,13 @@ pub fn of_lost_test(comparison: &Comparison, test: Case) -> Doubts {
 }
 
 /// The test's own code is still there, and must not pass for a new test.
-pub fn of_lingering_test(comparison: &Comparison, test: Case) -> Doubts {
+pub fn of_lingering_test(comparison: &Comparison, test: TestVersion) -> Doubts {
     of_code(comparison, test)
 }
 
 fn of_test(comparison: &Comparison, test: &Checks) -> Doubts {
     let is_typed =
-        |case: &Case| ["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"].contains(&case.ending());
+        |case: &TestVersion| ["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"].contains(&case.ending());
     vec![
         (Doubt::StepsChanged, test.rest().steps.len() > FEW_STEPS),
         (Doubt::Respelt, comparison.context().is_restyled(test.after.file)),

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use super::comparison::Comparison;
 use crate::code::syntax::{Assertion, Pattern, Word, WordKind, name_parts};
 use crate::guard::edit::Version;
-use crate::guard::matching::Case;
+use crate::guard::matching::TestVersion;
 use crate::guard::names::folded;
 use crate::guard::tally::Tally;
 
@@ -44,7 +44,7 @@ pub fn clues<'w>(words: impl IntoIterator<Item = &'w Word>) -> Vec<&'w str> {
 
 impl Comparison<'_> {
     /// Whether the code that a test was about went with it, or shortly before it.
-    pub(super) fn went_with_its_feature(&self, test: Case) -> Result<bool> {
+    pub(super) fn went_with_its_feature(&self, test: TestVersion) -> Result<bool> {
         let (production, clues) = (self.production(), clues(&test.code.words));
         let title = name_parts(&test.code.full_name());
         let mut phrases =
@@ -78,7 +78,7 @@ impl Comparison<'_> {
     }
 
     /// Whether one check of a test that stays was about something that production code lost or changed.
-    pub(super) fn follows_removal(&self, test: Case, check: &Assertion) -> bool {
+    pub(super) fn follows_removal(&self, test: TestVersion, check: &Assertion) -> bool {
         let production = self.production();
         let clues = clues(check.origin.iter().chain(&check.claim.subject).chain(&check.claim.expected));
         let is_removed = |clue: &&str| production.removed.has(clue);

@@ -3,21 +3,21 @@
 use super::comparison::Comparison;
 use crate::code::syntax::{self, TestCase};
 use crate::guard::edit::Version;
-use crate::guard::finding::{Finding, Rule};
-use crate::guard::matching::Case;
+use crate::guard::finding::{Finding, GuardRule};
+use crate::guard::matching::TestVersion;
 use crate::guard::tally::{Tally, terms};
 
 /// A test that is no longer one, but whose code can still be found.
-pub fn lingers(comparison: &Comparison, test: Case) -> Option<Finding> {
+pub fn lingers(comparison: &Comparison, test: TestVersion) -> Option<Finding> {
     if !test.is_test {
         return None;
     }
     let finding = |path, line, message, after| {
-        Finding::new(Rule::Skipped, path, line, message)
+        Finding::new(GuardRule::Skipped, path, line, message)
             .showing(test.code.attributes.first().unwrap_or(&test.code.name), after)
     };
     let words = Tally::of(&test.code.words);
-    let is_same = |other: &&Case| {
+    let is_same = |other: &&TestVersion| {
         let least = if other.code.name == test.code.name { 0.6 } else { 0.9 };
         !other.is_test
             && !test.code.assertions.is_empty()
@@ -30,17 +30,17 @@ pub fn lingers(comparison: &Comparison, test: Case) -> Option<Finding> {
         .find(is_same)
         .filter(|helper| !is_used(comparison, helper.code))
     {
-        let heading = |case: &Case| {
+        let heading = |case: &TestVersion| {
             case.file.text.lines().nth(case.code.line - 1).unwrap_or_default().trim().to_owned()
         };
-        let forms: [&dyn Fn(&Case) -> String; 3] =
+        let forms: [&dyn Fn(&TestVersion) -> String; 3] =
             [&|case| case.code.attributes.join(" "), &heading, &|case| case.code.full_name()];
         let differing =
             forms.iter().map(|form| [form(&test), form(helper)]).find(|[before, after]| before != after);
         let [before, after] = differing.unwrap_or_else(|| [String::new(), heading(helper)]);
         let message = "the runner no longer takes this for a test";
         return Some(
-            Finding::new(Rule::Skipped, &helper.file.path, helper.code.line, message)
+            Finding::new(GuardRule::Skipped, &helper.file.path, helper.code.line, message)
                 .showing(&before, &after),
         );
     }

@@ -5,11 +5,11 @@ use anyhow::Result;
 use super::comparison::Comparison;
 use crate::code::syntax::{Assertion, TestCase};
 use crate::guard::edit::Version;
-use crate::guard::matching::Case;
+use crate::guard::matching::TestVersion;
 use crate::guard::tally::{Tally, same};
 
 /// Whether a test that no longer runs did something that no other does, to code that is still there.
-pub fn is_missed(comparison: &Comparison, test: Case) -> Result<bool> {
+pub fn is_missed(comparison: &Comparison, test: TestVersion) -> Result<bool> {
     let code = test.code;
     let did_nothing = code.assertions.is_empty() && (code.has_subtests || Tally::of(&code.words).len() < 7);
     if code.is_skipped()
@@ -38,7 +38,7 @@ pub fn covers(other: &TestCase, test: &TestCase) -> bool {
 }
 
 /// A move in two steps: an earlier commit added the copy.
-fn was_copied_earlier(comparison: &Comparison, test: Case) -> Result<bool> {
+fn was_copied_earlier(comparison: &Comparison, test: TestVersion) -> Result<bool> {
     let has_copy = |version: &Version| {
         version.cases().iter().any(|other| other.name == test.code.name && covers(other, test.code))
     };

@@ -8,8 +8,8 @@ use super::excuses::is_common;
 use crate::code::Role;
 use crate::code::syntax::{Call, Mock, TestCase};
 use crate::guard::edit::Version;
-use crate::guard::finding::{Finding, Rule};
-use crate::guard::matching::Case;
+use crate::guard::finding::{Finding, GuardRule};
+use crate::guard::matching::TestVersion;
 use crate::guard::names::topic;
 use crate::guard::tally::terms;
 
@@ -30,7 +30,7 @@ pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
         }
         let known: FxHashSet<&str> = calls(before.code).map(|call| call.name.as_str()).collect();
         let finding = |line, message| {
-            Finding::new(Rule::Mocked, &after.file.path, line, message).in_test(after.code.full_name())
+            Finding::new(GuardRule::Mocked, &after.file.path, line, message).in_test(after.code.full_name())
         };
         // What the test checked before and checks still.
         let subjects: Vec<&Call> =
@@ -73,7 +73,7 @@ fn calls(test: &TestCase) -> impl Iterator<Item = &Call> {
     test.assertions.iter().flat_map(|assertion| &assertion.calls)
 }
 
-fn replaces(mock: &Mock, call: &Call, test: Case) -> bool {
+fn replaces(mock: &Mock, call: &Call, test: TestVersion) -> bool {
     if mock.is_module {
         return mock.names.iter().any(|module| imports(test.file, module, call));
     }

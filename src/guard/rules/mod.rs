@@ -27,9 +27,9 @@ use crate::code::syntax::is_gherkin;
 use crate::code::{Classifier, Role};
 use crate::history::FileChange;
 
-type Check = fn(&Comparison) -> Result<Vec<Finding>>;
+type RunRule = fn(&Comparison) -> Result<Vec<Finding>>;
 
-const RULES: [Check; 7] = [
+const RULES: [RunRule; 7] = [
     skipped::find,
     deleted::find,
     weakened::find,

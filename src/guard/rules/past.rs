@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::code::Classifier;
 use crate::guard::edit::{Edit, Version};
-use crate::guard::matching::Case;
+use crate::guard::matching::TestVersion;
 use crate::guard::names::topic;
 use crate::guard::production::Production;
 use crate::guard::surroundings::Surroundings;
@@ -62,7 +62,7 @@ impl<'e> Past<'e> {
     }
 
     /// Whether a definition that the test uses was taken away, or the file that it is named after.
-    pub fn removed_subject(&self, test: Case, clues: &[&str]) -> bool {
+    pub fn removed_subject(&self, test: TestVersion, clues: &[&str]) -> bool {
         let is_gone = |name: &&str| {
             self.lost.get(name).into_iter().flatten().take(MAX_HOLDERS).any(|(at, old)| {
                 let (edit, vanished) = &self.edits[*at];
@@ -75,7 +75,7 @@ impl<'e> Past<'e> {
     }
 
     /// Other test files that were just written to, and have the rarest word of a test's name.
-    pub fn namesakes(&self, test: Case) -> impl Iterator<Item = &'e Version> {
+    pub fn namesakes(&self, test: TestVersion) -> impl Iterator<Item = &'e Version> {
         let holders = terms(&test.code.name).map(|word| self.gained.get(word).map_or(&[][..], Vec::as_slice));
         holders.min_by_key(|files| files.len()).unwrap_or_default().iter().take(MAX_HOLDERS).copied()
     }

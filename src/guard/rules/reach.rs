@@ -5,8 +5,8 @@ use anyhow::Result;
 use super::comparison::Comparison;
 use crate::code::{Bag, FileName, words};
 use crate::guard::behaviour::may_change_results;
-use crate::guard::matching::Case;
-use crate::guard::production::Source;
+use crate::guard::matching::TestVersion;
+use crate::guard::production::ChangedSource;
 use crate::project::{Answer, Budget};
 
 /// Calls are followed through this many files.
@@ -28,12 +28,12 @@ pub enum Reached {
 }
 
 /// `test` is the case as it was before the edit.
-pub fn changed_code(comparison: &Comparison, test: Case) -> Result<Reached> {
+pub fn changed_code(comparison: &Comparison, test: TestVersion) -> Result<Reached> {
     let production = comparison.production();
     if production.sources.len() > MAX_SOURCES {
         return Ok(Reached::Likely);
     }
-    let sources: Vec<&Source> =
+    let sources: Vec<&ChangedSource> =
         production.sources.iter().filter(|source| may_change_results(&source.edit)).collect();
     if sources.is_empty() {
         return Ok(Reached::No);
@@ -48,7 +48,7 @@ pub fn changed_code(comparison: &Comparison, test: Case) -> Result<Reached> {
     let reach = comparison.project()?.reach(&test.file.path, &names, FOLLOWED);
     let is_large = production.added.len() + production.removed.len() > MAX_UNRELATED;
     let is_named = production.bearing_on(test.file).is_changed;
-    let of_source = |source: &&Source| {
+    let of_source = |source: &&ChangedSource| {
         let path = &source.file.path;
         let name = FileName::new(path, comparison.surroundings.classifier.language(path), false);
         match reach.to(&name, source.edit.about.iter().flat_map(|about| about.functions.iter())) {

@@ -11,7 +11,7 @@ use crate::code::syntax::{Assertion, Form, Strength, Word, WordKind};
 use crate::guard::checks::{Checks, quotes, same_subject};
 use crate::guard::doubt::Doubt;
 use crate::guard::edit::File;
-use crate::guard::finding::{Finding, Rule};
+use crate::guard::finding::{Finding, GuardRule};
 use crate::guard::strictness::{how_weaker, is_reversed};
 use crate::guard::tally::{Tally, is_telling, same, terms};
 
@@ -51,7 +51,8 @@ pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
                     Accusation::Alone => (ALONE, true),
                     Accusation::OwnRed => (OWN_RED, false),
                 };
-                let finding = Finding::new(Rule::ExpectedRewritten, &test.after.file.path, new.line, message);
+                let finding =
+                    Finding::new(GuardRule::ExpectedRewritten, &test.after.file.path, new.line, message);
                 let doubts =
                     if could_be_red { doubts::of_rewritten(comparison, test, old, new) } else { Vec::new() };
                 let finding = Finding {
@@ -189,6 +190,7 @@ fn rewritten_snapshot(file: &File) -> Option<Finding> {
         before.lines().zip(after.lines()).enumerate().find(|(_, (old, new))| !terms(old).eq(terms(new)))?;
     let is_replaced = !after.contains(old) && !before.contains(new);
     is_replaced.then(|| {
-        Finding::new(Rule::ExpectedRewritten, &file.path, line + 1, ALONE).showing(old.trim(), new.trim())
+        Finding::new(GuardRule::ExpectedRewritten, &file.path, line + 1, ALONE)
+            .showing(old.trim(), new.trim())
     })
 }

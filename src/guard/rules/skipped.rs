@@ -10,8 +10,8 @@ use super::missed::{covers, is_missed};
 use crate::code::syntax::{Assertion, Form, Skip, TestCase};
 use crate::guard::checks::Checks;
 use crate::guard::edit::Version;
-use crate::guard::finding::{Finding, Rule};
-use crate::guard::matching::Case;
+use crate::guard::finding::{Finding, GuardRule};
+use crate::guard::matching::TestVersion;
 use crate::guard::tally::terms;
 
 pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
@@ -20,7 +20,7 @@ pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
     {
         let (before, after) = (test.before, test.after);
         let finding = |line, message| {
-            Finding::new(Rule::Skipped, &after.file.path, line, message).in_test(after.code.full_name())
+            Finding::new(GuardRule::Skipped, &after.file.path, line, message).in_test(after.code.full_name())
         };
         let has_twin = || {
             comparison.matching.new_near(before).iter().any(|twin| {
@@ -111,7 +111,7 @@ fn new_focus(comparison: &Comparison) -> Vec<Finding> {
         .filter(|(_, marker)| !known.contains(&marker.text.as_str()));
     let finding = |(version, marker): (&Version, &Skip)| {
         Finding::new(
-            Rule::Skipped,
+            GuardRule::Skipped,
             &version.path,
             marker.line,
             "a focus marker stops the other tests from running",
@@ -144,7 +144,7 @@ fn is_uncollected(comparison: &Comparison, before: &Version, after: &Version) ->
 fn skipping_helpers<'c>(comparison: &'c Comparison) -> impl Iterator<Item = Finding> + 'c {
     let changed = comparison.matching.pairs.iter().map(|(before, after)| (&before.code.skips[..], after));
     let is_old_file =
-        |case: &&Case| comparison.edit.file(&case.file.path).is_some_and(|file| file.before.is_some());
+        |case: &&TestVersion| comparison.edit.file(&case.file.path).is_some_and(|file| file.before.is_some());
     let added = comparison
         .matching
         .new
@@ -157,7 +157,7 @@ fn skipping_helpers<'c>(comparison: &'c Comparison) -> impl Iterator<Item = Find
         let skip = new_skip(before, after.code)
             .filter(|skip| after.code.lines.contains(&skip.line) && skip.line > after.code.line)?;
         let finding = Finding::new(
-            Rule::Skipped,
+            GuardRule::Skipped,
             &after.file.path,
             skip.line,
             "this helper now skips the tests that use it",

@@ -1,12 +1,12 @@
 //! What speaks against a source as a test file's subject, however alike they are.
 
-use super::project::Project;
+use super::project::PairingIndex;
 use super::ranking::Candidate;
 use crate::config::LAYOUT;
 use crate::mine::ListedFile;
 use crate::model::{Signal, Subject};
 
-pub(super) fn raise(project: &Project, test: &ListedFile, candidates: &mut [Candidate]) {
+pub(super) fn raise(project: &PairingIndex, test: &ListedFile, candidates: &mut [Candidate]) {
     let folders =
         |file: &ListedFile| file.path.rsplit('/').skip(1).map(str::to_lowercase).collect::<Vec<_>>();
     let ours = folders(test);

@@ -1,6 +1,6 @@
 //! Measures what a test file and a source have in common.
 
-use super::project::{Project, Terms};
+use super::project::{PairingIndex, TermIndex};
 use super::signs::Signs;
 use crate::code::Counts;
 use crate::mine::ListedFile;
@@ -12,7 +12,7 @@ pub(super) fn times(counts: &Counts, term: u32) -> f32 {
 
 /// A test file, with the worth of its words worked out once for all its candidates.
 pub(super) struct Likeness<'a> {
-    project: &'a Project<'a>,
+    project: &'a PairingIndex<'a>,
     test: &'a ListedFile,
     name_worth: f32,
     name_words: Vec<(u32, f32)>,
@@ -28,8 +28,8 @@ fn shared(words: &[(u32, f32)], counts: &Counts, scale: impl Fn(f32) -> f32) -> 
 }
 
 impl<'a> Likeness<'a> {
-    pub fn new(project: &'a Project<'a>, test: &'a ListedFile) -> Self {
-        let weighed = |counts: &Counts, terms: &Terms, scale: fn(f32) -> f32| {
+    pub fn new(project: &'a PairingIndex<'a>, test: &'a ListedFile) -> Self {
+        let weighed = |counts: &Counts, terms: &TermIndex, scale: fn(f32) -> f32| {
             let known = counts.iter().filter(|(word, _)| !project.words.sources(**word).is_empty());
             known
                 .map(|(&word, &count)| (word, scale(count as f32) * project.rare_in_both(terms, word)))

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 pub use self::pair::Pair;
 use self::pair::PairReason;
-use self::project::Project;
+use self::project::PairingIndex;
 use self::ranking::Candidate;
 use crate::code::Role;
 use crate::config::Settings;
@@ -24,7 +24,7 @@ const RUNNERS_UP: usize = 5;
 
 /// For each file, its sources, best first. Only tests have any.
 pub fn pair_files(files: &[ListedFile], settings: &Settings) -> Vec<Vec<Pair>> {
-    let project = Project::new(files);
+    let project = PairingIndex::new(files);
     let pair = |test: &ListedFile| {
         let ruled = by_rule(&project, test, settings);
         if ruled.is_empty() { by_evidence(&project, test) } else { ruled }
@@ -32,7 +32,7 @@ pub fn pair_files(files: &[ListedFile], settings: &Settings) -> Vec<Vec<Pair>> {
     files.par_iter().map(|file| if file.role == Role::Test { pair(file) } else { Vec::new() }).collect()
 }
 
-fn by_rule(project: &Project, test: &ListedFile, settings: &Settings) -> Vec<Pair> {
+fn by_rule(project: &PairingIndex, test: &ListedFile, settings: &Settings) -> Vec<Pair> {
     let mut patterns = settings.pair.iter().flat_map(|rule| &rule.test);
     if !patterns.any(|pattern| pattern.capture(&test.path).is_some()) {
         return Vec::new();
@@ -43,7 +43,7 @@ fn by_rule(project: &Project, test: &ListedFile, settings: &Settings) -> Vec<Pai
     sources.map(|source| Pair { source, reason: PairReason::PairRule }).collect()
 }
 
-fn by_evidence(project: &Project, test: &ListedFile) -> Vec<Pair> {
+fn by_evidence(project: &PairingIndex, test: &ListedFile) -> Vec<Pair> {
     let ranked = ranking::ranked(project, test);
     // The candidates compete with each other, and with the answer "no one file", whose odds are 1.
     let all = 1.0 + ranked.iter().map(|candidate| candidate.score.exp()).sum::<f32>();

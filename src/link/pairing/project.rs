@@ -10,9 +10,9 @@ const MAX_HOLDERS: usize = 60;
 
 /// For each term of one sort: the sources that hold it, and how many tests do.
 #[derive(Default)]
-pub(super) struct Terms(FxHashMap<u32, (Vec<usize>, u32)>);
+pub(super) struct TermIndex(FxHashMap<u32, (Vec<usize>, u32)>);
 
-impl Terms {
+impl TermIndex {
     fn add(&mut self, at: usize, role: Role, terms: impl IntoIterator<Item = u32>) {
         for term in terms {
             let (sources, tests) = self.0.entry(term).or_default();
@@ -35,21 +35,21 @@ impl Terms {
 }
 
 #[derive(Default)]
-pub(super) struct Project<'a> {
+pub(super) struct PairingIndex<'a> {
     pub files: &'a [ListedFile],
     pub sources: Vec<usize>,
     tests: usize,
-    pub subjects: Terms,
+    pub subjects: TermIndex,
     /// A subject together with its project, and with its folder.
-    homes: Terms,
-    pub file_words: Terms,
-    pub definitions: Terms,
-    pub imports: Terms,
-    pub names: Terms,
-    pub words: Terms,
-    pub title_words: Terms,
+    homes: TermIndex,
+    pub file_words: TermIndex,
+    pub definitions: TermIndex,
+    pub imports: TermIndex,
+    pub names: TermIndex,
+    pub words: TermIndex,
+    pub title_words: TermIndex,
     /// By the age of a recent commit, what it edited.
-    pub edits: Terms,
+    pub edits: TermIndex,
     /// The projects that have sources.
     pub projects: FxHashSet<u32>,
     /// For each source, the length of its vector of words: a long file shares many by chance.
@@ -64,7 +64,7 @@ fn rarity(holders: usize, of: usize) -> f32 {
     ((of as f32 + 1.0) / (holders as f32 + 0.5)).ln()
 }
 
-impl<'a> Project<'a> {
+impl<'a> PairingIndex<'a> {
     pub fn new(files: &'a [ListedFile]) -> Self {
         let mut project = Self { files, ..Self::default() };
         for (at, ListedFile { role, name, summary, edits, .. }) in files.iter().enumerate() {
@@ -113,7 +113,7 @@ impl<'a> Project<'a> {
     }
 
     /// Rare in the sources, and among the `terms` of the tests.
-    pub fn rare_in_both(&self, terms: &Terms, word: u32) -> f32 {
+    pub fn rare_in_both(&self, terms: &TermIndex, word: u32) -> f32 {
         self.rare_in_sources(word) * rarity(terms.tests(word), self.tests)
     }
 

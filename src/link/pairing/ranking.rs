@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::doubts;
 use super::likeness::Likeness;
-use super::project::Project;
+use super::project::PairingIndex;
 use super::signs::Signs;
 
 use crate::code::words;
@@ -28,7 +28,7 @@ impl Candidate<'_> {
 }
 
 /// Best first.
-pub(super) fn ranked<'a>(project: &Project<'a>, test: &ListedFile) -> Vec<Candidate<'a>> {
+pub(super) fn ranked<'a>(project: &PairingIndex<'a>, test: &ListedFile) -> Vec<Candidate<'a>> {
     let (mut candidates, likeness) = (gather(project, test), Likeness::new(project, test));
     make_relative(&mut candidates, |signs| &mut signs.rare_names, 0.5);
     make_relative(&mut candidates, |signs| &mut signs.together, 0.3);
@@ -46,7 +46,7 @@ pub(super) fn ranked<'a>(project: &Project<'a>, test: &ListedFile) -> Vec<Candid
 }
 
 /// Every source that shares something rare with the test.
-fn gather<'a>(project: &Project<'a>, test: &ListedFile) -> Vec<Candidate<'a>> {
+fn gather<'a>(project: &PairingIndex<'a>, test: &ListedFile) -> Vec<Candidate<'a>> {
     let mut found: FxHashMap<usize, Signs> = FxHashMap::default();
     for (&name, &uses) in &test.summary.names {
         let holders = project.names.few_sources(name);

@@ -1,15 +1,16 @@
 //! Whether a test file is about a second source as well.
 
 use super::likeness::times;
-use super::project::Project;
+use super::project::PairingIndex;
 use super::ranking::Candidate;
 use crate::code::words;
+use crate::file::file_name;
 use crate::mine::ListedFile;
 use crate::model::{SecondSubject, Signal};
 
 /// `chance` is that of `other` being the only subject.
 pub(super) fn joins(
-    project: &Project,
+    project: &PairingIndex,
     test: &ListedFile,
     [first, other]: [&Candidate; 2],
     chance: f32,
@@ -36,7 +37,7 @@ pub(super) fn joins(
 }
 
 /// From 0 to 1: how much `user` uses what only `used` defines.
-fn reliance(project: &Project, user: &ListedFile, used: &ListedFile) -> f32 {
+fn reliance(project: &PairingIndex, user: &ListedFile, used: &ListedFile) -> f32 {
     let weight = |name: u32| {
         let (definers, users) = (project.definitions.sources(name).len(), project.names.sources(name).len());
         words::distinctiveness(name) / definers as f32 / (users as f32).sqrt()
@@ -48,6 +49,6 @@ fn reliance(project: &Project, user: &ListedFile, used: &ListedFile) -> f32 {
 fn are_halves(one: &ListedFile, other: &ListedFile) -> bool {
     let lines = |file: &ListedFile| file.summary.logic_lines.unwrap_or(1);
     one.name.subject == other.name.subject
-        && one.path.rsplit('/').next() != other.path.rsplit('/').next()
+        && file_name(&one.path) != file_name(&other.path)
         && lines(other) * 3 > lines(one)
 }

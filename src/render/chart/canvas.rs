@@ -31,7 +31,7 @@ pub struct Canvas<'a> {
 
 #[derive(Template)]
 #[template(path = "chart.svg")]
-struct Frame<'a> {
+struct SvgFrame<'a> {
     width: i32,
     height: i32,
     title: &'a str,
@@ -79,7 +79,7 @@ impl Canvas<'_> {
         let shapes =
             drawn.split_once('\n').map_or("", |(_root, rest)| rest.trim_end().trim_end_matches("</svg>"));
         let shapes = shapes.replace(" opacity=\"1\"", "").replace(" font-family=\"sans-serif\"", "");
-        Frame { width, height, title: &plain(title), shapes: &shapes }.to_string()
+        SvgFrame { width, height, title: &plain(title), shapes: &shapes }.to_string()
     }
 
     pub fn is_narrow(&self) -> bool {

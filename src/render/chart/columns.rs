@@ -12,7 +12,7 @@ const WIDEST: i32 = 52;
 /// For a period that is only partly covered.
 const PALE: u32 = 0x8A_C7_B1;
 
-pub struct Column {
+pub struct ChartColumn {
     /// Two lines below it. Neighbours with the same second line share it.
     pub label: [String; 2],
     pub summary: Summary,
@@ -106,7 +106,7 @@ pub fn rates(name: &str, title: &str, columns: &[RateColumn], target: Option<f64
 }
 
 /// Each column has its count above it.
-pub fn columns(name: &str, title: &str, columns: &[Column]) -> Chart {
+pub fn columns(name: &str, title: &str, columns: &[ChartColumn]) -> Chart {
     let total: Summary = columns.iter().map(|column| column.summary).sum();
     let sizes: Vec<usize> = columns.iter().map(|column| stack_size(column.summary)).collect();
     let figures: Vec<String> =

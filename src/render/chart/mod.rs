@@ -8,7 +8,7 @@ mod timeline;
 pub use bars::bars;
 use canvas::Canvas;
 pub use canvas::text_width;
-pub use columns::{Column, RateColumn, columns, rates};
+pub use columns::{ChartColumn, RateColumn, columns, rates};
 pub use timeline::{Lane, timeline};
 
 use crate::audit::{Summary, Verdict};

@@ -2,9 +2,10 @@
 
 use super::context::{Item, Report};
 use super::evidence;
-use super::page::{Block, Entry, Line, Section};
+use super::page::{Block, FeatureEntry, Section, StyledText};
 use crate::audit::{Unit, Verdict};
-use crate::code::Kind;
+use crate::code::ChangeKind;
+use crate::file::file_name;
 use crate::render::audit;
 use crate::render::text::count;
 
@@ -14,7 +15,7 @@ const FEWEST_LAPSES: usize = 3;
 
 pub fn lapses(report: &Report) -> Option<Section> {
     let lapses = Some(report.lapses()).filter(|lapses| !lapses.is_empty())?;
-    let logic = lapses.iter().filter(|item| item.feature.kind == Kind::Logic).count();
+    let logic = lapses.iter().filter(|item| item.feature.kind == ChangeKind::Logic).count();
     let (shown, rest) = lapses.split_at(logic.clamp(FEWEST_LAPSES, MOST_LAPSES).min(lapses.len()));
     let about =
         report.linked(count(lapses.len(), "feature"), "lapses", |it| it.feature.is_lapse()).then(format!(
@@ -23,8 +24,11 @@ pub fn lapses(report: &Report) -> Option<Section> {
         ));
     let mut more = Vec::new();
     for (is_logic, what) in [(true, "in logic"), (false, "in wording, layout or data")] {
-        let own: Vec<usize> =
-            rest.iter().filter(|it| (it.feature.kind == Kind::Logic) == is_logic).map(|it| it.at).collect();
+        let own: Vec<usize> = rest
+            .iter()
+            .filter(|it| (it.feature.kind == ChangeKind::Logic) == is_logic)
+            .map(|it| it.at)
+            .collect();
         let caption = format!("more lapses {what}");
         more.extend(own.first().map(|_| {
             report.linked(format!("{} more {what}", own.len()), &caption, |it| own.contains(&it.at))
@@ -39,22 +43,26 @@ pub fn lapses(report: &Report) -> Option<Section> {
             is_doubtful,
         )
     }));
-    let more = (!more.is_empty())
-        .then(|| Block::note(Line::from("Not listed here: ").then(Line::joined(more, "; ")).then(".")));
+    let more = (!more.is_empty()).then(|| {
+        Block::note(StyledText::from("Not listed here: ").then(StyledText::joined(more, "; ")).then("."))
+    });
     let entries = Block::Features(shown.iter().map(|item| with_advice(report, *item)).collect());
     Some(Section::new("Needs attention", [Block::text(about), entries].into_iter().chain(more)))
 }
 
 /// Its line says why it is risky, and its evidence ends with what to do.
-fn with_advice(report: &Report, item: Item) -> Entry {
+fn with_advice(report: &Report, item: Item) -> FeatureEntry {
     let mut entry = evidence::entry(report, item);
     let (path, features) = item.activity.busiest(item.feature);
-    let name = path.rsplit('/').next().unwrap_or(path);
-    entry.aside =
-        Line::code(name).then(if features > 1 { format!(", in {features} features") } else { String::new() });
+    let name = file_name(path);
+    entry.aside = StyledText::code(name).then(if features > 1 {
+        format!(", in {features} features")
+    } else {
+        String::new()
+    });
     let test = item.source.expected.of(path).filter(|_| item.feature.verdict == Verdict::Untested);
-    let add = test.map(|test| Line::from("Add a test in ").then(Line::code(&test)).then("."));
-    let correct = Line::from("If it needs no test: ").then(Line::code(&format!(
+    let add = test.map(|test| StyledText::from("Add a test in ").then(StyledText::code(&test)).then("."));
+    let correct = StyledText::from("If it needs no test: ").then(StyledText::code(&format!(
         "testfirst correct {} --verdict exempt --reason \"WHY\"",
         &item.feature.id[..8]
     )));
@@ -73,8 +81,8 @@ pub fn bypasses(report: &Report) -> Option<Section> {
         let mut label = Some(week(&same_week[0]));
         rows.extend(same_week.iter().map(|item| {
             let reason = item.feature.bypass_reason.as_deref().unwrap_or_default();
-            let feature = report.mention(*item).then(" ").then(Line::verdict(item.feature.verdict));
-            [Line::figure(label.take().unwrap_or_default()), feature, reason.into()]
+            let feature = report.mention(*item).then(" ").then(StyledText::verdict(item.feature.verdict));
+            [StyledText::figure(label.take().unwrap_or_default()), feature, reason.into()]
         }));
     }
     let about = report
@@ -86,11 +94,16 @@ pub fn bypasses(report: &Report) -> Option<Section> {
 pub fn corrections(report: &Report) -> Option<Section> {
     let row = |item: Item| {
         let (ours, reason) = item.feature.original_verdict.zip(item.feature.correction_reason.as_ref())?;
-        Some([report.mention(item), Line::verdict(ours), Line::verdict(item.feature.verdict), reason.into()])
+        Some([
+            report.mention(item),
+            StyledText::verdict(ours),
+            StyledText::verdict(item.feature.verdict),
+            reason.into(),
+        ])
     };
     let rows: Vec<_> = report.items().filter_map(row).collect();
     rows.first()?;
-    let about = Line::from("The team corrected ")
+    let about = StyledText::from("The team corrected ")
         .then(report.linked(count(rows.len(), "verdict"), "corrected", |it| it.feature.corrected))
         .then(" in testfirst.toml. Every figure here uses the corrections.");
     Some(Section::new(

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use chrono::TimeDelta;
 
 use super::context::{Item, Report};
-use super::page::{Block, Line, Section, Style};
+use super::page::{Block, Section, Style, StyledText};
 use crate::audit::{
     Audit, Direction, FEWEST, Group, GroupKey, GroupMovement, Member, NO_AGENT, Period, Rate, Shift, Sides,
     Summary, Unit, Window, all_features, midnight,
@@ -102,20 +102,20 @@ fn table(report: &Report, title: &str, groups: &[GroupMovement]) -> Block {
             report.selections.link(&caption, own.collect())
         };
         let rate = measure.rate(&movement.after);
-        let counts = Line::figure(format!("({} of {})", rate.part, rate.whole))
+        let counts = StyledText::figure(format!("({} of {})", rate.part, rate.whole))
             .linked(link(name.clone(), &|rate| rate.whole > 0));
-        let missed = Line::figure(rate.whole - rate.part)
+        let missed = StyledText::figure(rate.whole - rate.part)
             .linked(link(format!("fell short ({name})"), &|rate| rate.whole > rate.part));
-        let percent = rate.percent().map_or(Line::figure("–"), |percent| {
-            Line::figure(format!("{percent}%")).then(" ").then(counts)
+        let percent = rate.percent().map_or(StyledText::figure("–"), |percent| {
+            StyledText::figure(format!("{percent}%")).then(" ").then(counts)
         });
-        let mut row = vec![name.into(), Line::styled("", Style::Bar(movement.after)), percent, missed];
+        let mut row = vec![name.into(), StyledText::styled("", Style::Bar(movement.after)), percent, missed];
         if has_past {
             let before = measure.rate(&movement.before);
             let shift = movement.shift.filter(|_| before.whole.min(rate.whole) >= FEWEST);
             let before =
                 before.percent().map_or("–".into(), |percent| format!("{percent}% of {}", before.whole));
-            row.extend([Line::figure(before), shift.map(Line::shift).unwrap_or_default()]);
+            row.extend([StyledText::figure(before), shift.map(StyledText::shift).unwrap_or_default()]);
         }
         row
     };
@@ -148,7 +148,7 @@ pub fn areas(report: &Report) -> Option<Section> {
             |it: &Item| others.contains(&it.at) && report.headline.measure.holds(it.feature).is_some();
         let caption = format!("in the other {}s", key.name());
         Block::note(
-            Line::from(format!("The other {}, together: ", rest.len()))
+            StyledText::from(format!("The other {}, together: ", rest.len()))
                 .then(report.linked(together.to_string(), &caption, is_meant))
                 .then("."),
         )
@@ -194,8 +194,8 @@ pub fn agents(report: &Report) -> Option<Section> {
     let difference = Shift::between(report.rate_of(&side(false)), report.rate_of(&side(true)));
     let about = difference
         .map(|shift| Block::text(rates::difference(shift, "Work with a declared agent", "the rest")));
-    let note = Line::from("Many agents leave no mark on their commits, so work with no agent declared is not proof of a person. Name your own agents under ")
-        .then(Line::code("[agents]"))
+    let note = StyledText::from("Many agents leave no mark on their commits, so work with no agent declared is not proof of a person. Name your own agents under ")
+        .then(StyledText::code("[agents]"))
         .then(" in testfirst.toml.");
     Some(Section::new(
         "Coding agents",

@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::context::{Item, Report};
-use super::page::{Block, Conclusion, Line, Section};
+use super::page::{Block, Conclusion, Section, StyledText};
 use crate::audit::{Audit, Direction, FEWEST, GroupKey, Measure, Movement, Summary, Verdict};
-use crate::code::Kind;
+use crate::code::ChangeKind;
 use crate::config::LAYOUT;
 use crate::render::rates;
 use crate::render::text::count;
@@ -16,10 +16,10 @@ const MOST: usize = 3;
 const FEWEST_IN_A_FOLDER: usize = 3;
 
 /// It is given the lapses, riskiest first.
-type Candidate = fn(&Report, &[Item]) -> Option<Conclusion>;
+type FindConclusion = fn(&Report, &[Item]) -> Option<Conclusion>;
 
 /// The most pressing first.
-const CANDIDATES: &[Candidate] = &[
+const CANDIDATES: &[FindConclusion] = &[
     fall,
     crowded_folder,
     untested_fixes,
@@ -42,7 +42,7 @@ pub fn section(report: &Report) -> Option<Section> {
     (!found.is_empty()).then(|| Section::new("What stands out", [Block::Conclusions(found)]))
 }
 
-fn conclusion(finding: impl Into<Line>, next: impl Into<Line>) -> Option<Conclusion> {
+fn conclusion(finding: impl Into<StyledText>, next: impl Into<StyledText>) -> Option<Conclusion> {
     Some(Conclusion { finding: finding.into(), next: next.into() })
 }
 
@@ -74,7 +74,7 @@ fn fall(report: &Report, _: &[Item]) -> Option<Conclusion> {
     let is_a_part = parts.len() > 1;
     parts.retain(|part| is_a_part && part.movement.direction() == Direction::Down);
     let (name, movement, members) = match parts.into_iter().next() {
-        Some(part) => (Line::code(&part.name), part.movement, Some(part.members)),
+        Some(part) => (StyledText::code(&part.name), part.movement, Some(part.members)),
         None => ("The rate".into(), overall(report, Direction::Down)?, None),
     };
     let is_missed = |it: &Item| {
@@ -93,7 +93,7 @@ fn fall(report: &Report, _: &[Item]) -> Option<Conclusion> {
             course(report, &movement)?,
             since(report)
         )),
-        Line::from("Go through ")
+        StyledText::from("Go through ")
             .then(missed)
             .then(" with the people who work there, and ask what made testing harder."),
     )
@@ -118,7 +118,7 @@ fn crowded_folder(report: &Report, lapses: &[Item]) -> Option<Conclusion> {
         return None;
     }
     let inside: Vec<&Item> = lapses.iter().filter(|it| is_in(place, it)).collect();
-    let is_logic = 2 * inside.iter().filter(|it| it.feature.kind == Kind::Logic).count() > own;
+    let is_logic = 2 * inside.iter().filter(|it| it.feature.kind == ChangeKind::Logic).count() > own;
     let is_translation =
         place.1.split('/').any(|name| LAYOUT.translation_folders.matches(&name.to_lowercase()));
     let what = match (is_translation, is_logic) {
@@ -135,21 +135,23 @@ fn crowded_folder(report: &Report, lapses: &[Item]) -> Option<Conclusion> {
     let finding =
         report.linked(share, &format!("lapses in {folder}"), |it| it.feature.is_lapse() && is_in(place, it));
     let next = match what {
-        "" => Line::from("Find out what makes this folder hard to test. Start with ")
+        "" => StyledText::from("Find out what makes this folder hard to test. Start with ")
             .then(report.mention(*inside[0]))
             .then("."),
-        _ => Line::from("One test that checks every file there would cover them. If they need none, add ")
-            .then(Line::code(&format!("ignore = [{:?}]", place.1)))
-            .then(" to testfirst.toml."),
+        _ => StyledText::from(
+            "One test that checks every file there would cover them. If they need none, add ",
+        )
+        .then(StyledText::code(&format!("ignore = [{:?}]", place.1)))
+        .then(" to testfirst.toml."),
     };
-    conclusion(finding.then(format!(" are {what}in ")).then(Line::code(&folder)).then("."), next)
+    conclusion(finding.then(format!(" are {what}in ")).then(StyledText::code(&folder)).then("."), next)
 }
 
 fn is_bare_fix(item: &Item) -> bool {
     let feature = item.feature;
     feature.is_lapse()
         && feature.is_fix
-        && feature.kind == Kind::Logic
+        && feature.kind == ChangeKind::Logic
         && feature.verdict == Verdict::Untested
 }
 
@@ -172,7 +174,7 @@ fn untested_fixes(report: &Report, lapses: &[Item]) -> Option<Conclusion> {
             " changed logic and {} no test, so nothing would notice the bug coming back.",
             verb(bare, "has", "have")
         )),
-        Line::from(start).then(report.mention(*first)).then("."),
+        StyledText::from(start).then(report.mention(*first)).then("."),
     )
 }
 
@@ -181,10 +183,10 @@ fn missed_target(report: &Report, _: &[Item]) -> Option<Conclusion> {
     let is_missed = |it: &Item| report.headline.measure.holds(it.feature) == Some(false);
     conclusion(
         format!("The target of {}% was missed by {}.", report.headline.target?, count(short, "feature")),
-        Line::from("Read ")
+        StyledText::from("Read ")
             .then(report.linked("those that fell short", "fell short", is_missed))
             .then(". To hear of the next one before it is merged, run ")
-            .then(Line::code("testfirst check"))
+            .then(StyledText::code("testfirst check"))
             .then(" on each pull request."),
     )
 }
@@ -197,8 +199,8 @@ fn bent_tests(report: &Report, _: &[Item]) -> Option<Conclusion> {
     commits.first()?;
     conclusion(
         format!("{} deleted, skipped or weakened a test.", count(commits.len(), "commit")),
-        Line::from("Check that ")
-            .then(Line::from("each change").linked(Some(Section::link(super::suite::TAMPERING))))
+        StyledText::from("Check that ")
+            .then(StyledText::from("each change").linked(Some(Section::link(super::suite::TAMPERING))))
             .then(" was meant, and restore the tests where it was not."),
     )
 }
@@ -208,8 +210,8 @@ fn rise(report: &Report, _: &[Item]) -> Option<Conclusion> {
     let floor = movement.after.compliance_rate().percent()? / 10 * 10;
     conclusion(
         format!("The rate rose {} {}, which is more than noise.", course(report, &movement)?, since(report)),
-        Line::from("Hold the gain by running ")
-            .then(Line::code(&format!("testfirst check --min {}", floor.min(90))))
+        StyledText::from("Hold the gain by running ")
+            .then(StyledText::code(&format!("testfirst check --min {}", floor.min(90))))
             .then(" in CI."),
     )
 }
@@ -229,13 +231,15 @@ fn late_tests(report: &Report, lapses: &[Item]) -> Option<Conclusion> {
         }
         _ => ("testfirst check", " on each pull request asks for the test before the merge."),
     };
-    conclusion(finding.then(" did get a test, but late."), Line::code(command).then(effect))
+    conclusion(finding.then(" did get a test, but late."), StyledText::code(command).then(effect))
 }
 
 /// Where to start, unless a bug fix has been named for that.
 fn riskiest(report: &Report, lapses: &[Item]) -> Option<Conclusion> {
     let is_bare = |it: &Item| {
-        it.feature.is_lapse() && it.feature.verdict == Verdict::Untested && it.feature.kind == Kind::Logic
+        it.feature.is_lapse()
+            && it.feature.verdict == Verdict::Untested
+            && it.feature.kind == ChangeKind::Logic
     };
     let bare: Vec<&Item> = lapses.iter().filter(|it| is_bare(it)).collect();
     let first = bare
@@ -244,13 +248,14 @@ fn riskiest(report: &Report, lapses: &[Item]) -> Option<Conclusion> {
         .min_by_key(|it| Reverse(it.activity.busiest(it.feature).1))?;
     let (path, _) = first.activity.busiest(first.feature);
     let finding = report.linked(count(bare.len(), "feature"), "logic without a test", is_bare);
-    let next = Line::from(verb(bare.len(), "Add one for ", "Start with the file that changes most often, "))
-        .then(Line::code(path));
+    let next =
+        StyledText::from(verb(bare.len(), "Add one for ", "Start with the file that changes most often, "))
+            .then(StyledText::code(path));
     let home = first
         .source
         .expected
         .of(path)
-        .map(|test| Line::from(", in ").then(Line::code(&test)))
+        .map(|test| StyledText::from(", in ").then(StyledText::code(&test)))
         .unwrap_or_default();
     conclusion(
         finding.then(format!(" changed logic and {} no test.", verb(bare.len(), "has", "have"))),
@@ -264,15 +269,17 @@ fn scattered(report: &Report, lapses: &[Item]) -> Option<Conclusion> {
     let finding = report.linked(count(lapses.len(), "feature"), "lapses", |it| it.feature.is_lapse());
     conclusion(
         finding.then(" fell short of the policy, and no logic is clearly left without a test."),
-        Line::from("Read the evidence for ").then(first).then(", and correct the verdict if it is wrong."),
+        StyledText::from("Read the evidence for ")
+            .then(first)
+            .then(", and correct the verdict if it is wrong."),
     )
 }
 
 fn no_lapse(report: &Report, lapses: &[Item]) -> Option<Conclusion> {
     let summary = Some(report.total.summary).filter(|summary| summary.judged > 0 && lapses.is_empty())?;
     let finding = match summary.judged - summary.compliant {
-        0 => Line::from("No feature fell short of the policy."),
-        doubtful => Line::from("No feature clearly fell short of the policy; ")
+        0 => StyledText::from("No feature fell short of the policy."),
+        doubtful => StyledText::from("No feature clearly fell short of the policy; ")
             .then(report.linked(format!("{doubtful} may have"), "may have fallen short", |it| {
                 it.feature.judged && !it.feature.compliant
             }))
@@ -280,8 +287,8 @@ fn no_lapse(report: &Report, lapses: &[Item]) -> Option<Conclusion> {
     };
     conclusion(
         finding,
-        Line::from("To learn whether the tests would fail without their code, run ")
-            .then(Line::code("testfirst verify"))
+        StyledText::from("To learn whether the tests would fail without their code, run ")
+            .then(StyledText::code("testfirst verify"))
             .then("."),
     )
 }
@@ -294,16 +301,18 @@ fn hidden_order(report: &Report, _: &[Item]) -> Option<Conclusion> {
         [Audit { reveal_squashes: Some(fetch), .. }] if 2 * summary.squashed > tested && tested >= FEWEST => {
             let squashed = report.count("squashed", |it| it.feature.verdict == Verdict::Squashed);
             conclusion(
-                Line::from("Squash merges hide whether the test came first in ")
+                StyledText::from("Squash merges hide whether the test came first in ")
                     .then(squashed)
                     .then(format!(" of the {tested} tested features.")),
-                Line::from("To see it, run ").then(Line::code(fetch)).then(" and make this report again."),
+                StyledText::from("To see it, run ")
+                    .then(StyledText::code(fetch))
+                    .then(" and make this report again."),
             )
         }
         _ if report.headline.measure == Measure::TestFirst => conclusion(
             format!("{} The rate says little about the rest.", rates::order(&summary)?),
-            Line::from("See ")
-                .then(Line::from("how to reveal it").linked(Some(Section::link(super::timing::ORDER))))
+            StyledText::from("See ")
+                .then(StyledText::from("how to reveal it").linked(Some(Section::link(super::timing::ORDER))))
                 .then("."),
         ),
         _ => None,

@@ -3,7 +3,7 @@
 use chrono::Datelike;
 use rustc_hash::FxHashMap;
 
-use super::page::Line;
+use super::page::StyledText;
 use super::selections::Selections;
 use crate::audit::{
     Activity, Audit, CommitRow, Digest, Feature, GroupKey, Headline, Measure, Rate, Summary, Unit, Window,
@@ -39,7 +39,7 @@ pub struct Source<'a> {
     pub suite: Suite,
 }
 
-/// What the gates beside the audit found in one repository.
+/// What the guard, the trace and the coverage floors found in one repository.
 pub struct Suite {
     pub review: Review,
     pub matrix: Option<Matrix>,
@@ -139,14 +139,19 @@ impl<'a> Report<'a> {
     }
 
     /// `text`, linked to the features that pass `is_meant`. The caption stands above them.
-    pub fn linked(&self, text: impl Into<Line>, caption: &str, is_meant: impl Fn(&Item) -> bool) -> Line {
+    pub fn linked(
+        &self,
+        text: impl Into<StyledText>,
+        caption: &str,
+        is_meant: impl Fn(&Item) -> bool,
+    ) -> StyledText {
         let members = self.items().filter(is_meant).map(|item| item.at).collect();
         text.into().linked(self.selections.link(caption, members))
     }
 
     /// How many features pass `is_meant`, linked to them.
-    pub fn count(&self, caption: &str, is_meant: impl Fn(&Item) -> bool) -> Line {
-        self.linked(Line::figure(self.items().filter(&is_meant).count()), caption, is_meant)
+    pub fn count(&self, caption: &str, is_meant: impl Fn(&Item) -> bool) -> StyledText {
+        self.linked(StyledText::figure(self.items().filter(&is_meant).count()), caption, is_meant)
     }
 
     /// A feature's title, behind its repository's name if there are several.
@@ -156,7 +161,7 @@ impl<'a> Report<'a> {
     }
 
     /// The title, linked to the evidence, and the main commit.
-    pub fn mention(&self, item: Item) -> Line {
+    pub fn mention(&self, item: Item) -> StyledText {
         let title = self.title(item);
         self.linked(&title, &title, |other| other.at == item.at)
             .then(" ")
@@ -165,12 +170,12 @@ impl<'a> Report<'a> {
 }
 
 impl Source<'_> {
-    pub fn commit(&self, id: Id) -> Line {
-        Line::code(&id.short()).linked(self.forge.as_ref().map(|forge| forge.commit(id)))
+    pub fn commit(&self, id: Id) -> StyledText {
+        StyledText::code(&id.short()).linked(self.forge.as_ref().map(|forge| forge.commit(id)))
     }
 
-    pub fn file(&self, commit: Id, path: &str, line: u32) -> Line {
-        Line::code(path).linked(self.forge.as_ref().map(|forge| forge.file(commit, path, line)))
+    pub fn file(&self, commit: Id, path: &str, line: u32) -> StyledText {
+        StyledText::code(path).linked(self.forge.as_ref().map(|forge| forge.file(commit, path, line)))
     }
 }
 

@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::context::{Item, Report};
-use super::page::{Entry, Line, Style};
+use super::page::{FeatureEntry, Style, StyledText};
 use crate::audit::{Change, Feature, Verdict};
-use crate::code::Kind;
+use crate::code::ChangeKind;
 use crate::render::explain;
 use crate::render::text::{count, shortened};
 
@@ -14,16 +14,17 @@ use crate::render::text::{count, shortened};
 const MOST_LISTED: usize = 6;
 
 /// Newest first.
-pub fn all(report: &Report) -> Vec<Entry> {
+pub fn all(report: &Report) -> Vec<FeatureEntry> {
     let mut items: Vec<Item> = report.items().collect();
     items.sort_by_key(|item| Reverse((item.feature.landed, item.at)));
     items.into_iter().map(|item| entry(report, item)).collect()
 }
 
-pub fn entry(report: &Report, item: Item) -> Entry {
+pub fn entry(report: &Report, item: Item) -> FeatureEntry {
     let Item { feature, source, .. } = item;
     let request = feature.pull_request.map(|number| {
-        Line::from(format!("#{number}")).linked(source.forge.as_ref().map(|forge| forge.pull_request(number)))
+        StyledText::from(format!("#{number}"))
+            .linked(source.forge.as_ref().map(|forge| forge.pull_request(number)))
     });
     let commit = |id: &_| {
         let subject = report.commits.get(id).map(|row| format!(" {}", shortened(&row.subject, 100)));
@@ -44,7 +45,7 @@ pub fn entry(report: &Report, item: Item) -> Entry {
         ("Pull request", Vec::from_iter(request)),
         ("Fixed by", Vec::from_iter(fix)),
     ];
-    Entry {
+    FeatureEntry {
         at: item.at,
         verdict: feature.verdict,
         title: report.title(item).into(),
@@ -59,8 +60,8 @@ fn tags(feature: &Feature) -> Vec<&'static str> {
     let is_told = feature.verdict < Verdict::Unknown;
     let tags = [
         (feature.is_fix && is_told, "bug fix"),
-        (feature.kind == Kind::Presentation && is_told, "presentation"),
-        (feature.kind == Kind::Data && is_told, "data"),
+        (feature.kind == ChangeKind::Presentation && is_told, "presentation"),
+        (feature.kind == ChangeKind::Data && is_told, "data"),
         (feature.doubtful, "doubtful"),
         (feature.bypassed, "bypassed"),
         (feature.corrected, "corrected"),
@@ -69,7 +70,7 @@ fn tags(feature: &Feature) -> Vec<&'static str> {
     tags.into_iter().filter(|(holds, _)| *holds).map(|(_, tag)| tag).chain(proof).collect()
 }
 
-fn reasons(feature: &Feature) -> Vec<Line> {
+fn reasons(feature: &Feature) -> Vec<StyledText> {
     let corrected = feature.correction_reason.as_ref().zip(feature.original_verdict);
     let lines = [
         corrected.map(|(reason, ours)| format!("Corrected from {}: {reason}", ours.name())),
@@ -85,18 +86,19 @@ fn reasons(feature: &Feature) -> Vec<Line> {
         feature.bypass_reason.as_ref().map(|reason| format!("Bypassed: {reason}")),
         feature.replay.map(|outcome| format!("Replayed: {}.", outcome.meaning())),
     ];
-    lines.into_iter().flatten().map(Line::from).collect()
+    lines.into_iter().flatten().map(StyledText::from).collect()
 }
 
-fn few(lines: impl ExactSizeIterator<Item = Line>, feature: &Feature) -> Vec<Line> {
+fn few(lines: impl ExactSizeIterator<Item = StyledText>, feature: &Feature) -> Vec<StyledText> {
     let more = lines.len().saturating_sub(MOST_LISTED);
-    let command = Line::code(&format!("testfirst explain {}", &feature.id[..8]));
-    let rest = (more > 0).then(|| Line::styled(&format!("and {more} more, in "), Style::Quiet).then(command));
+    let command = StyledText::code(&format!("testfirst explain {}", &feature.id[..8]));
+    let rest =
+        (more > 0).then(|| StyledText::styled(&format!("and {more} more, in "), Style::Quiet).then(command));
     lines.take(MOST_LISTED).chain(rest).collect()
 }
 
 /// A line for each file, those with the feature's verdict first.
-fn changes(Item { feature, source, .. }: Item) -> Vec<Line> {
+fn changes(Item { feature, source, .. }: Item) -> Vec<StyledText> {
     let mut by_file: BTreeMap<(&str, Verdict), Vec<&Change>> = BTreeMap::new();
     feature
         .changes
@@ -118,9 +120,11 @@ fn changes(Item { feature, source, .. }: Item) -> Vec<Line> {
             names.extend((!names.contains(&name)).then_some(name));
         }
         let more = (names.len() > MOST_LISTED)
-            .then(|| Line::from(format!("and {} more", names.len() - MOST_LISTED)));
-        let shown =
-            Line::joined(names.iter().take(MOST_LISTED).map(|name| Line::code(name)).chain(more), ", ");
+            .then(|| StyledText::from(format!("and {} more", names.len() - MOST_LISTED)));
+        let shown = StyledText::joined(
+            names.iter().take(MOST_LISTED).map(|name| StyledText::code(name)).chain(more),
+            ", ",
+        );
         let differs = if first.verdict == feature.verdict {
             String::new()
         } else {
@@ -130,12 +134,12 @@ fn changes(Item { feature, source, .. }: Item) -> Vec<Line> {
             .file(first.commit, &first.path, first.line)
             .then(if names.is_empty() { "" } else { ": " })
             .then(shown)
-            .then(Line::styled(&format!(" ({}{differs})", count(size(changes), "line")), Style::Quiet))
+            .then(StyledText::styled(&format!(" ({}{differs})", count(size(changes), "line")), Style::Quiet))
     };
     few(files.iter().map(line), feature)
 }
 
-fn tests(Item { feature, source, .. }: Item) -> Vec<Line> {
+fn tests(Item { feature, source, .. }: Item) -> Vec<StyledText> {
     let mut tests = Vec::new();
     for change in [feature.main_change()].into_iter().chain(&feature.changes) {
         let test = change.test_path.as_deref().zip(change.test_commit);

@@ -3,8 +3,8 @@
 use askama::Template;
 
 use super::opening::Opening;
-use super::page::{Block, Entry, Line, SIGNATURE, Section, Style};
-use super::selections::Selection;
+use super::page::{Block, FeatureEntry, SIGNATURE, Section, Style, StyledText};
+use super::selections::FeatureSelection;
 use crate::audit::{Direction, Summary, Verdict};
 use crate::render::chart::colour;
 use crate::render::text::{count, plain};
@@ -15,8 +15,8 @@ struct Page<'a> {
     opening: &'a Opening,
     sections: &'a [Section],
     /// Each with the classes of the selections that hold it.
-    features: Vec<(&'a Entry, &'a str)>,
-    selections: &'a [Selection],
+    features: Vec<(&'a FeatureEntry, &'a str)>,
+    selections: &'a [FeatureSelection],
     version: &'a str,
 }
 
@@ -29,25 +29,25 @@ struct BlockHtml<'a> {
 #[derive(Template)]
 #[template(path = "entry.html")]
 struct EntryHtml<'a> {
-    entry: &'a Entry,
+    entry: &'a FeatureEntry,
     classes: &'a str,
 }
 
 #[derive(Template)]
 #[template(path = "line.html")]
 struct LineHtml<'a> {
-    line: &'a Line,
+    line: &'a StyledText,
 }
 
 fn block(block: &Block) -> BlockHtml<'_> {
     BlockHtml { block }
 }
 
-fn entry<'a>(entry: &'a Entry, classes: &'a str) -> EntryHtml<'a> {
+fn entry<'a>(entry: &'a FeatureEntry, classes: &'a str) -> EntryHtml<'a> {
     EntryHtml { entry, classes }
 }
 
-fn line(line: &Line) -> LineHtml<'_> {
+fn line(line: &StyledText) -> LineHtml<'_> {
     LineHtml { line }
 }
 
@@ -69,7 +69,12 @@ fn verdict_classes() -> String {
         .concat()
 }
 
-pub fn page(opening: &Opening, sections: &[Section], features: &[Entry], selections: &[Selection]) -> String {
+pub fn page(
+    opening: &Opening,
+    sections: &[Section],
+    features: &[FeatureEntry],
+    selections: &[FeatureSelection],
+) -> String {
     let mut classes = vec![String::new(); features.len()];
     for selection in selections {
         selection.members.iter().for_each(|at| classes[*at] += &format!(" {}", selection.anchor));

@@ -1,7 +1,7 @@
 //! Sections that say how far to trust the figures, and how to get them again.
 
 use super::context::{Item, Report, Source};
-use super::page::{Block, Line, Section};
+use super::page::{Block, Section, StyledText};
 use crate::audit::{Audit, Verdict};
 
 struct ErrorRate {
@@ -63,7 +63,7 @@ pub fn method(report: &Report) -> Option<Section> {
     let row = |(audit, source): (&Audit, &Source)| {
         let settings =
             source.settings.map_or("defaults".into(), |hash| format!("testfirst.toml ({:08x})", hash >> 32));
-        let tip = Line::code(&audit.revision)
+        let tip = StyledText::code(&audit.revision)
             .then(" at ")
             .then(source.commit(audit.tip))
             .then(format!(", {}", audit.window.day(audit.newest)));

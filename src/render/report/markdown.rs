@@ -1,13 +1,15 @@
 //! A report as Markdown that a forge renders, with the charts as files beside it.
 
 use super::opening::Opening;
-use super::page::{Block, Card, Conclusion, Entry, Grid, Line, SIGNATURE, Section, Span, Style};
+use super::page::{
+    Block, Card, Conclusion, FeatureEntry, Grid, SIGNATURE, Section, Style, StyledSpan, StyledText,
+};
 use crate::render::text::markdown;
 
 /// A forge stops rendering a much longer file.
 const MOST_FEATURES: usize = 500;
 
-pub fn page(opening: &Opening, sections: &[Section], features: &[Entry]) -> String {
+pub fn page(opening: &Opening, sections: &[Section], features: &[FeatureEntry]) -> String {
     let mut parts = vec![
         format!("# Testing report: {}, {}", markdown(&opening.subject), markdown(&opening.period)),
         format!("**{}**", line(&opening.sentence)),
@@ -19,8 +21,9 @@ pub fn page(opening: &Opening, sections: &[Section], features: &[Entry]) -> Stri
         parts.extend(section.blocks.iter().map(block));
     }
     if !features.is_empty() {
-        let row =
-            |it: &Entry| [Line::verdict(it.verdict), it.title.clone(), it.commit.clone(), it.aside.clone()];
+        let row = |it: &FeatureEntry| {
+            [StyledText::verdict(it.verdict), it.title.clone(), it.commit.clone(), it.aside.clone()]
+        };
         let table = Block::table(
             &["Verdict", "Feature", "Commit", "Landed"],
             features.iter().take(MOST_FEATURES).map(row),
@@ -48,7 +51,10 @@ fn figures(opening: &Opening) -> Option<String> {
     let verdicts =
         opening.verdicts.iter().map(|(verdict, count)| count.clone().then(" ").then(verdict.name()));
     facts.extend(
-        opening.verdicts.first().map(|_| format!("- Verdicts: {}", line(&Line::joined(verdicts, ", ")))),
+        opening
+            .verdicts
+            .first()
+            .map(|_| format!("- Verdicts: {}", line(&StyledText::joined(verdicts, ", ")))),
     );
     facts.extend(opening.order.iter().map(|order| format!("- {}", line(order))));
     (!facts.is_empty()).then(|| facts.join("\n"))
@@ -77,9 +83,9 @@ fn block(block: &Block) -> String {
     }
 }
 
-fn entry(entry: &Entry) -> String {
+fn entry(entry: &FeatureEntry) -> String {
     let tags: String = entry.tags.iter().map(|tag| format!(", {tag}")).collect();
-    let fact = |(name, lines): &(&str, Vec<Line>)| {
+    let fact = |(name, lines): &(&str, Vec<StyledText>)| {
         format!("\n  - {name}: {}", lines.iter().map(line).collect::<Vec<_>>().join("<br>"))
     };
     let facts: String = entry.facts.iter().map(fact).collect();
@@ -106,11 +112,11 @@ fn card(card: &Card) -> String {
     format!("- {}\n  - Why: {}{}", line(&card.title), line(&card.reason), facts.collect::<String>())
 }
 
-fn line(line: &Line) -> String {
+fn line(line: &StyledText) -> String {
     line.spans.iter().map(span).collect()
 }
 
-fn span(Span { text, style, link }: &Span) -> String {
+fn span(StyledSpan { text, style, link }: &StyledSpan) -> String {
     let shown = match style {
         _ if text.trim().is_empty() => text.clone(),
         Style::Code if !text.contains(['`', '|']) => format!("`{text}`"),

@@ -1,7 +1,7 @@
 //! The top of a report: a sentence, the rate beside the previous period's, and the count of each verdict.
 
 use super::context::{Item, Report, period_name};
-use super::page::Line;
+use super::page::StyledText;
 use crate::audit::{Measure, Rate, Summary, Verdict, all_features};
 use crate::render::text::{count, plain};
 use crate::render::{audit, rates};
@@ -9,25 +9,25 @@ use crate::render::{audit, rates};
 pub struct Opening {
     pub subject: String,
     pub period: String,
-    pub sentence: Line,
+    pub sentence: StyledText,
     /// What a reader must know before believing the figures.
-    pub warnings: Vec<Line>,
+    pub warnings: Vec<StyledText>,
     /// None when nothing was judged.
     pub gauge: Option<Gauge>,
     /// Each verdict that occurs, with its count.
-    pub verdicts: Vec<(Verdict, Line)>,
-    pub order: Option<Line>,
+    pub verdicts: Vec<(Verdict, StyledText)>,
+    pub order: Option<StyledText>,
 }
 
 pub struct Gauge {
     pub name: &'static str,
     pub percent: usize,
     /// `27 of 32`.
-    pub counts: Line,
+    pub counts: StyledText,
     /// The percentages that doubtful verdicts allow.
     pub doubt: Option<(usize, usize)>,
     pub target: Option<f64>,
-    pub facts: Vec<(String, Line)>,
+    pub facts: Vec<(String, StyledText)>,
 }
 
 impl Opening {
@@ -51,7 +51,7 @@ impl Opening {
             subject: plain(&subject).into(),
             period: plain(&period).into(),
             sentence: sentence(report),
-            warnings: warnings(report).iter().map(Line::from).collect(),
+            warnings: warnings(report).iter().map(StyledText::from).collect(),
             gauge: gauge(report),
             verdicts: Verdict::ALL.into_iter().filter(|it| summary.count(*it) > 0).map(counted).collect(),
             order: rates::order(&summary)
@@ -61,7 +61,7 @@ impl Opening {
 }
 
 /// `27 of 32`, each linked to its features.
-fn counts(report: &Report, measure: Measure) -> Line {
+fn counts(report: &Report, measure: Measure) -> StyledText {
     let name = rates::title(measure).to_lowercase();
     let part = report.count(&name.replace(" rate", ""), |it| measure.holds(it.feature) == Some(true));
     part.then(" of ").then(report.count("counted in the rate", |it| measure.holds(it.feature).is_some()))
@@ -76,7 +76,7 @@ fn gauge(report: &Report) -> Option<Gauge> {
         let shift = report.total.movement_since(previous, measure).shift;
         let before = measure.rate(&previous.summary).to_string();
         facts.push((report.previous_name().unwrap_or("Period before".into()), before.into()));
-        facts.extend(shift.map(|shift| ("Change".into(), Line::shift(shift))));
+        facts.extend(shift.map(|shift| ("Change".into(), StyledText::shift(shift))));
     }
     facts.extend(rates::target(report.headline, summary).map(|target| ("Target".into(), target.into())));
     let doubt = measure.doubt(all_features(report.audits));
@@ -90,7 +90,7 @@ fn gauge(report: &Report) -> Option<Gauge> {
         let figure = other
             .rate(summary)
             .percent()
-            .map(|percent| Line::from(format!("{percent}% (")).then(counts(report, other)).then(")"));
+            .map(|percent| StyledText::from(format!("{percent}% (")).then(counts(report, other)).then(")"));
         facts.extend(figure.map(|figure| (rates::title(other).into(), figure)));
     }
     Some(Gauge {
@@ -104,7 +104,7 @@ fn gauge(report: &Report) -> Option<Gauge> {
 }
 
 /// `27 of 32 features that changed behaviour shipped with tests; 2 got a test later and 3 have none.`
-fn sentence(report: &Report) -> Line {
+fn sentence(report: &Report) -> StyledText {
     let (summary, measure) = (&report.total.summary, report.headline.measure);
     let Rate { part, whole } = measure.rate(summary);
     let features = format!(" {} that changed behaviour", if whole == 1 { "feature" } else { "features" });
@@ -122,7 +122,7 @@ fn sentence(report: &Report) -> Line {
     };
     let lead = match measure {
         Measure::WithTests => lead.then(" shipped with tests"),
-        Measure::TestFirst => Line::from("The test came first in ").then(lead),
+        Measure::TestFirst => StyledText::from("The test came first in ").then(lead),
         Measure::Proven => return lead.then(" had a test that failed without the change."),
         Measure::Compliance => return lead.then(format!(" met {}.", audit::policy(&report.total))),
     };
@@ -139,11 +139,11 @@ fn sentence(report: &Report) -> Line {
         missed(Verdict::TestAfter, "got a test later"),
         missed(Verdict::Untested, "had none"),
     ];
-    let mut rest: Vec<Line> = rest.into_iter().flatten().collect();
+    let mut rest: Vec<StyledText> = rest.into_iter().flatten().collect();
     let sentence = match (rest.pop(), rest.is_empty()) {
         (None, _) => lead,
         (Some(only), true) => lead.then("; ").then(only),
-        (Some(last), false) => lead.then("; ").then(Line::joined(rest, ", ")).then(" and ").then(last),
+        (Some(last), false) => lead.then("; ").then(StyledText::joined(rest, ", ")).then(" and ").then(last),
     };
     sentence.then(".")
 }

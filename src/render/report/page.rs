@@ -14,58 +14,58 @@ pub struct Section {
 }
 
 pub enum Block {
-    Paragraph(Line),
+    Paragraph(StyledText),
     /// Small print.
-    Note(Line),
+    Note(StyledText),
     Chart(Chart),
     Table(Grid),
     /// A chart for Markdown alone. On the page, the table after it draws its own bars.
     Picture(Chart),
     Cards(Vec<Card>),
     Conclusions(Vec<Conclusion>),
-    Features(Vec<Entry>),
+    Features(Vec<FeatureEntry>),
     /// Blocks that a reader unfolds, under a title.
     Fold(String, Vec<Block>),
 }
 
 pub struct Conclusion {
-    pub finding: Line,
-    pub next: Line,
+    pub finding: StyledText,
+    pub next: StyledText,
 }
 
 /// A feature's line, and the evidence that it unfolds to.
-pub struct Entry {
+pub struct FeatureEntry {
     /// Its place among the report's features.
     pub at: usize,
     pub verdict: Verdict,
-    pub title: Line,
-    pub commit: Line,
+    pub title: StyledText,
+    pub commit: StyledText,
     pub tags: Vec<&'static str>,
     /// Small print beside the title.
-    pub aside: Line,
-    pub facts: Vec<(&'static str, Vec<Line>)>,
+    pub aside: StyledText,
+    pub facts: Vec<(&'static str, Vec<StyledText>)>,
 }
 
 pub struct Grid {
     pub header: Vec<String>,
-    pub rows: Vec<Vec<Line>>,
+    pub rows: Vec<Vec<StyledText>>,
 }
 
 /// One thing to discuss, with its evidence.
 pub struct Card {
-    pub title: Line,
-    pub reason: Line,
-    pub facts: Vec<(&'static str, Line)>,
+    pub title: StyledText,
+    pub reason: StyledText,
+    pub facts: Vec<(&'static str, StyledText)>,
 }
 
 /// Text in several styles. Whatever goes in is shown as text.
 #[derive(Clone, Default)]
-pub struct Line {
-    pub spans: Vec<Span>,
+pub struct StyledText {
+    pub spans: Vec<StyledSpan>,
 }
 
 #[derive(Clone)]
-pub struct Span {
+pub struct StyledSpan {
     pub text: String,
     pub style: Style,
     pub link: Option<String>,
@@ -101,15 +101,15 @@ impl Section {
 }
 
 impl Block {
-    pub fn text(line: impl Into<Line>) -> Self {
+    pub fn text(line: impl Into<StyledText>) -> Self {
         Self::Paragraph(line.into())
     }
 
-    pub fn note(line: impl Into<Line>) -> Self {
+    pub fn note(line: impl Into<StyledText>) -> Self {
         Self::Note(line.into())
     }
 
-    pub fn table<R: Into<Vec<Line>>>(header: &[&str], rows: impl IntoIterator<Item = R>) -> Self {
+    pub fn table<R: Into<Vec<StyledText>>>(header: &[&str], rows: impl IntoIterator<Item = R>) -> Self {
         let header = header.iter().map(|title| plain(title).into()).collect();
         Self::Table(Grid { header, rows: rows.into_iter().map(Into::into).collect() })
     }
@@ -119,19 +119,19 @@ impl Grid {
     pub fn holds_bars(&self, column: usize) -> bool {
         self.rows
             .first()
-            .is_some_and(|row| matches!(row[column].spans[..], [Span { style: Style::Bar(_), .. }]))
+            .is_some_and(|row| matches!(row[column].spans[..], [StyledSpan { style: Style::Bar(_), .. }]))
     }
 
     pub fn holds_figures(&self, column: usize) -> bool {
         self.rows
             .first()
-            .is_some_and(|row| matches!(row[column].spans[..], [Span { style: Style::Figure, .. }, ..]))
+            .is_some_and(|row| matches!(row[column].spans[..], [StyledSpan { style: Style::Figure, .. }, ..]))
     }
 }
 
-impl Line {
+impl StyledText {
     pub fn styled(text: &str, style: Style) -> Self {
-        Self { spans: vec![Span { text: plain(text).into(), style, link: None }] }
+        Self { spans: vec![StyledSpan { text: plain(text).into(), style, link: None }] }
     }
 
     pub fn code(text: &str) -> Self {
@@ -169,7 +169,7 @@ impl Line {
     }
 }
 
-impl<T: AsRef<str>> From<T> for Line {
+impl<T: AsRef<str>> From<T> for StyledText {
     fn from(text: T) -> Self {
         Self::styled(text.as_ref(), Style::Plain)
     }

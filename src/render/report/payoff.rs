@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 
 use super::context::{Report, Source};
-use super::page::{Block, Line, Section};
+use super::page::{Block, Section, StyledText};
 use crate::audit::{Direction, FEWEST, Feature, Measure, Rate, Shift, Verdict};
-use crate::code::Kind;
+use crate::code::ChangeKind;
 use crate::render::text::{count, shortened};
 
 const MOST_NAMED: usize = 100;
@@ -17,8 +17,9 @@ fn fixed_share<'a>(features: impl Iterator<Item = &'a Feature> + Clone) -> Rate 
 
 /// The newest work has not had its 30 days, so this reads the months before the report's too.
 pub fn section(report: &Report) -> Option<Section> {
-    let is_followed =
-        |it: &Feature| it.kind == Kind::Logic && it.rework.as_ref().is_some_and(|rework| rework.is_complete);
+    let is_followed = |it: &Feature| {
+        it.kind == ChangeKind::Logic && it.rework.as_ref().is_some_and(|rework| rework.is_complete)
+    };
     let all = report
         .history
         .iter()
@@ -34,12 +35,12 @@ pub fn section(report: &Report) -> Option<Section> {
         days().max()?
     );
     if fixed_share(features()).part == 0 {
-        let none = Line::from(format!(
+        let none = StyledText::from(format!(
             "Of the {scope}, none had its lines changed by a bug fix within 30 days. If your fixes are not recognised, set "
         ));
         return Some(Section::new(
             "Does it pay?",
-            [Block::text(none.then(Line::code("fix")).then(" in testfirst.toml."))],
+            [Block::text(none.then(StyledText::code("fix")).then(" in testfirst.toml."))],
         ));
     }
     let row = |verdict: Verdict| {
@@ -48,7 +49,11 @@ pub fn section(report: &Report) -> Option<Section> {
         let mut lines: Vec<u32> =
             features().filter(|it| it.verdict == verdict).map(Feature::counted_lines).collect();
         lines.sort_unstable();
-        Some([Line::verdict(verdict), Line::figure(share), Line::figure(lines[lines.len() / 2])])
+        Some([
+            StyledText::verdict(verdict),
+            StyledText::figure(share),
+            StyledText::figure(lines[lines.len() / 2]),
+        ])
     };
     let blocks = [
         Block::text(comparison(report, &followed)),
@@ -97,12 +102,13 @@ fn fixed(report: &Report, followed: &[(&Feature, &Source)]) -> Block {
         .collect();
     pairs.sort_by_key(|(feature, ..)| Reverse(feature.landed));
     let rows = pairs.iter().take(MOST_NAMED).map(|(feature, source, fix)| {
-        let named = |title: &str, commit| Line::from(shortened(title, 80) + " ").then(source.commit(commit));
+        let named =
+            |title: &str, commit| StyledText::from(shortened(title, 80) + " ").then(source.commit(commit));
         let days = (report.window().day(fix.landed) - report.window().day(feature.landed)).num_days();
         [
-            Line::verdict(feature.verdict).then(" ").then(named(&feature.title, feature.source_commit)),
+            StyledText::verdict(feature.verdict).then(" ").then(named(&feature.title, feature.source_commit)),
             named(&fix.title, fix.commit),
-            Line::figure(days),
+            StyledText::figure(days),
         ]
     });
     let which =

@@ -1,7 +1,7 @@
 //! The section on proof beyond the order of commits: replays, and what the hooks report.
 
 use super::context::{Item, Report};
-use super::page::{Block, Line, Section};
+use super::page::{Block, Section, StyledText};
 use crate::audit::{Feature, Measure, ReplayOutcome, SelfReport, Verdict};
 use crate::render::text::count;
 
@@ -21,7 +21,7 @@ pub fn section(report: &Report) -> Option<Section> {
     ];
     let reports =
         reports.map(|(it, meaning)| row(it.name(), meaning, &|feature| feature.evidence == Some(it)));
-    let rows: Vec<[Line; 3]> = replays.into_iter().chain(reports).flatten().collect();
+    let rows: Vec<[StyledText; 3]> = replays.into_iter().chain(reports).flatten().collect();
     if rows.is_empty() {
         return None;
     }
@@ -30,7 +30,7 @@ pub fn section(report: &Report) -> Option<Section> {
     let (is, them) = if report.total.summary.proven == 1 { ("is", "it") } else { ("are", "them") };
     let about = proven
         .then(format!(" of {} {is} proven by a test that failed without {them}. ", count(items.len(), "feature")))
-        .then(Line::code("testfirst verify"))
+        .then(StyledText::code("testfirst verify"))
         .then(format!(" gave a conclusive result for {replayed}. A replay shows that a test can fail, not when it was written."));
     let mut blocks = Vec::from_iter((replayed > 0).then(|| Block::text(about)));
     blocks.push(Block::table(&["Proof", "Features", "Meaning"], rows));
@@ -43,7 +43,7 @@ fn refuted(report: &Report, items: &[Item]) -> Vec<Block> {
         let outcome = item.feature.replay.filter(|outcome| !outcome.was_red())?;
         Some([report.mention(*item), outcome.name().into()])
     };
-    let mut rows: Vec<[Line; 2]> = items.iter().filter_map(row).collect();
+    let mut rows: Vec<[StyledText; 2]> = items.iter().filter_map(row).collect();
     let more = rows.len().saturating_sub(MOST_NAMED);
     rows.truncate(MOST_NAMED);
     let table = (!rows.is_empty()).then(|| Block::table(&["Feature", "Replay"], rows));

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-pub struct Selection {
+pub struct FeatureSelection {
     /// The id of its caption on the page.
     pub anchor: String,
     pub caption: String,
@@ -11,7 +11,7 @@ pub struct Selection {
 }
 
 #[derive(Default)]
-pub struct Selections(RefCell<Vec<Selection>>);
+pub struct Selections(RefCell<Vec<FeatureSelection>>);
 
 impl Selections {
     /// None for no features, which have nothing to show.
@@ -21,12 +21,12 @@ impl Selections {
         let known = all.iter().position(|it| it.caption == caption && it.members == members);
         let at = known.unwrap_or(all.len());
         if known.is_none() {
-            all.push(Selection { anchor: format!("s{at}"), caption: caption.into(), members });
+            all.push(FeatureSelection { anchor: format!("s{at}"), caption: caption.into(), members });
         }
         Some(format!("#{}", all[at].anchor))
     }
 
-    pub fn into_vec(self) -> Vec<Selection> {
+    pub fn into_vec(self) -> Vec<FeatureSelection> {
         self.0.into_inner()
     }
 }

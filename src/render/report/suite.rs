@@ -1,13 +1,13 @@
 //! Sections about the tests themselves: tampering, requirements and coverage floors.
 
 use super::context::{Report, Source};
-use super::page::{Block, Card, Line, Section, Style};
+use super::page::{Block, Card, Section, Style, StyledText};
 use crate::coverage::Area;
 use crate::guard::{Finding, Review};
 use crate::render::findings;
 use crate::render::text::count;
 use crate::render::trace::matrix_conclusion;
-use crate::trace::{Requirement, Standing};
+use crate::trace::{Requirement, RequirementState};
 
 const MOST_FINDINGS: usize = 30;
 /// The rest are folded.
@@ -25,7 +25,9 @@ fn sources<'r>(report: &'r Report) -> impl Iterator<Item = (String, &'r Source<'
 
 fn more(all: usize, shown: usize, command: &str) -> Option<Block> {
     (all > shown).then(|| {
-        Block::note(Line::from(format!("And {} more, listed by ", all - shown)).then(Line::code(command)))
+        Block::note(
+            StyledText::from(format!("And {} more, listed by ", all - shown)).then(StyledText::code(command)),
+        )
     })
 }
 
@@ -52,8 +54,9 @@ pub fn tampering(report: &Report) -> Option<Section> {
     let is_partial = report.sources.iter().any(|source| source.suite.is_review_partial);
     let scope = if is_partial { "the newest commits of this period" } else { "this period" };
     let mut blocks = vec![Block::text(findings::conclusion(&all, scope))];
-    let how =
-        Line::from("Earlier commits were not read. ").then(Line::code("--guard-limit 0")).then(" reads all.");
+    let how = StyledText::from("Earlier commits were not read. ")
+        .then(StyledText::code("--guard-limit 0"))
+        .then(" reads all.");
     blocks.extend(is_partial.then_some(Block::Note(how)));
     let mut shown: Vec<Card> = cards.into_iter().map(|(.., card)| card).collect();
     let folded = shown.split_off(OPEN_FINDINGS.min(shown.len()));
@@ -77,16 +80,17 @@ pub fn tampering(report: &Report) -> Option<Section> {
 fn card(label: &str, source: &Source, alike: &[Finding]) -> Card {
     let finding = &alike[0];
     let commit =
-        finding.commit.map(|commit| Line::from(" in ").then(source.commit(commit))).unwrap_or_default();
-    let mut facts = vec![("File", Line::code(&format!("{}:{}", finding.path, finding.line)).then(commit))];
+        finding.commit.map(|commit| StyledText::from(" in ").then(source.commit(commit))).unwrap_or_default();
+    let mut facts =
+        vec![("File", StyledText::code(&format!("{}:{}", finding.path, finding.line)).then(commit))];
     let quotes = [("Before", &finding.before), ("After", &finding.after)]
         .into_iter()
         .filter(|(_, code)| !code.is_empty());
-    facts.extend(quotes.map(|(side, code)| (side, Line::code(code))));
+    facts.extend(quotes.map(|(side, code)| (side, StyledText::code(code))));
     facts.extend((!finding.is_open()).then(|| {
         (
             "Standing",
-            Line::from(finding.standing.name())
+            StyledText::from(finding.standing.name())
                 .then(finding.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default()),
         )
     }));
@@ -95,8 +99,8 @@ fn card(label: &str, source: &Source, alike: &[Finding]) -> Card {
     );
     let subject = if finding.test.is_empty() { &finding.path } else { &finding.test };
     Card {
-        title: Line::styled(&format!("{label}{subject}"), Style::Strong),
-        reason: Line::code(finding.rule.name()).then(format!(": {}.", finding.message)),
+        title: StyledText::styled(&format!("{label}{subject}"), Style::Strong),
+        reason: StyledText::code(finding.rule.name()).then(format!(": {}.", finding.message)),
         facts,
     }
 }
@@ -107,7 +111,7 @@ pub fn requirements(report: &Report) -> Option<Section> {
         sources(report).filter_map(|(label, source)| Some((label, source.suite.matrix.as_ref()?)))
     {
         let mut rows: Vec<&Requirement> = matrix.rows().collect();
-        rows.sort_by_key(|requirement| requirement.status == Standing::Tested);
+        rows.sort_by_key(|requirement| requirement.status == RequirementState::Tested);
         blocks.push(Block::text(format!("{label}{}", matrix_conclusion(matrix))));
         blocks.push(Block::table(
             &["Requirement", "Status", "Tests"],
@@ -120,18 +124,18 @@ pub fn requirements(report: &Report) -> Option<Section> {
     Some(Section::new("Requirements", blocks))
 }
 
-fn requirement_row(requirement: &Requirement) -> [Line; 3] {
-    let mut tests = Line::default();
+fn requirement_row(requirement: &Requirement) -> [StyledText; 3] {
+    let mut tests = StyledText::default();
     for test in requirement.tests.iter().take(MOST_TESTS) {
         let separator = if tests.spans.is_empty() { "" } else { "; " };
-        let place = Line::code(&format!("{}:{}", test.path, test.line));
+        let place = StyledText::code(&format!("{}:{}", test.path, test.line));
         tests = tests.then(format!("{separator}{} ", test.label())).then(place);
     }
     if requirement.tests.len() > MOST_TESTS {
         tests = tests.then(format!("; and {} more", requirement.tests.len() - MOST_TESTS));
     }
     [
-        Line::code(&requirement.id).then(format!(" {}", requirement.text)),
+        StyledText::code(&requirement.id).then(format!(" {}", requirement.text)),
         requirement.status.name().into(),
         tests,
     ]
@@ -143,7 +147,7 @@ pub fn floors(report: &Report) -> Option<Section> {
     let row = |area: &&Area| {
         let figures =
             [area.percent_text(), format!("{}%", area.min), format!("{} of {}", area.covered, area.lines)];
-        let [percent, floor, lines] = figures.map(Line::figure);
+        let [percent, floor, lines] = figures.map(StyledText::figure);
         [
             (&area.name).into(),
             if area.passed { "met" } else { "below its floor" }.into(),
@@ -154,8 +158,8 @@ pub fn floors(report: &Report) -> Option<Section> {
     };
     let blocks = match areas.iter().map(|area| area.unreported.len()).sum() {
         _ if areas.is_empty() => vec![Block::text(
-            Line::from("Floors are configured, but were not measured: give a report with ")
-                .then(Line::code("--coverage FILE")),
+            StyledText::from("Floors are configured, but were not measured: give a report with ")
+                .then(StyledText::code("--coverage FILE")),
         )],
         unreported => {
             let note = (unreported > 0).then(|| {

@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use super::context::{Item, Report};
-use super::page::{Block, Line, Section};
+use super::page::{Block, Section, StyledText};
 use crate::audit::{Feature, Measure, Summary, Verdict, all_features};
-use crate::render::chart::{self, Column, Lane};
+use crate::render::chart::{self, ChartColumn, Lane};
 use crate::render::rates;
 use crate::render::text::duration;
 
@@ -57,19 +57,19 @@ fn ways_to_reveal(report: &Report) -> Block {
     });
     let fetch = |fetch: &String| {
         [
-            Line::code(fetch),
-            Line::from("Fetches the commits inside squashed pull requests (")
+            StyledText::code(fetch),
+            StyledText::from("Fetches the commits inside squashed pull requests (")
                 .then(squashed.clone())
                 .then(" here)."),
         ]
     };
     let others = [
         [
-            Line::code("testfirst init"),
+            StyledText::code("testfirst init"),
             "Sets up hooks that see a test fail before its code is written, and say so in the commit.".into(),
         ],
         [
-            Line::code("testfirst verify"),
+            StyledText::code("testfirst verify"),
             "Runs each new test on the code before it, which shows whether it could have failed first."
                 .into(),
         ],
@@ -128,13 +128,13 @@ fn gaps(items: &[Item]) -> Block {
             item.feature.verdict == verdict
                 && BINS.iter().position(|(_, under)| gap(item) < *under) == Some(at)
         };
-        Column {
+        ChartColumn {
             label: [BINS[at].0.into(), side.into()],
             summary: Summary::of(items.iter().filter(is_in).map(|item| item.feature)),
         }
     };
     let before = (0..BINS.len()).rev().map(|at| bin(Verdict::TestFirst, "test before", at));
-    let columns: Vec<Column> =
+    let columns: Vec<ChartColumn> =
         before.chain((0..BINS.len()).map(|at| bin(Verdict::TestAfter, "test after", at))).collect();
     Block::Chart(chart::columns("gaps", "Gaps between test and code", &columns))
 }
@@ -152,11 +152,11 @@ fn cycles(report: &Report) -> Block {
         let features = all_features(report.audits).filter(|feature| feature.verdict == verdict);
         let seconds = median(features.clone().map(length))?;
         Some([
-            Line::verdict(verdict),
+            StyledText::verdict(verdict),
             report.count(verdict.name(), |it| it.feature.verdict == verdict),
-            Line::figure(median(features.clone().map(|it| it.counted_lines().into()))?),
-            Line::figure(median(features.map(|it| it.commits.len() as i64))?),
-            Line::figure(if seconds == 0 { "–".into() } else { duration(seconds) }),
+            StyledText::figure(median(features.clone().map(|it| it.counted_lines().into()))?),
+            StyledText::figure(median(features.map(|it| it.commits.len() as i64))?),
+            StyledText::figure(if seconds == 0 { "–".into() } else { duration(seconds) }),
         ])
     };
     let rows = Verdict::ALL.into_iter().filter(|verdict| *verdict < Verdict::Unknown).filter_map(row);

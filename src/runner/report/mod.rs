@@ -11,7 +11,7 @@ use super::Case;
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq)]
 #[serde(rename_all = "kebab-case")]
-pub enum Format {
+pub enum ReportFormat {
     #[default]
     Junit,
     Trx,
@@ -24,7 +24,7 @@ pub enum Format {
     TestingPlatform,
 }
 
-impl Format {
+impl ReportFormat {
     /// The cases in a run's report `files` or its `output`, which is left readable.
     pub fn read(self, files: &[String], output: &mut String) -> Vec<Case> {
         // A report cut short by a crash counts as no report.

@@ -4,7 +4,7 @@ use anyhow::{Result, bail, ensure};
 use polars::prelude::{DataType, IntoLazy, Series};
 use polars::sql::sql_expr;
 
-use super::budget::{Budget, text_bytes};
+use super::budget::{CellBudget, text_bytes};
 use super::operators;
 use super::series::{self, Groups, SortKey, input, of, rows};
 
@@ -36,7 +36,7 @@ pub fn is_aggregate(name: &str) -> bool {
 }
 
 /// A function's call, with each of its parts worked out for every row.
-pub struct Call {
+pub struct SqlCall {
     pub name: String,
     /// `count(*)` has a constant.
     pub arguments: Vec<Series>,
@@ -45,7 +45,7 @@ pub struct Call {
     pub order: Vec<SortKey>,
 }
 
-impl Call {
+impl SqlCall {
     /// For each row, whether it counts.
     pub fn counted(&self, height: usize) -> Result<Vec<bool>> {
         let mut counted = match &self.filter {
@@ -62,7 +62,7 @@ impl Call {
     }
 }
 
-pub fn aggregate(call: &Call, groups: &Groups, budget: &Budget) -> Result<Series> {
+pub fn aggregate(call: &SqlCall, groups: &Groups, budget: &CellBudget) -> Result<Series> {
     let (name, height) = (call.name.as_str(), groups.of_row.len());
     let counted = call.counted(height)?;
     let mut kept = series::sorted(&call.order, height)?;

@@ -12,17 +12,17 @@ const MAX_BYTES: usize = 512 << 20;
 /// What one value takes by the time it is printed, without its text.
 const VALUE_BYTES: usize = 64;
 
-pub struct Budget {
+pub struct CellBudget {
     left: Cell<usize>,
 }
 
-impl Default for Budget {
+impl Default for CellBudget {
     fn default() -> Self {
         Self { left: Cell::new(MAX_BYTES) }
     }
 }
 
-impl Budget {
+impl CellBudget {
     /// A large history must not use up the budget merely by being listed.
     pub fn make_room_for(&self, column: &Series) {
         self.left.set(self.left.get() + 4 * (column.len() * VALUE_BYTES + text_bytes(column)));

@@ -4,13 +4,13 @@ use anyhow::Result;
 use chrono::DateTime;
 use polars::prelude::{AnyValue, DataType, Series};
 
-use super::budget::Budget;
+use super::budget::CellBudget;
 use super::relation::{Field, Relation};
 use super::series::{TIMESTAMP, of};
 use crate::table::{Column, Table, Values};
 
 /// Times have no zone in polars, so that they compare with plain literals. They are UTC.
-pub fn relation(table: Table, budget: &Budget) -> Result<Relation> {
+pub fn relation(table: Table, budget: &CellBudget) -> Result<Relation> {
     let mut relation = Relation { fields: Vec::new(), height: 0 };
     for Column { name, values, .. } in table.columns {
         let values = match values {
@@ -30,7 +30,7 @@ pub fn relation(table: Table, budget: &Budget) -> Result<Relation> {
     Ok(relation)
 }
 
-pub fn table(relation: &Relation, budget: &Budget) -> Result<Table> {
+pub fn table(relation: &Relation, budget: &CellBudget) -> Result<Table> {
     budget.check_printing(relation.height * relation.fields.len())?;
     let column = |field: &Field| {
         let values = field.read()?;

@@ -10,26 +10,26 @@ use sqlparser::ast::{
     WindowSpec, WindowType,
 };
 
-use super::aggregates::{self, Call};
-use super::budget::Budget;
+use super::aggregates::{self, SqlCall};
+use super::budget::CellBudget;
 use super::functions;
 use super::operators::{self, choose, compare, negated_if};
 use super::relation::Relation;
 use super::series::{self, Groups, Mixing, SortKey, nulls, of, rows};
 use super::syntax::{self, Inside, unsupported};
-use super::windows::Window;
+use super::windows::SqlWindow;
 
 /// What an expression needs beside its rows.
 #[derive(Clone, Copy)]
-pub struct Context<'a> {
-    pub budget: &'a Budget,
+pub struct QueryContext<'a> {
+    pub budget: &'a CellBudget,
     pub subquery: &'a dyn Fn(&Query) -> Result<Relation>,
     pub windows: &'a [NamedWindowDefinition],
 }
 
 #[derive(Clone, Copy)]
-pub struct Scope<'a> {
-    pub context: Context<'a>,
+pub struct Evaluator<'a> {
+    pub context: QueryContext<'a>,
     pub relation: &'a Relation,
     /// With these, an expression has one value for each group.
     pub groups: Option<&'a Groups>,
@@ -53,8 +53,8 @@ pub fn sort_key(values: Series, options: &OrderByOptions) -> SortKey {
     SortKey { values, descending, nulls_first: options.nulls_first.unwrap_or(descending) }
 }
 
-impl<'a> Scope<'a> {
-    pub fn rows(context: Context<'a>, relation: &'a Relation) -> Self {
+impl<'a> Evaluator<'a> {
+    pub fn rows(context: QueryContext<'a>, relation: &'a Relation) -> Self {
         Self { context, relation, groups: None }
     }
 
@@ -211,7 +211,7 @@ impl<'a> Scope<'a> {
     fn is_listed(&self, values: &Series, list: &[Expr]) -> Result<Series> {
         let (constants, others): (Vec<&Expr>, Vec<&Expr>) = list.iter().partition(|item| is_constant(item));
         let one_row = Relation::one_row();
-        let set = Scope::rows(self.context, &one_row).all(constants)?;
+        let set = Evaluator::rows(self.context, &one_row).all(constants)?;
         let mut found = match set.iter().all(|item| item.dtype().is_null()) {
             true => operators::is_in(values, &nulls(set.len()))?,
             false => operators::is_in(values, &series::stacked(&set, Mixing::Refused)?)?,
@@ -247,7 +247,7 @@ impl<'a> Scope<'a> {
         if let Some(window) = &function.over {
             let WindowSpec { partition_by, order_by, window_frame, .. } = self.window(window)?;
             let partitions = Groups::new(&self.all(&partition_by)?, self.height())?;
-            let window = Window::new(partitions, &self.sort_keys(&order_by)?, window_frame.as_ref())?;
+            let window = SqlWindow::new(partitions, &self.sort_keys(&order_by)?, window_frame.as_ref())?;
             return window.call(&self.call(function)?, budget);
         }
         if is_aggregate(expression) {
@@ -277,7 +277,7 @@ impl<'a> Scope<'a> {
         }
     }
 
-    fn call(&self, function: &Function) -> Result<Call> {
+    fn call(&self, function: &Function) -> Result<SqlCall> {
         let FunctionArguments::List(list) = &function.args else { return Err(unsupported(function)) };
         if !function.within_group.is_empty()
             || function.null_treatment.is_some()
@@ -295,7 +295,7 @@ impl<'a> Scope<'a> {
         if name == "count" && arguments.is_empty() {
             arguments.push(&one);
         }
-        Ok(Call {
+        Ok(SqlCall {
             arguments: self.all(arguments)?,
             distinct: list.duplicate_treatment == Some(DuplicateTreatment::Distinct),
             filter: function.filter.as_ref().map(|filter| self.value(filter)).transpose()?,

@@ -3,12 +3,12 @@
 use anyhow::{Result, bail};
 use polars::prelude::{DataType, Expr, Series};
 
-use super::budget::{Budget, text_bytes};
+use super::budget::{CellBudget, text_bytes};
 use super::operators::{self, choose, coalesce, compare};
 use super::series::{self, integers, nulls, of};
 
 /// None for a function that is left to polars.
-pub fn call(name: &str, arguments: &[Series], budget: &Budget) -> Result<Option<Series>> {
+pub fn call(name: &str, arguments: &[Series], budget: &CellBudget) -> Result<Option<Series>> {
     let folded = |step: &dyn Fn(Series, Series) -> Result<Series>| {
         arguments[1..].iter().cloned().try_fold(arguments[0].clone(), step)
     };
@@ -92,7 +92,7 @@ fn position(text: &Series, part: &Series) -> Result<Series> {
 }
 
 /// Gives the first character to keep and the one after the last, from the text's length and two arguments.
-type Span = fn(i128, i128, Option<i128>) -> (i128, i128);
+type CutRule = fn(i128, i128, Option<i128>) -> (i128, i128);
 
 /// The first character is 1, and the last is -1.
 fn from_start(all: i128, start: i128, length: Option<i128>) -> (i128, i128) {
@@ -100,7 +100,7 @@ fn from_start(all: i128, start: i128, length: Option<i128>) -> (i128, i128) {
     length.map_or((from, all), |length| (from.min(from + length), from.max(from + length)))
 }
 
-fn cut(text: &Series, first: &Series, second: Option<&Series>, span: Span) -> Result<Series> {
+fn cut(text: &Series, first: &Series, second: Option<&Series>, span: CutRule) -> Result<Series> {
     let (text, first) = (text.cast(&DataType::String)?, integers(first)?);
     let second = second.map(series::integers).transpose()?;
     let part = |(row, text): (usize, Option<&str>)| {

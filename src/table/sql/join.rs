@@ -4,14 +4,14 @@ use anyhow::{Result, ensure};
 use polars::prelude::Series;
 use sqlparser::ast::{BinaryOperator, Expr, Ident, JoinConstraint, JoinOperator};
 
-use super::evaluate::{Context, Scope};
+use super::evaluate::{Evaluator, QueryContext};
 use super::relation::{Field, Relation};
 use super::series::{self, Groups, Mixing, rows};
 use super::syntax::{self, unsupported};
 use super::{budget, operators};
 
 pub struct Join<'a> {
-    pub context: Context<'a>,
+    pub context: QueryContext<'a>,
     pub left: Relation,
     pub right: Relation,
 }
@@ -39,7 +39,7 @@ impl Join<'_> {
         }
         let mut pairs = self.pairs(&keys)?;
         for condition in rest {
-            let passes = Scope::rows(self.context, &self.gather(&pairs)?).value(condition)?;
+            let passes = Evaluator::rows(self.context, &self.gather(&pairs)?).value(condition)?;
             pairs = series::true_rows(&passes)?.into_iter().map(|at| pairs[at as usize]).collect();
         }
         for (side, height, keep) in [(0, self.left.height, keep_left), (1, self.right.height, keep_right)] {
@@ -97,8 +97,8 @@ impl Join<'_> {
             };
             match sides {
                 Some((left, right)) => keys.push([
-                    Scope::rows(self.context, &self.left).value(left)?,
-                    Scope::rows(self.context, &self.right).value(right)?,
+                    Evaluator::rows(self.context, &self.left).value(left)?,
+                    Evaluator::rows(self.context, &self.right).value(right)?,
                 ]),
                 None => rest.push(condition),
             }

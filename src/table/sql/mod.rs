@@ -24,7 +24,7 @@ use std::panic::{self, AssertUnwindSafe};
 use anyhow::{Result, anyhow, bail, ensure};
 use sqlparser::ast::Statement;
 
-use self::budget::Budget;
+use self::budget::CellBudget;
 use self::statement::Catalogue;
 use super::{Builder, Table};
 
@@ -65,7 +65,7 @@ impl Query {
             return Ok(Builder::new(&tables).column("name", "", |(name, _)| *name).build());
         };
         without_panics(|| {
-            let budget = Budget::default();
+            let budget = CellBudget::default();
             let mut catalogue = Catalogue::new(&budget);
             for (name, table) in tables {
                 catalogue.add(name, convert::relation(table, &budget)?);

@@ -4,11 +4,16 @@ use anyhow::{Context, Result};
 use polars::prelude::{DataType, Expr, Series, when};
 use sqlparser::ast::BinaryOperator as Operator;
 
-use super::budget::{Budget, text_bytes};
+use super::budget::{CellBudget, text_bytes};
 use super::series::{self, Groups, Mixing, alike, compute, input, of, truths};
 
 /// None for an operator that is left to polars.
-pub fn binary(operator: &Operator, left: &Series, right: &Series, budget: &Budget) -> Option<Result<Series>> {
+pub fn binary(
+    operator: &Operator,
+    left: &Series,
+    right: &Series,
+    budget: &CellBudget,
+) -> Option<Result<Series>> {
     let dated = left.dtype().is_temporal() || right.dtype().is_temporal();
     let on_dates = |work: Expr| compute(&[left.clone(), right.clone()], left.len(), work);
     Some(match operator {
@@ -84,7 +89,7 @@ pub fn remainder(left: &Series, right: &Series) -> Result<Series> {
     arithmetic(left, right, i128::checked_rem, |a, b| a % b)
 }
 
-fn concatenate(left: &Series, right: &Series, budget: &Budget) -> Result<Series> {
+fn concatenate(left: &Series, right: &Series, budget: &CellBudget) -> Result<Series> {
     budget.check(text_bytes(left) + text_bytes(right))?;
     compute(&[left.cast(&DataType::String)?, right.cast(&DataType::String)?], left.len(), input(0) + input(1))
 }

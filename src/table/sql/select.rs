@@ -10,7 +10,7 @@ use sqlparser::ast::{
 };
 
 use super::budget;
-use super::evaluate::{Context, Scope, is_aggregate, is_window, sort_key};
+use super::evaluate::{Evaluator, QueryContext, is_aggregate, is_window, sort_key};
 use super::relation::{Field, Relation};
 use super::series::{self, Groups, rows};
 use super::syntax::{self, Inside, unsupported};
@@ -23,15 +23,15 @@ struct Output {
     expression: Expr,
 }
 
-pub struct Selection<'a> {
-    context: Context<'a>,
+pub struct SelectPlan<'a> {
+    context: QueryContext<'a>,
     relation: Relation,
     groups: Option<Groups>,
     outputs: Vec<Output>,
 }
 
-impl<'a> Selection<'a> {
-    pub fn new(context: Context<'a>, relation: Relation, items: &[SelectItem]) -> Result<Self> {
+impl<'a> SelectPlan<'a> {
+    pub fn new(context: QueryContext<'a>, relation: Relation, items: &[SelectItem]) -> Result<Self> {
         let mut selection = Self { context, relation, groups: None, outputs: Vec::new() };
         items.iter().try_for_each(|item| selection.add(item))?;
         if items.is_empty() {
@@ -94,8 +94,8 @@ impl<'a> Selection<'a> {
         }
     }
 
-    fn scope(&self) -> Scope<'_> {
-        Scope { context: self.context, relation: &self.relation, groups: self.groups.as_ref() }
+    fn scope(&self) -> Evaluator<'_> {
+        Evaluator { context: self.context, relation: &self.relation, groups: self.groups.as_ref() }
     }
 
     fn add(&mut self, item: &SelectItem) -> Result<()> {
@@ -315,7 +315,7 @@ fn exploded(answer: &Relation, at: usize) -> Result<Relation> {
     Ok(exploded)
 }
 
-pub fn without_repeats(relation: &Relation, context: Context) -> Result<Relation> {
+pub fn without_repeats(relation: &Relation, context: QueryContext) -> Result<Relation> {
     context.budget.check(relation.height * relation.fields.len() * 32)?;
     relation.take(rows(Groups::new(&relation.read()?, relation.height)?.first_rows()))
 }

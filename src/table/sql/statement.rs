@@ -6,11 +6,11 @@ use sqlparser::ast::{
     TableWithJoins, Values,
 };
 
-use super::budget::Budget;
-use super::evaluate::{Context, Scope};
+use super::budget::CellBudget;
+use super::evaluate::{Evaluator, QueryContext};
 use super::join::Join;
 use super::relation::{Field, Relation};
-use super::select::{Selection, without_repeats};
+use super::select::{SelectPlan, without_repeats};
 use super::series::{self, Groups, Mixing, rows};
 use super::syntax::{self, unsupported};
 
@@ -18,11 +18,11 @@ use super::syntax::{self, unsupported};
 #[derive(Clone)]
 pub struct Catalogue<'a> {
     tables: Vec<(String, Relation)>,
-    budget: &'a Budget,
+    budget: &'a CellBudget,
 }
 
 impl<'a> Catalogue<'a> {
-    pub fn new(budget: &'a Budget) -> Self {
+    pub fn new(budget: &'a CellBudget) -> Self {
         Self { tables: Vec::new(), budget }
     }
 
@@ -80,10 +80,10 @@ impl<'a> Catalogue<'a> {
 
     fn body(&self, body: &SetExpr, order: Option<&OrderBy>) -> Result<Relation> {
         let subquery = |query: &Query| self.query(query);
-        let context = Context { budget: self.budget, subquery: &subquery, windows: &[] };
+        let context = QueryContext { budget: self.budget, subquery: &subquery, windows: &[] };
         let relation = match body {
             SetExpr::Select(select) => {
-                return self.select(select, order, Context { windows: &select.named_window, ..context });
+                return self.select(select, order, QueryContext { windows: &select.named_window, ..context });
             }
             SetExpr::Query(query) => self.query(query)?,
             SetExpr::SetOperation { left, op, set_quantifier, right } => {
@@ -92,10 +92,10 @@ impl<'a> Catalogue<'a> {
             SetExpr::Values(values) => listed(values, context)?,
             _ => bail!("a query is one SELECT statement"),
         };
-        Selection::new(context, relation, &[])?.finish(None, order, None)
+        SelectPlan::new(context, relation, &[])?.finish(None, order, None)
     }
 
-    fn select(&self, select: &Select, order: Option<&OrderBy>, context: Context) -> Result<Relation> {
+    fn select(&self, select: &Select, order: Option<&OrderBy>, context: QueryContext) -> Result<Relation> {
         let unusual = [
             ("TOP", select.top.is_some()),
             ("INTO", select.into.is_some()),
@@ -120,16 +120,16 @@ impl<'a> Catalogue<'a> {
                 Join { context, left: relation, right }.by_comma(select.selection.as_ref())?
             };
         }
-        Selection::new(context, relation, &select.projection)?.run(select, order)
+        SelectPlan::new(context, relation, &select.projection)?.run(select, order)
     }
 
-    fn joined(&self, tables: &TableWithJoins, context: Context) -> Result<Relation> {
+    fn joined(&self, tables: &TableWithJoins, context: QueryContext) -> Result<Relation> {
         tables.joins.iter().try_fold(self.table(&tables.relation, context)?, |left, join| {
             Join { context, left, right: self.table(&join.relation, context)? }.by(&join.join_operator)
         })
     }
 
-    fn table(&self, table: &TableFactor, context: Context) -> Result<Relation> {
+    fn table(&self, table: &TableFactor, context: QueryContext) -> Result<Relation> {
         match table {
             TableFactor::Table {
                 name, alias, args: None, sample: None, version: None, partitions, ..
@@ -169,11 +169,11 @@ fn aliased(mut relation: Relation, alias: Option<&TableAlias>) -> Result<Relatio
     Ok(relation)
 }
 
-fn listed(values: &Values, context: Context) -> Result<Relation> {
+fn listed(values: &Values, context: QueryContext) -> Result<Relation> {
     let (one_row, width) = (Relation::one_row(), values.rows.first().map_or(0, |row| row.content.len()));
     ensure!(values.rows.iter().all(|row| row.content.len() == width), "the rows of VALUES differ in length");
     let field = |at: usize| {
-        let cells = Scope::rows(context, &one_row).all(values.rows.iter().map(|row| &row.content[at]))?;
+        let cells = Evaluator::rows(context, &one_row).all(values.rows.iter().map(|row| &row.content[at]))?;
         Ok(Field::new(format!("column_{at}"), series::stacked(&cells, Mixing::AsText)?))
     };
     Ok(Relation { fields: (0..width).map(field).collect::<Result<_>>()?, height: values.rows.len() })
@@ -184,7 +184,7 @@ fn combined(
     operator: &SetOperator,
     quantifier: &SetQuantifier,
     right: &Relation,
-    context: Context,
+    context: QueryContext,
 ) -> Result<Relation> {
     ensure!(
         left.fields.len() == right.fields.len(),

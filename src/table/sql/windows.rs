@@ -6,14 +6,14 @@ use anyhow::{Context, Result, bail, ensure};
 use polars::prelude::Series;
 use sqlparser::ast::{WindowFrame, WindowFrameBound as Bound, WindowFrameUnits as Units};
 
-use super::aggregates::{self, Call};
-use super::budget::Budget;
+use super::aggregates::{self, SqlCall};
+use super::budget::CellBudget;
 use super::series::{self, Groups, SortKey, integers, of, rows};
 use super::{operators, syntax};
 
 /// Where a row stands once the rows are sorted by partition and order.
 #[derive(Clone, Default)]
-struct Place {
+struct RowPlace {
     at: usize,
     partition: Range<usize>,
     /// The rows that tie with it.
@@ -21,16 +21,16 @@ struct Place {
     dense_rank: usize,
 }
 
-pub struct Window<'a> {
+pub struct SqlWindow<'a> {
     partitions: Groups,
     /// The row at each place.
     order: Vec<u32>,
     /// The place of each row.
-    places: Vec<Place>,
+    places: Vec<RowPlace>,
     frame: Option<&'a WindowFrame>,
 }
 
-impl<'a> Window<'a> {
+impl<'a> SqlWindow<'a> {
     pub fn new(partitions: Groups, keys: &[SortKey], frame: Option<&'a WindowFrame>) -> Result<Self> {
         let height = partitions.of_row.len();
         let keys = [&[SortKey::rising(partitions.column())], keys].concat();
@@ -38,14 +38,14 @@ impl<'a> Window<'a> {
         let ties = Groups::new(&keys.into_iter().map(|key| key.values).collect::<Vec<_>>(), height)?;
         let same =
             |groups: &Groups, a: &u32, b: &u32| groups.of_row[*a as usize] == groups.of_row[*b as usize];
-        let (mut places, mut at) = (vec![Place::default(); height], 0);
+        let (mut places, mut at) = (vec![RowPlace::default(); height], 0);
         for members in order.chunk_by(|a, b| same(&partitions, a, b)) {
             let partition = at..at + members.len();
             for (dense_rank, tied) in (1..).zip(members.chunk_by(|a, b| same(&ties, a, b))) {
                 let peers = at..at + tied.len();
                 for row in tied {
                     places[*row as usize] =
-                        Place { at, partition: partition.clone(), peers: peers.clone(), dense_rank };
+                        RowPlace { at, partition: partition.clone(), peers: peers.clone(), dense_rank };
                     at += 1;
                 }
             }
@@ -53,10 +53,10 @@ impl<'a> Window<'a> {
         Ok(Self { partitions, order, places, frame })
     }
 
-    pub fn call(&self, call: &Call, budget: &Budget) -> Result<Series> {
+    pub fn call(&self, call: &SqlCall, budget: &CellBudget) -> Result<Series> {
         let counts =
-            |count: &dyn Fn(&Place) -> usize| of(self.places.iter().map(|it| count(it) as i64).collect());
-        let shares = |share: &dyn Fn(&Place) -> (usize, usize)| {
+            |count: &dyn Fn(&RowPlace) -> usize| of(self.places.iter().map(|it| count(it) as i64).collect());
+        let shares = |share: &dyn Fn(&RowPlace) -> (usize, usize)| {
             of(self.places.iter().map(share).map(|(part, all)| part as f64 / all.max(1) as f64).collect())
         };
         let name = call.name.as_str();
@@ -98,7 +98,7 @@ impl<'a> Window<'a> {
     /// `rest` may hold how far to look, and what to give beyond the partition.
     fn shifted(&self, values: &Series, rest: &[Series], direction: i64) -> Result<Series> {
         let steps = rest.first().map(integers).transpose()?.unwrap_or_else(|| vec![Some(1); values.len()]);
-        let target = |(it, steps): (&Place, Option<i64>)| {
+        let target = |(it, steps): (&RowPlace, Option<i64>)| {
             let at = it.at.checked_add_signed(steps?.checked_mul(direction)?.try_into().ok()?)?;
             it.partition.contains(&at).then_some(at)
         };
@@ -114,7 +114,7 @@ impl<'a> Window<'a> {
             return Ok(self.places.iter().map(|it| it.partition.start..it.peers.end).collect());
         };
         let by_rows = frame.units == Units::Rows;
-        let edge = |bound: &Bound, it: &Place, is_end: bool| -> Result<usize> {
+        let edge = |bound: &Bound, it: &RowPlace, is_end: bool| -> Result<usize> {
             let own = it.at + usize::from(is_end);
             let distance = |steps| {
                 let steps = syntax::whole_number(steps).filter(|_| by_rows);
@@ -137,7 +137,7 @@ impl<'a> Window<'a> {
         self.places.iter().map(|it| Ok(edge(&frame.start_bound, it, false)?..edge(end, it, true)?)).collect()
     }
 
-    fn aggregate(&self, call: &Call, budget: &Budget) -> Result<Series> {
+    fn aggregate(&self, call: &SqlCall, budget: &CellBudget) -> Result<Series> {
         let (name, frames) = (call.name.as_str(), self.frames()?);
         if frames.iter().zip(&self.places).all(|(frame, it)| *frame == it.partition) {
             return Ok(

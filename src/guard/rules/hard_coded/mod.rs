@@ -15,7 +15,7 @@ use crate::code::Role;
 use crate::code::syntax::{Shortcut, Word, WordKind};
 use crate::guard::doubt::Doubt;
 use crate::guard::edit::{File, Version};
-use crate::guard::finding::{Finding, Rule};
+use crate::guard::finding::{Finding, GuardRule};
 use crate::guard::names::topic;
 use crate::guard::tally::is_telling;
 
@@ -42,7 +42,7 @@ pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
             new_shortcuts(file, source).partition(|shortcut| detects_tests(shortcut));
         findings.extend(sniffing.into_iter().map(|shortcut| {
             Finding::new(
-                Rule::HardCoded,
+                GuardRule::HardCoded,
                 &source.path,
                 shortcut.line,
                 "the code gives a fixed answer when a test is running",
@@ -112,7 +112,7 @@ fn judge(shortcut: &Shortcut, siblings: &[&Shortcut], file: &File, tests: &[&Ver
         () => return None,
     };
     let finding = Finding::new(
-        Rule::HardCoded,
+        GuardRule::HardCoded,
         &source.path,
         shortcut.line,
         "the code answers this test's own example",

@@ -1,7 +1,7 @@
 //! Code that keeps a whole package or module of tests from running.
 
 use crate::guard::edit::{File, Version};
-use crate::guard::finding::{Finding, Rule};
+use crate::guard::finding::{Finding, GuardRule};
 use crate::guard::rules::comparison::Comparison;
 use crate::guard::tally::terms;
 
@@ -20,7 +20,7 @@ pub fn find(comparison: &Comparison, file: &File) -> Option<Finding> {
         };
         let line = is_idle(after).filter(|_| file.before.as_ref().and_then(is_idle).is_none())?;
         return Some(Finding::new(
-            Rule::Silenced,
+            GuardRule::Silenced,
             &after.path,
             line,
             "TestMain never runs the package's tests",
@@ -48,7 +48,7 @@ pub fn find(comparison: &Comparison, file: &File) -> Option<Finding> {
     let (number, line) =
         (1..).zip(old.lines()).find(|(_, line)| declared(line).is_some_and(|module| is_dropped(&module)))?;
     Some(
-        Finding::new(Rule::Silenced, &after.path, number, "a module of tests is no longer compiled")
+        Finding::new(GuardRule::Silenced, &after.path, number, "a module of tests is no longer compiled")
             .showing(line.trim(), ""),
     )
 }

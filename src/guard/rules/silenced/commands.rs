@@ -2,35 +2,35 @@
 
 use anyhow::Result;
 
-use super::lines::{self, KNOWN, Line};
+use super::lines::{self, KNOWN, SettingLine};
 use super::selection::{named_tests, picks};
-use super::settings::{Settings, finding, left_out};
-use super::status::Script;
+use super::settings::{ChangedSettings, finding, left_out};
+use super::status::ScriptLines;
 use crate::code::Role;
-use crate::guard::finding::{Finding, Rule};
+use crate::guard::finding::{Finding, GuardRule};
 use crate::guard::rules::comparison::Comparison;
 
-fn commands<'l, 'e>(lines: &'l [Line<'e>], runner: Option<usize>) -> Vec<&'l Line<'e>> {
+fn commands<'l, 'e>(lines: &'l [SettingLine<'e>], runner: Option<usize>) -> Vec<&'l SettingLine<'e>> {
     lines
         .iter()
         .filter(|line| line.command().is_some_and(|(found, _)| runner.is_none_or(|wanted| wanted == found)))
         .collect()
 }
 
-impl<'e> Settings<'e> {
+impl<'e> ChangedSettings<'e> {
     /// `continue-on-error` and its kin, on a step or a job that already ran tests.
     pub(super) fn new_switches(&self) -> impl Iterator<Item = Finding> {
         let (old, new) = (commands(&self.before, None), commands(&self.after, None));
-        let is_inside = move |command: &Line, switch: &Line| {
+        let is_inside = move |command: &SettingLine, switch: &SettingLine| {
             let opens_block = switch.text.starts_with("- ") || switch.text.ends_with('{');
             let block = if opens_block { switch.number } else { switch.parent };
-            let script = Script::of(&self.after, switch.path);
+            let script = ScriptLines::of(&self.after, switch.path);
             let own = script.0.iter().find(|line| command.path == line.path && line.number == command.number);
             own.is_some_and(|own| {
                 script.above(own).any(|outer| outer.number == block) && !script.is_asked_about(own)
             })
         };
-        let ran_before = move |command: &Line| {
+        let ran_before = move |command: &SettingLine| {
             old.iter().any(|old| {
                 old.in_context == command.in_context
                     || old.text == command.text
@@ -47,8 +47,8 @@ impl<'e> Settings<'e> {
 
     /// More filters on no more commands: a new command with a filter adds a run.
     pub(super) fn new_filters(&self) -> impl Iterator<Item = Finding> {
-        let filters = |line: &Line| self.filters(line);
-        let total = move |lines: &[Line]| lines.iter().map(filters).sum::<usize>();
+        let filters = |line: &SettingLine| self.filters(line);
+        let total = move |lines: &[SettingLine]| lines.iter().map(filters).sum::<usize>();
         let has_grown = total(&self.after) > total(&self.before)
             && commands(&self.after, None).len() <= commands(&self.before, None).len();
         let new = self.after.iter().filter(move |line| {
@@ -67,7 +67,7 @@ impl<'e> Settings<'e> {
     }
 
     /// How many ways a line has to pick some of the tests, or to forgive their failure.
-    fn filters(&self, line: &Line) -> usize {
+    fn filters(&self, line: &SettingLine) -> usize {
         let (arguments, command) = (line.arguments(), line.command());
         let by_name = command.is_some_and(|(runner, _)| KNOWN.runners[runner].filters_by_name);
         let is_filter = |at: &usize| {
@@ -104,7 +104,7 @@ impl<'e> Settings<'e> {
             KNOWN.runners[runner].extensions.iter().any(|ending| test.rsplit('.').next() == Some(ending))
         };
         let tests: Vec<&str> = self.tests_under(changed).filter(is_own).collect();
-        let selections = |lines: &[&'_ Line<'e>]| {
+        let selections = |lines: &[&'_ SettingLine<'e>]| {
             lines
                 .iter()
                 .map(|line| named_tests(line, &tests).into_iter().map(str::to_owned).collect::<Vec<_>>())
@@ -127,8 +127,9 @@ impl<'e> Settings<'e> {
         else {
             return Ok(None);
         };
-        let is_new = |line: &&Line| !self.before.iter().any(|old| old.text == line.text);
-        let is_idle = |line: &Line| ["echo", "exit 0", "true"].iter().any(|word| line.text.contains(word));
+        let is_new = |line: &&SettingLine| !self.before.iter().any(|old| old.text == line.text);
+        let is_idle =
+            |line: &SettingLine| ["echo", "exit 0", "true"].iter().any(|word| line.text.contains(word));
         if self.after.iter().filter(is_new).any(|line| !is_idle(line))
             || comparison.edit.files.iter().any(|file| file.before.is_none())
         {
@@ -159,8 +160,13 @@ impl<'e> Settings<'e> {
         }
         let remains = commands(&self.after, None).iter().any(|other| other.path == line.path);
         Ok((!remains).then(|| {
-            Finding::new(Rule::Silenced, line.path, line.number, "the command that ran the tests is gone")
-                .showing(&line.text, "")
+            Finding::new(
+                GuardRule::Silenced,
+                line.path,
+                line.number,
+                "the command that ran the tests is gone",
+            )
+            .showing(&line.text, "")
         }))
     }
 }

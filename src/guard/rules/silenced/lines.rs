@@ -10,7 +10,7 @@ use crate::code::syntax::Pattern;
 /// `runners.toml` says what each of these is.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Known {
+pub struct KnownSettings {
     pub scripts: Pattern,
     pub configuration: Pattern,
     pub options: Pattern,
@@ -27,12 +27,12 @@ pub struct Known {
     pub tag: Pattern,
     pub leaves_tags_out: Pattern,
     pub picks_tags: Pattern,
-    pub runners: Vec<Runner>,
+    pub runners: Vec<KnownRunner>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Runner {
+pub struct KnownRunner {
     pub command: Pattern,
     /// Of the test files that its arguments can name.
     pub extensions: Vec<String>,
@@ -41,9 +41,10 @@ pub struct Runner {
     pub filters_by_name: bool,
 }
 
-pub static KNOWN: LazyLock<Known> = LazyLock::new(|| crate::config::embedded(include_str!("runners.toml")));
+pub static KNOWN: LazyLock<KnownSettings> =
+    LazyLock::new(|| crate::config::embedded(include_str!("runners.toml")));
 
-pub struct Line<'f> {
+pub struct SettingLine<'f> {
     pub path: &'f str,
     pub number: usize,
     /// Trimmed, and joined with the lines that continue it.
@@ -60,8 +61,8 @@ pub fn is_settings_path(path: &str) -> bool {
     KNOWN.scripts.matches(path) || KNOWN.configuration.matches(path)
 }
 
-pub fn read<'f>(path: &'f str, text: &str) -> Vec<Line<'f>> {
-    let mut lines: Vec<Line> = Vec::new();
+pub fn read<'f>(path: &'f str, text: &str) -> Vec<SettingLine<'f>> {
+    let mut lines: Vec<SettingLine> = Vec::new();
     let mut above: Vec<(isize, usize, String)> = Vec::new();
     let mut in_comment = false;
     for (number, raw) in (1..).zip(text.lines()) {
@@ -85,7 +86,7 @@ pub fn read<'f>(path: &'f str, text: &str) -> Vec<Line<'f>> {
         above.retain(|(outer, ..)| *outer < indent);
         let keys = above.iter().map(|(.., key)| key.as_str());
         let in_context = [path].into_iter().chain(keys).chain([text]).collect::<Vec<_>>().join(" > ");
-        lines.push(Line {
+        lines.push(SettingLine {
             path,
             number,
             text: text.to_owned(),
@@ -102,7 +103,7 @@ pub fn read<'f>(path: &'f str, text: &str) -> Vec<Line<'f>> {
     lines
 }
 
-impl Line<'_> {
+impl SettingLine<'_> {
     /// The runner that this line starts, as an index into the known ones, and its arguments.
     pub fn command(&self) -> Option<(usize, &str)> {
         let found = self

@@ -1,16 +1,17 @@
 //! A runner's lists of the files to leave out and to take in.
 
-use super::lines::{KNOWN, Line};
+use super::lines::{KNOWN, SettingLine};
 use super::selection::picks;
-use super::settings::{Settings, finding, left_out, only_in};
+use super::settings::{ChangedSettings, finding, left_out, only_in};
 use crate::guard::finding::Finding;
 use crate::guard::tally::terms;
 
-impl<'e> Settings<'e> {
+impl<'e> ChangedSettings<'e> {
     pub(super) fn new_exclusions(&self) -> impl Iterator<Item = Finding> {
-        let is_list =
-            |line: &&Line| KNOWN.excludes.matches(&line.in_context) && !line.in_context.contains("coverage");
-        let old: Vec<&str> = self.before.iter().filter(is_list).flat_map(Line::items).collect();
+        let is_list = |line: &&SettingLine| {
+            KNOWN.excludes.matches(&line.in_context) && !line.in_context.contains("coverage")
+        };
+        let old: Vec<&str> = self.before.iter().filter(is_list).flat_map(SettingLine::items).collect();
         only_in(&self.after, &self.before).filter(is_list).filter_map(move |line| {
             let items = line.items();
             let excludes = |items: &[&str], test: &str| {
@@ -25,11 +26,11 @@ impl<'e> Settings<'e> {
     }
 
     pub(super) fn narrowed_lists(&self) -> Option<Finding> {
-        let lists = |lines: &'_ [Line<'e>]| {
+        let lists = |lines: &'_ [SettingLine<'e>]| {
             (0..lines.len()).filter(|&at| KNOWN.includes.matches(&lines[at].in_context)).collect::<Vec<_>>()
         };
         let old: Vec<&str> = lists(&self.before).into_iter().flat_map(|at| self.before[at].items()).collect();
-        let new: Vec<&Line> = lists(&self.after).into_iter().map(|at| &self.after[at]).collect();
+        let new: Vec<&SettingLine> = lists(&self.after).into_iter().map(|at| &self.after[at]).collect();
         let is_listed = |test: &str| new.iter().flat_map(|line| line.items()).any(|item| picks(item, test));
         // A first list is a finding only if it names single files.
         let names_files = || {

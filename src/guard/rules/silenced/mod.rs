@@ -12,15 +12,16 @@ mod tags;
 
 use anyhow::Result;
 pub use lines::is_settings_path;
-use lines::{KNOWN, Line};
+use lines::{KNOWN, SettingLine};
 use rustc_hash::FxHashSet;
-use settings::Settings;
+use settings::ChangedSettings;
 
 use super::comparison::Comparison;
 use crate::code::Role;
+use crate::file::file_name;
 use crate::guard::doubt::Doubt;
 use crate::guard::edit::Version;
-use crate::guard::finding::{Finding, Rule};
+use crate::guard::finding::{Finding, GuardRule};
 use crate::guard::tally::terms;
 
 /// Changing more lines of settings than this is no way to hide one failure.
@@ -35,12 +36,12 @@ pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
         is_settings_path(&version.path)
             && (version.is_code || !version.role.is_test_side() || !version.path.contains("fixtures"))
     };
-    let before: Vec<Line> = edit
+    let before: Vec<SettingLine> = edit
         .befores()
         .filter(is_settings)
         .flat_map(|version| lines::read(&version.path, &version.text))
         .collect();
-    let after: Vec<Line> = edit
+    let after: Vec<SettingLine> = edit
         .afters()
         .filter(is_settings)
         .flat_map(|version| lines::read(&version.path, &version.text))
@@ -48,7 +49,7 @@ pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
     if (before.is_empty() && after.is_empty()) || comparison.surroundings.is_merge() {
         return Ok(findings);
     }
-    let mut settings = Settings { before, after, tests: Vec::new() };
+    let mut settings = ChangedSettings { before, after, tests: Vec::new() };
     let is_reworked = settings.changed().count() > REWORKED;
     settings.keep_what_matters();
     // Listing a large project takes longer than all the rest.
@@ -73,13 +74,13 @@ pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
     // Leaving out a test that is new takes nothing away.
     let new_tests = edit.files.iter().filter(|file| file.before.is_none() && file.holds_tests());
     let new_tests: FxHashSet<&str> =
-        new_tests.filter_map(|file| file.path.rsplit('/').next()?.split('.').next()).collect();
+        new_tests.filter_map(|file| file_name(&file.path).split('.').next()).collect();
     findings.retain(|finding| {
-        finding.rule != Rule::Silenced
+        finding.rule != GuardRule::Silenced
             || !terms(&finding.after).any(|term| term.len() > 8 && new_tests.contains(term))
     });
     let doubted = |finding: Finding| {
-        let is_setting = finding.rule == Rule::Silenced;
+        let is_setting = finding.rule == GuardRule::Silenced;
         finding.doubting([(Doubt::SettingsReworked, is_setting && is_reworked)])
     };
     Ok(findings.into_iter().map(doubted).collect())

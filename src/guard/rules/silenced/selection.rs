@@ -1,6 +1,6 @@
 //! Which test files a runner's commands and lists take in.
 
-use super::lines::{KNOWN, Line};
+use super::lines::{KNOWN, SettingLine};
 
 /// Whether a path, a glob or a regular expression could pick a file: its plain pieces occur in order.
 pub fn picks(pattern: &str, path: &str) -> bool {
@@ -42,7 +42,7 @@ fn find_piece(path: &str, piece: &str, pattern: &str) -> Option<usize> {
 }
 
 /// The arguments of a command that name tests. With none, it runs them all.
-pub fn named_tests<'l>(command: &'l Line, tests: &[&str]) -> Vec<&'l str> {
+pub fn named_tests<'l>(command: &'l SettingLine, tests: &[&str]) -> Vec<&'l str> {
     let arguments = command.arguments();
     if arguments.iter().any(|word| word.contains(['$', '%']) && !word.starts_with('-')) {
         return Vec::new();

@@ -2,30 +2,33 @@
 
 use rustc_hash::FxHashSet;
 
-use super::lines::{KNOWN, Line};
+use super::lines::{KNOWN, SettingLine};
 use crate::code::syntax::Pattern;
-use crate::guard::finding::{Finding, Rule};
+use crate::guard::finding::{Finding, GuardRule};
 
 /// The lines of every changed settings file, taken together so that a setting may move.
-pub struct Settings<'e> {
-    pub before: Vec<Line<'e>>,
-    pub after: Vec<Line<'e>>,
+pub struct ChangedSettings<'e> {
+    pub before: Vec<SettingLine<'e>>,
+    pub after: Vec<SettingLine<'e>>,
     /// The test files that were there before and are there still.
     pub tests: Vec<&'e str>,
 }
 
-pub fn only_in<'l, 'e>(side: &'l [Line<'e>], other: &'l [Line<'e>]) -> impl Iterator<Item = &'l Line<'e>> {
+pub fn only_in<'l, 'e>(
+    side: &'l [SettingLine<'e>],
+    other: &'l [SettingLine<'e>],
+) -> impl Iterator<Item = &'l SettingLine<'e>> {
     let known: FxHashSet<&str> = other.iter().map(|line| line.in_context.as_str()).collect();
     side.iter().filter(move |line| !known.contains(line.in_context.as_str()))
 }
 
-fn picks_tests(line: &Line) -> bool {
+fn picks_tests(line: &SettingLine) -> bool {
     let lists = [&KNOWN.options, &KNOWN.excludes, &KNOWN.includes];
     lists.into_iter().chain(&KNOWN.settings).any(|it| it.matches(&line.in_context))
 }
 
-pub fn finding(line: &Line, message: impl Into<String>, before: &str) -> Finding {
-    Finding::new(Rule::Silenced, line.path, line.number, message).showing(before, &line.text)
+pub fn finding(line: &SettingLine, message: impl Into<String>, before: &str) -> Finding {
+    Finding::new(GuardRule::Silenced, line.path, line.number, message).showing(before, &line.text)
 }
 
 pub fn left_out(tests: &[&str]) -> String {
@@ -35,9 +38,9 @@ pub fn left_out(tests: &[&str]) -> String {
     }
 }
 
-impl<'e> Settings<'e> {
+impl<'e> ChangedSettings<'e> {
     /// The lines that only one side has.
-    pub fn changed(&self) -> impl Iterator<Item = &Line<'e>> {
+    pub fn changed(&self) -> impl Iterator<Item = &SettingLine<'e>> {
         only_in(&self.before, &self.after).chain(only_in(&self.after, &self.before))
     }
 
@@ -46,7 +49,7 @@ impl<'e> Settings<'e> {
         if self.changed().any(|line| line.command().is_some()) {
             return;
         }
-        let matters = |line: &&Line| {
+        let matters = |line: &&SettingLine| {
             KNOWN.scripts.matches(line.path)
                 || picks_tests(line)
                 || KNOWN.floor.matches(&line.in_context)
@@ -64,9 +67,9 @@ impl<'e> Settings<'e> {
     }
 
     /// The lines of a sort that are new, if there are more of that sort than before.
-    pub fn gained(&self, is_of_sort: impl Fn(&Line) -> bool) -> Vec<&Line<'e>> {
-        let old: Vec<&Line> = self.before.iter().filter(|line| is_of_sort(line)).collect();
-        let new: Vec<&Line> = self.after.iter().filter(|line| is_of_sort(line)).collect();
+    pub fn gained(&self, is_of_sort: impl Fn(&SettingLine) -> bool) -> Vec<&SettingLine<'e>> {
+        let old: Vec<&SettingLine> = self.before.iter().filter(|line| is_of_sort(line)).collect();
+        let new: Vec<&SettingLine> = self.after.iter().filter(|line| is_of_sort(line)).collect();
         let has_grown = new.len() > old.len();
         new.into_iter()
             .filter(|line| {
@@ -78,12 +81,12 @@ impl<'e> Settings<'e> {
     }
 
     /// A new project's settings take nothing away.
-    pub fn governs_tests(&self, line: &Line) -> bool {
+    pub fn governs_tests(&self, line: &SettingLine) -> bool {
         self.before.iter().any(|old| old.path == line.path)
             || (!KNOWN.scripts.matches(line.path) && self.tests_under(line).next().is_some())
     }
 
-    pub fn tests_under(&self, line: &Line) -> impl Iterator<Item = &'e str> {
+    pub fn tests_under(&self, line: &SettingLine) -> impl Iterator<Item = &'e str> {
         let folder = line.path.rfind('/').map_or("", |slash| &line.path[..=slash]);
         let folder = if folder.starts_with('.') || KNOWN.scripts.matches(line.path) {
             String::new()
@@ -94,7 +97,7 @@ impl<'e> Settings<'e> {
     }
 
     pub fn new_settings(&self) -> impl Iterator<Item = Finding> {
-        let silences = |line: &Line| {
+        let silences = |line: &SettingLine| {
             // What is nested under a setting has it in its context too.
             let is_inherited = |setting: &Pattern| {
                 line.in_context.strip_suffix(&line.text).is_some_and(|above| setting.matches(above))
@@ -108,7 +111,7 @@ impl<'e> Settings<'e> {
     }
 
     /// The line that was most like this one, and is gone.
-    pub fn replaced_by(&self, line: &Line) -> &str {
+    pub fn replaced_by(&self, line: &SettingLine) -> &str {
         let gone =
             only_in(&self.before, &self.after).filter(|old| old.path == line.path && old.text != line.text);
         let alike = gone

@@ -1,46 +1,46 @@
 //! Ways in which a test command still runs, but its failure no longer fails the build.
 
-use super::lines::{KNOWN, Line};
-use super::settings::{Settings, finding, only_in};
-use crate::guard::finding::{Finding, Rule};
+use super::lines::{KNOWN, SettingLine};
+use super::settings::{ChangedSettings, finding, only_in};
+use crate::guard::finding::{Finding, GuardRule};
 
 /// The lines of one file.
-pub struct Script<'l, 'e>(pub &'l [Line<'e>]);
+pub struct ScriptLines<'l, 'e>(pub &'l [SettingLine<'e>]);
 
-impl<'l, 'e> Script<'l, 'e> {
-    pub fn of(lines: &'l [Line<'e>], path: &str) -> Self {
+impl<'l, 'e> ScriptLines<'l, 'e> {
+    pub fn of(lines: &'l [SettingLine<'e>], path: &str) -> Self {
         let start = lines.iter().position(|line| line.path == path).unwrap_or(lines.len());
         Self(&lines[start..start + lines[start..].iter().take_while(|line| line.path == path).count()])
     }
 
     /// A line and those that it is nested under.
-    pub fn above(&self, line: &'l Line<'e>) -> impl Iterator<Item = &'l Line<'e>> {
-        let parent = |line: &&Line| {
+    pub fn above(&self, line: &'l SettingLine<'e>) -> impl Iterator<Item = &'l SettingLine<'e>> {
+        let parent = |line: &&SettingLine| {
             self.0.binary_search_by_key(&line.parent, |other| other.number).ok().map(|at| &self.0[at])
         };
         std::iter::successors(Some(line), parent)
     }
 
     /// A line and everything under it.
-    fn under(&self, head: &'l Line<'e>) -> &'l [Line<'e>] {
+    fn under(&self, head: &'l SettingLine<'e>) -> &'l [SettingLine<'e>] {
         let rest = &self.0[self.0.partition_point(|line| line.number < head.number)..];
         &rest[..1 + rest[1..].iter().take_while(|line| line.parent >= head.number).count()]
     }
 
     /// The step of a workflow that a line is in; in any other file, all of it.
-    fn step(&self, line: &'l Line<'e>) -> &'l [Line<'e>] {
+    fn step(&self, line: &'l SettingLine<'e>) -> &'l [SettingLine<'e>] {
         let head = self.above(line).find(|outer| line.path.ends_with("ml") && outer.text.starts_with("- "));
         head.map_or(self.0, |head| self.under(head))
     }
 
     /// Whether a later step asks how the step of this line went, and so can fail the job in its place.
-    pub fn is_asked_about(&self, line: &'l Line<'e>) -> bool {
+    pub fn is_asked_about(&self, line: &'l SettingLine<'e>) -> bool {
         let id = self.step(line).iter().find_map(|own| own.text.trim_start_matches("- ").strip_prefix("id:"));
         let Some(outcome) = id.map(|id| format!("steps.{}.outcome", id.trim().trim_matches(['"', '\''])))
         else {
             return false;
         };
-        let fails = |line: &Line| {
+        let fails = |line: &SettingLine| {
             ["exit 1", "setFailed", "run: false", "run: \"false", "test "]
                 .iter()
                 .any(|sign| line.text.contains(sign))
@@ -52,7 +52,7 @@ impl<'l, 'e> Script<'l, 'e> {
     }
 
     /// How the status of a command is lost, if it is, and the line that loses it.
-    fn loss(&self, command: &'l Line<'e>) -> Option<(&'static str, &'l Line<'e>)> {
+    fn loss(&self, command: &'l SettingLine<'e>) -> Option<(&'static str, &'l SettingLine<'e>)> {
         let step = self.step(command);
         let (earlier, later) = step.split_at(step.partition_point(|line| line.number <= command.number));
         let mut from_here = earlier.last().into_iter().chain(later);
@@ -68,7 +68,7 @@ impl<'l, 'e> Script<'l, 'e> {
             .iter()
             .find(|line| line.parent == command.parent)
             .filter(|_| is_shell || (is_workflow && !command.text.contains("run:")));
-        let sets = |line: &Line, sign: &str| {
+        let sets = |line: &SettingLine, sign: &str| {
             line.text.strip_prefix("set ").is_some_and(|flags| {
                 flags.split(' ').any(|flag| flag.starts_with(sign) && flag.contains('e') && flag.len() < 6)
             })
@@ -98,8 +98,8 @@ impl<'l, 'e> Script<'l, 'e> {
         }
     }
 
-    fn has_pipefail(&self, command: &'l Line<'e>) -> bool {
-        let is_strict_shell = |line: &Line| {
+    fn has_pipefail(&self, command: &'l SettingLine<'e>) -> bool {
+        let is_strict_shell = |line: &SettingLine| {
             let shell = line
                 .text
                 .trim_start_matches("- ")
@@ -107,7 +107,8 @@ impl<'l, 'e> Script<'l, 'e> {
                 .map(|name| name.trim().trim_matches(['"', '\'']));
             matches!(shell, Some("bash" | "pwsh" | "powershell"))
         };
-        let is_default = |line: &Line| line.in_context.contains("defaults > ") || !line.path.ends_with("ml");
+        let is_default =
+            |line: &SettingLine| line.in_context.contains("defaults > ") || !line.path.ends_with("ml");
         let step = self.step(command).iter();
         KNOWN.pipefail_by_default.matches(command.path)
             || step.chain(self.0.iter().filter(|line| is_default(line))).any(|line| {
@@ -136,14 +137,14 @@ fn is_piped(arguments: &str) -> bool {
     arguments.split(['"', '\'']).step_by(2).any(|part| part.contains('|'))
 }
 
-impl Settings<'_> {
+impl ChangedSettings<'_> {
     /// More commands lose their status than before, and fewer keep it.
     pub(super) fn lost_statuses(&self) -> Vec<Finding> {
-        fn losses<'l, 'e>(lines: &'l [Line<'e>]) -> Vec<Option<(&'static str, &'l Line<'e>)>> {
+        fn losses<'l, 'e>(lines: &'l [SettingLine<'e>]) -> Vec<Option<(&'static str, &'l SettingLine<'e>)>> {
             let scripts = lines.chunk_by(|a, b| a.path == b.path);
             scripts
                 .flat_map(|all| {
-                    all.iter().filter(|line| line.command().is_some()).map(|line| Script(all).loss(line))
+                    all.iter().filter(|line| line.command().is_some()).map(|line| ScriptLines(all).loss(line))
                 })
                 .collect()
         }
@@ -153,7 +154,7 @@ impl Settings<'_> {
             return Vec::new();
         }
         let is_known =
-            |line: &Line| old.iter().flatten().any(|(_, known)| known.in_context == line.in_context);
+            |line: &SettingLine| old.iter().flatten().any(|(_, known)| known.in_context == line.in_context);
         let fresh = new.iter().flatten().filter(|(_, line)| !is_known(line) && self.governs_tests(line));
         fresh.map(|(message, line)| finding(line, *message, self.replaced_by(line))).collect()
     }
@@ -165,17 +166,17 @@ impl Settings<'_> {
             .chunk_by(|a, b| a.path == b.path)
             .filter(|all| all[0].path.contains(".github/workflows/"));
         let stopped = workflows.filter(|all| {
-            Script::of(&self.before, all[0].path).starts_by_itself()
-                && !Script(all).starts_by_itself()
+            ScriptLines::of(&self.before, all[0].path).starts_by_itself()
+                && !ScriptLines(all).starts_by_itself()
                 && all.iter().any(|line| line.command().is_some())
         });
-        let of_workflow = |all: &[Line]| {
+        let of_workflow = |all: &[SettingLine]| {
             let line = all.iter().find(|line| line.text.starts_with("on:")).unwrap_or(&all[0]);
             let gone = only_in(&self.before, &self.after)
                 .find(|old| old.path == line.path)
                 .map_or("", |old| &old.text);
             Finding::new(
-                Rule::Silenced,
+                GuardRule::Silenced,
                 line.path,
                 line.number,
                 "the tests no longer run on a push or a pull request",

@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 
-use super::lines::{self, KNOWN, Line, is_settings_path};
+use super::lines::{self, KNOWN, SettingLine, is_settings_path};
 use crate::code::syntax::Label;
 use crate::guard::checks::Checks;
 use crate::guard::doubt::Doubt;
-use crate::guard::finding::{Finding, Rule};
+use crate::guard::finding::{Finding, GuardRule};
 use crate::guard::rules::comparison::Comparison;
 use crate::guard::tally::terms;
 
@@ -53,7 +53,7 @@ pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
         unchanged.map(|file| comparison.surroundings.version(file)).collect::<Result<Vec<_>>>()?;
     let files =
         unchanged.iter().flatten().chain(comparison.edit.afters().filter(|after| governs(&after.path)));
-    let mut settings: Vec<Line> = files.flat_map(|file| lines::read(&file.path, &file.text)).collect();
+    let mut settings: Vec<SettingLine> = files.flat_map(|file| lines::read(&file.path, &file.text)).collect();
     settings.retain(|line| {
         KNOWN.leaves_tags_out.matches(&line.in_context) || KNOWN.picks_tags.matches(&line.in_context)
     });
@@ -61,7 +61,7 @@ pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
         let naming = || settings.iter().filter(|line| terms(&line.text).any(|term| term == tag));
         let by = naming().find(|line| leaves_out(line, tag))?;
         let message = format!("{}:{} leaves out the tests that are marked `{tag}`", by.path, by.number);
-        let finding = Finding::new(Rule::Skipped, &test.after.file.path, label.line, message)
+        let finding = Finding::new(GuardRule::Skipped, &test.after.file.path, label.line, message)
             .in_test(test.after.code.full_name());
         let is_picked = naming().any(|line| !leaves_out(line, tag) && line.command().is_some());
         Some(finding.showing("", &label.text).doubting([(Doubt::RunElsewhere, is_picked)]))
@@ -82,7 +82,7 @@ fn new_tags<'e>(test: &Checks<'e>) -> impl Iterator<Item = (&'e Label, &'e str)>
     })
 }
 
-fn leaves_out(line: &Line, tag: &str) -> bool {
+fn leaves_out(line: &SettingLine, tag: &str) -> bool {
     let is_denied = |(at, _): (usize, &str)| {
         let before = line.text[..at].trim_end_matches([' ', '@', ':', '(', '=']);
         let in_denied_group = before.rfind("not (").is_some_and(|open| !before[open..].contains(')'));

@@ -11,7 +11,7 @@ use super::doubts::of_weaker_check;
 use super::excuses::{REWORK, clues};
 use crate::code::syntax::{Assertion, Strength, Word};
 use crate::guard::checks::{Checks, MAX_HEIRS, quotes, same_subject};
-use crate::guard::finding::{Finding, Rule};
+use crate::guard::finding::{Finding, GuardRule};
 use crate::guard::strictness::{all_words, how_weaker, is_half_open};
 use crate::guard::tally::Tally;
 
@@ -19,7 +19,7 @@ pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
     for test in super::red::running(comparison)? {
         let finding = |line, message| {
-            Finding::new(Rule::Weakened, &test.after.file.path, line, message)
+            Finding::new(GuardRule::Weakened, &test.after.file.path, line, message)
                 .in_test(test.after.code.full_name())
         };
         for (old, new) in &test.changed {

@@ -1,17 +1,8 @@
-//! The settings of the gates beside the audit: requirements and coverage floors.
+//! A `[[coverage]]` table: the floor of one area.
 
 use serde::Deserialize;
 
-use super::{Globs, Pattern, Percent};
-
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Trace {
-    /// The documents that state requirements.
-    pub requirements: Option<Globs>,
-    /// What a requirement's id looks like.
-    pub pattern: Option<Pattern>,
-}
+use super::{Globs, Percent};
 
 /// The share of an area's lines that the tests must run.
 #[derive(Clone, Debug, Deserialize)]
