@@ -1,5 +1,6 @@
 //! `query` beside SQLite, on generated queries.
 
+mod functions;
 mod generator;
 
 use std::io::Write;
