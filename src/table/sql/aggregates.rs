@@ -1,38 +1,31 @@
 //! Functions that give one value for each group of rows.
 
 use anyhow::{Result, bail, ensure};
-use polars::prelude::{DataType, IntoLazy, Series};
-use polars::sql::sql_expr;
+use polars::prelude::{ChunkAgg, ChunkQuantile, ChunkVar, Float64Chunked, QuantileMethod};
 
-use super::budget::{CellBudget, text_bytes};
+use super::budget::CellBudget;
+use super::cast::{self, cast};
+use super::groups::{Groups, SortKey, sorted};
 use super::operators;
-use super::series::{self, Groups, SortKey, input, of, rows};
+use super::series::{Series, SqlType, decimals, lists, of, rows};
 
-/// Those that take numbers, and that polars' SQL gets right once NULLs are gone.
-const STATISTICS: [&str; 14] = [
-    "avg",
-    "median",
-    "stddev",
-    "stddev_samp",
-    "stdev",
-    "stdev_samp",
-    "var",
-    "var_samp",
-    "variance",
-    "corr",
-    "covar",
-    "covar_pop",
-    "covar_samp",
-    "total",
-];
+const PLAIN: [&str; 7] = ["count", "sum", "total", "min", "max", "avg", "median"];
+const DEVIATIONS: [&str; 4] = ["stddev", "stddev_samp", "stdev", "stdev_samp"];
+const VARIANCES: [&str; 3] = ["var", "var_samp", "variance"];
+const OF_PAIRS: [&str; 4] = ["corr", "covar", "covar_pop", "covar_samp"];
 const QUANTILES: [&str; 2] = ["quantile_cont", "quantile_disc"];
 const JOINING: [&str; 3] = ["string_agg", "group_concat", "listagg"];
 const SEEING_NULLS: [&str; 3] = ["first", "last", "array_agg"];
 
+pub fn names() -> impl Iterator<Item = &'static str> {
+    [&PLAIN[..], &DEVIATIONS, &VARIANCES, &OF_PAIRS, &QUANTILES, &JOINING, &SEEING_NULLS]
+        .into_iter()
+        .flatten()
+        .copied()
+}
+
 pub fn is_aggregate(name: &str) -> bool {
-    [&["count", "sum", "min", "max"][..], &STATISTICS, &QUANTILES, &JOINING, &SEEING_NULLS]
-        .iter()
-        .any(|names| names.contains(&name))
+    names().any(|known| known == name)
 }
 
 /// A function's call, with each of its parts worked out for every row.
@@ -46,110 +39,156 @@ pub struct SqlCall {
 }
 
 impl SqlCall {
+    pub fn plain(name: &str, arguments: Vec<Series>) -> Self {
+        Self { name: name.into(), arguments, distinct: false, filter: None, order: Vec::new() }
+    }
+
     /// For each row, whether it counts.
     pub fn counted(&self, height: usize) -> Result<Vec<bool>> {
         let mut counted = match &self.filter {
-            Some(filter) => series::truths(filter)?.into_iter().map(|truth| truth == Some(true)).collect(),
+            Some(filter) => cast::truths(filter)?.into_iter().map(|truth| truth == Some(true)).collect(),
             None => vec![true; height],
         };
         for values in self.arguments.iter().filter(|_| !SEEING_NULLS.contains(&self.name.as_str())) {
-            counted
-                .iter_mut()
-                .zip(values.is_null().iter())
-                .for_each(|(row, null)| *row &= null != Some(true));
+            counted.iter_mut().zip(values.is_null()).for_each(|(row, null)| *row &= !null);
         }
         Ok(counted)
     }
 }
 
+/// A group without rows gets NULL, or a count of 0.
 pub fn aggregate(call: &SqlCall, groups: &Groups, budget: &CellBudget) -> Result<Series> {
-    let (name, height) = (call.name.as_str(), groups.of_row.len());
-    let counted = call.counted(height)?;
-    let mut kept = series::sorted(&call.order, height)?;
-    kept.retain(|row| counted[*row as usize]);
-    let mut inputs = [&[groups.column()], &call.arguments[..]].concat();
-    let keep = |inputs: &[Series], kept: &[u32]| -> Result<Vec<Series>> {
-        inputs.iter().map(|values| Ok(values.take_slice(kept)?)).collect()
-    };
-    inputs = keep(&inputs, &kept)?;
-    if call.distinct {
-        let firsts = Groups::new(&inputs, kept.len())?.first_rows();
-        inputs = keep(&inputs, &firsts.into_iter().flatten().collect::<Vec<_>>())?;
-    }
-    let (group, arguments) = (&inputs[0], &inputs[1..]);
-    let members = || series::integers(group).map(|all| all.into_iter().flatten().map(|group| group as usize));
-    let numeric = || -> Result<Vec<Series>> {
-        let numbers = |values: &Series| {
-            if values.dtype().is_temporal() { Ok(values.clone()) } else { series::numbers(values) }
-        };
-        arguments.iter().map(numbers).collect()
-    };
-    let by_polars = |arguments: &[Series], work| per_group(group, arguments, work, groups.count);
-    match (name, arguments) {
-        ("count", [_]) => {
-            let mut counts = vec![0_i64; groups.count];
-            members()?.for_each(|group| counts[group] += 1);
-            Ok(of(counts))
-        }
-        // polars would wrap round on an overflow.
-        ("sum", [values]) if !values.dtype().is_float() && !values.dtype().is_temporal() => {
-            let mut sums = vec![None; groups.count];
-            for (group, value) in members()?.zip(series::integers(values)?.into_iter().flatten()) {
-                *sums[group].get_or_insert(0) += i128::from(value);
-            }
-            operators::narrowed(sums.into_iter())
-        }
-        ("sum", [_]) => by_polars(arguments, input(1).sum()),
+    let (name, (arguments, groups)) = (call.name.as_str(), counted_rows(call, groups)?);
+    let height = groups.of_row.len() as u32;
+    match (name, &arguments[..]) {
+        ("count", [_]) => Ok(of(groups.sizes().into_iter().map(|size| size as i64).collect())),
+        ("sum", [values]) => sum(values, &groups),
         ("total", [values]) => {
-            let sums = by_polars(&[of(series::floats(values)?)], input(1).sum())?;
-            operators::coalesce(sums, of(vec![0.0; groups.count]))
+            operators::coalesce(sum(&of(cast::floats(values)?), &groups)?, of(vec![0.0; groups.count]))
         }
-        ("min" | "max" | "first" | "last", [values]) if values.dtype().is_null() => {
-            Ok(series::nulls(groups.count))
+        ("min" | "max", [values]) => {
+            values.take(&rows(groups.first_among(values.order(name == "max", false)?)))
         }
-        ("min" | "max" | "first" | "last", [_]) => by_polars(arguments, sql_expr(format!("{name}(c1)"))?),
-        ("array_agg", [_]) => by_polars(arguments, input(1)),
-        (_, [values, separator @ ..]) if JOINING.contains(&name) && separator.len() < 2 => {
-            let separator = separator.first().cloned().unwrap_or_else(|| of(vec![","; values.len()]));
-            let (values, separator) = (values.cast(&DataType::String)?, separator.cast(&DataType::String)?);
-            budget.check(text_bytes(&values) + text_bytes(&separator))?;
-            let mut joined: Vec<Option<String>> = vec![None; groups.count];
-            for (group, (value, between)) in members()?.zip(values.str()?.iter().zip(separator.str()?.iter()))
-            {
-                let between = between.filter(|_| joined[group].is_some());
-                joined[group].get_or_insert_default().extend(between.into_iter().chain(value));
-            }
-            Ok(of(joined))
+        ("first", [values]) => values.take(&rows(groups.first_rows())),
+        ("last", [values]) => values.take(&rows(groups.first_among((0..height).rev()))),
+        ("array_agg", [values]) => {
+            let lengths = groups.sizes().into_iter().map(|size| (size > 0).then_some(size));
+            lists(values.take_rows(&groups.rows_by_group())?, lengths)
         }
-        (_, [_, share]) if QUANTILES.contains(&name) => {
-            let shares = series::floats(share)?;
+        ("avg", [values]) => in_own_unit(values, &groups, &|it| it.mean()),
+        ("median", [values]) => in_own_unit(values, &groups, &|it| it.median()),
+        (_, [values]) if DEVIATIONS.contains(&name) && values.sql_type() == SqlType::Duration => {
+            in_own_unit(values, &groups, &|it| it.std(1))
+        }
+        (_, [values]) if DEVIATIONS.contains(&name) => statistic(values, &groups, &|it| it.std(1)),
+        (_, [values]) if VARIANCES.contains(&name) => statistic(values, &groups, &|it| it.var(1)),
+        (_, [values, shares]) if QUANTILES.contains(&name) => {
+            let shares = cast::floats(shares)?;
+            let share = shares.first().copied().flatten().unwrap_or(0.5);
             ensure!(
-                shares.windows(2).all(|pair| pair[0] == pair[1]),
+                (0.0..=1.0).contains(&share) && shares.iter().all(|it| *it == Some(share)),
                 "`{name}` takes a constant from 0 to 1"
             );
-            let share = shares.first().copied().flatten().unwrap_or(0.5);
-            by_polars(&numeric()?, sql_expr(format!("{name}(c1, {share})"))?)
+            let method =
+                if name == "quantile_cont" { QuantileMethod::Linear } else { QuantileMethod::Equiprobable };
+            in_own_unit(values, &groups, &|it| it.quantile(share, method).ok()?)
         }
-        (_, [_] | [_, _]) if STATISTICS.contains(&name) => {
-            let names: Vec<String> = (1..=arguments.len()).map(series::input_name).collect();
-            by_polars(&numeric()?, sql_expr(format!("{name}({})", names.join(", ")))?)
+        (_, [left, right]) if OF_PAIRS.contains(&name) => {
+            let pairs = by_group(left, &groups)?.into_iter().zip(by_group(right, &groups)?);
+            Ok(decimals(pairs.map(|(left, right)| of_pairs(name, &left, &right))))
         }
+        (_, [values]) if JOINING.contains(&name) => {
+            joined(values, &of(vec![","; height as usize]), &groups, budget)
+        }
+        (_, [values, separator]) if JOINING.contains(&name) => joined(values, separator, &groups, budget),
         _ => bail!("`{name}` does not take {} arguments", arguments.len()),
     }
 }
 
-/// A group without rows gets NULL.
-fn per_group(
-    group: &Series,
-    arguments: &[Series],
-    work: polars::prelude::Expr,
-    count: usize,
-) -> Result<Series> {
-    let frame = series::frame(&[std::slice::from_ref(group), arguments].concat(), group.len())?;
-    let found = series::collect(frame.lazy().group_by([input(0)]).agg([work.alias("value")]))?;
-    let mut places = vec![None; count];
-    for (place, group) in (0..).zip(series::integers(&found[0])?.into_iter().flatten()) {
-        places[group as usize] = Some(place);
+/// The arguments and groups of the rows that `FILTER`, `DISTINCT` and NULLs leave, in the call's order.
+fn counted_rows(call: &SqlCall, groups: &Groups) -> Result<(Vec<Series>, Groups)> {
+    let height = groups.of_row.len();
+    let counted = call.counted(height)?;
+    let mut kept = sorted(&call.order, height)?;
+    kept.retain(|row| counted[*row as usize]);
+    let keep = |kept: &[u32]| -> Result<(Vec<Series>, Groups)> {
+        let of_row = kept.iter().map(|row| groups.of_row[*row as usize]).collect();
+        let arguments = call.arguments.iter().map(|values| values.take_rows(kept)).collect::<Result<_>>()?;
+        Ok((arguments, Groups { of_row, count: groups.count }))
+    };
+    if call.distinct {
+        let (mut keys, groups) = keep(&kept)?;
+        keys.push(groups.column());
+        let firsts = Groups::new(&keys, kept.len())?.first_rows();
+        kept = firsts.into_iter().flatten().map(|at| kept[at as usize]).collect();
     }
-    Ok(found[1].take(&rows(places))?)
+    keep(&kept)
+}
+
+fn sum(values: &Series, groups: &Groups) -> Result<Series> {
+    match values.sql_type() {
+        SqlType::Decimal => statistic(values, groups, &|it| it.sum()),
+        SqlType::Duration => cast(&sum(&cast(values, SqlType::Integer)?, groups)?, SqlType::Duration),
+        // polars would wrap round on an overflow.
+        _ => {
+            let mut sums = vec![None; groups.count];
+            for (group, value) in groups.of_row.iter().zip(cast::integers(values)?.into_iter().flatten()) {
+                *sums[*group as usize].get_or_insert(0) += i128::from(value);
+            }
+            operators::narrowed(sums.into_iter())
+        }
+    }
+}
+
+type Statistic<'a> = &'a dyn Fn(&Float64Chunked) -> Option<f64>;
+
+fn statistic(values: &Series, groups: &Groups, work: Statistic) -> Result<Series> {
+    let of_group = |values: Vec<f64>| {
+        (!values.is_empty()).then(|| work(&Float64Chunked::from_vec("".into(), values)))?
+    };
+    Ok(decimals(by_group(values, groups)?.into_iter().map(of_group)))
+}
+
+/// The middle of some times is a time.
+fn in_own_unit(values: &Series, groups: &Groups, work: Statistic) -> Result<Series> {
+    let unit = match values.sql_type() {
+        SqlType::Date | SqlType::Timestamp => SqlType::Timestamp,
+        SqlType::Duration => SqlType::Duration,
+        _ => return statistic(values, groups, work),
+    };
+    cast(&statistic(&of(cast::stored_as(values, unit)?), groups, work)?, unit)
+}
+
+fn by_group(values: &Series, groups: &Groups) -> Result<Vec<Vec<f64>>> {
+    let mut members = vec![Vec::new(); groups.count];
+    for (group, value) in groups.of_row.iter().zip(cast::floats(values)?) {
+        members[*group as usize].extend(value);
+    }
+    Ok(members)
+}
+
+fn of_pairs(name: &str, left: &[f64], right: &[f64]) -> Option<f64> {
+    let count = left.len() as f64;
+    let spread = |a: &[f64], b: &[f64]| {
+        let (mean_a, mean_b) = (a.iter().sum::<f64>() / count, b.iter().sum::<f64>() / count);
+        a.iter().zip(b).map(|(a, b)| (a - mean_a) * (b - mean_b)).sum::<f64>()
+    };
+    let divisor = match name {
+        "corr" => (spread(left, left) * spread(right, right)).sqrt(),
+        "covar_pop" => count,
+        _ => count - 1.0,
+    };
+    (divisor > 0.0).then(|| spread(left, right) / divisor)
+}
+
+fn joined(values: &Series, separator: &Series, groups: &Groups, budget: &CellBudget) -> Result<Series> {
+    budget.check(values.text_bytes() + separator.text_bytes())?;
+    let (values, separator) = (cast::texts(values)?, cast::texts(separator)?);
+    let mut joined: Vec<Option<String>> = vec![None; groups.count];
+    for (group, (value, between)) in groups.of_row.iter().zip(values.iter().zip(separator.iter())) {
+        let text = &mut joined[*group as usize];
+        let between = between.filter(|_| text.is_some());
+        text.get_or_insert_default().extend(between.into_iter().chain(value));
+    }
+    Ok(of(joined))
 }

@@ -3,9 +3,10 @@
 use std::cell::Cell;
 
 use anyhow::{Result, ensure};
-use polars::prelude::Series;
 
-/// The most rows that a join or `unnest` may make.
+use super::series::Series;
+
+/// The most rows that a join may make, and the most items in a column of lists.
 const MAX_ROWS: usize = 5_000_000;
 /// What a query may keep, beyond a few copies of its tables.
 const MAX_BYTES: usize = 512 << 20;
@@ -25,7 +26,7 @@ impl Default for CellBudget {
 impl CellBudget {
     /// A large history must not use up the budget merely by being listed.
     pub fn make_room_for(&self, column: &Series) {
-        self.left.set(self.left.get() + 4 * (column.len() * VALUE_BYTES + text_bytes(column)));
+        self.left.set(self.left.get() + 4 * (column.height() * VALUE_BYTES + column.text_bytes()));
     }
 
     /// For what is dropped again after this step.
@@ -45,7 +46,7 @@ impl CellBudget {
     }
 
     pub fn keep(&self, column: &Series) -> Result<()> {
-        self.spend(column.len() * 16 + text_bytes(column))
+        self.spend(column.height() * 16 + column.text_bytes())
     }
 
     pub fn check_printing(&self, values: usize) -> Result<()> {
@@ -60,13 +61,4 @@ pub fn check_rows(rows: usize) -> Result<()> {
          (ON c.feature = f.id), or narrow each side first in a WITH table"
     );
     Ok(())
-}
-
-/// Gathered text shares its bytes, so polars' own estimate is too low.
-pub fn text_bytes(column: &Series) -> usize {
-    match column.str() {
-        Ok(texts) => texts.iter().flatten().map(str::len).sum(),
-        Err(_) if column.dtype().is_list() => column.estimated_size(),
-        Err(_) => 0,
-    }
 }

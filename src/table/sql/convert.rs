@@ -1,16 +1,14 @@
-//! Our tables as polars' columns, and back.
+//! Our tables as the columns of a query, and back.
 
 use anyhow::Result;
-use chrono::DateTime;
-use polars::prelude::{AnyValue, DataType, Series};
 
 use super::budget::CellBudget;
 use super::relation::{Field, Relation};
-use super::series::{TIMESTAMP, of};
+use super::series::{Series, SqlType, of, whole};
+use super::{calendar, cast};
 use crate::table::{Column, Table, Values};
 
-/// Times have no zone in polars, so that they compare with plain literals. They are UTC.
-pub fn relation(table: Table, budget: &CellBudget) -> Result<Relation> {
+pub fn relation(table: Table, budget: &CellBudget) -> Relation {
     let mut relation = Relation { fields: Vec::new(), height: 0 };
     for Column { name, values, .. } in table.columns {
         let values = match values {
@@ -18,16 +16,16 @@ pub fn relation(table: Table, budget: &CellBudget) -> Result<Relation> {
             Values::Integer(values) => of(values),
             Values::Decimal(values) => of(values),
             Values::Flag(values) => of(values),
-            Values::Time(values) => {
-                of(values.iter().map(|time| Some((*time)?.timestamp_micros())).collect::<Vec<_>>())
-                    .cast(&TIMESTAMP)?
-            }
+            Values::Time(values) => whole(
+                SqlType::Timestamp,
+                values.iter().map(|time| Some((*time)?.timestamp_micros())).collect(),
+            ),
         };
         budget.make_room_for(&values);
-        relation.height = values.len();
+        relation.height = values.height();
         relation.fields.push(Field::new(name, values));
     }
-    Ok(relation)
+    relation
 }
 
 pub fn table(relation: &Relation, budget: &CellBudget) -> Result<Table> {
@@ -40,25 +38,16 @@ pub fn table(relation: &Relation, budget: &CellBudget) -> Result<Table> {
     Ok(Table { columns: relation.fields.iter().map(column).collect::<Result<_>>()? })
 }
 
+/// Dates, durations and lists are printed as text.
 fn plain_values(values: &Series) -> Result<Values> {
-    Ok(match values.dtype() {
-        DataType::String => Values::Text(values.str()?.iter().map(|text| text.map(str::to_owned)).collect()),
-        DataType::Boolean => Values::Flag(values.bool()?.iter().collect()),
-        DataType::Int64 => Values::Integer(values.i64()?.iter().collect()),
-        DataType::Float64 => Values::Decimal(values.f64()?.iter().collect()),
-        DataType::Datetime(..) => {
-            let micros = values.cast(&DataType::Int64)?;
-            Values::Time(micros.i64()?.iter().map(|time| DateTime::from_timestamp_micros(time?)).collect())
+    Ok(match values.sql_type() {
+        SqlType::Boolean => Values::Flag(cast::truths(values)?),
+        SqlType::Integer => Values::Integer(cast::integers(values)?),
+        SqlType::Decimal => Values::Decimal(cast::floats(values)?),
+        SqlType::Timestamp => {
+            let micros = cast::stored_as(values, SqlType::Timestamp)?.into_iter();
+            Values::Time(micros.map(|it| it.map(calendar::moment).transpose()).collect::<Result<_>>()?)
         }
-        _ => Values::Text(values.rechunk().iter().map(text).collect()),
+        _ => Values::Text(cast::texts(values)?.iter().map(|text| text.map(str::to_owned)).collect()),
     })
-}
-
-/// Dates, durations and lists. polars would cut a long list short.
-fn text(value: AnyValue) -> Option<String> {
-    match value {
-        AnyValue::Null => None,
-        AnyValue::List(items) => Some(items.rechunk().iter().filter_map(text).collect::<Vec<_>>().join(", ")),
-        value => Some(value.str_value().into_owned()),
-    }
 }

@@ -1,23 +1,25 @@
 //! Works out an expression for every row, or for every group.
 
+use std::cmp::Ordering;
+
 use anyhow::{Context as _, Result, bail, ensure};
-use polars::prelude::{Expr as Work, Series};
-use polars::sql::sql_expr;
 use sqlparser::ast::{
-    BinaryOperator, CaseWhen, CeilFloorKind, DataType, DollarQuotedString, DuplicateTreatment,
-    ExactNumberInfo, Expr, Function, FunctionArg, FunctionArgExpr, FunctionArgumentClause, FunctionArguments,
-    Ident, NamedWindowDefinition, NamedWindowExpr, OrderByExpr, OrderByOptions, Query, UnaryOperator, Value,
-    WindowSpec, WindowType,
+    AccessExpr, BinaryOperator, CaseWhen, CastKind, CeilFloorKind, DateTimeField, DuplicateTreatment, Expr,
+    Function, FunctionArg, FunctionArgExpr, FunctionArgumentClause, FunctionArguments, Ident,
+    NamedWindowDefinition, NamedWindowExpr, OrderByExpr, OrderByOptions, Query, Subscript, TrimWhereField,
+    UnaryOperator, Value, WindowSpec, WindowType,
 };
 
 use super::aggregates::{self, SqlCall};
 use super::budget::CellBudget;
-use super::functions;
+use super::cast::{self, Mixing, cast};
+use super::groups::{Groups, SortKey};
 use super::operators::{self, choose, compare, negated_if};
 use super::relation::Relation;
-use super::series::{self, Groups, Mixing, SortKey, nulls, of, rows};
-use super::syntax::{self, Inside, unsupported};
-use super::windows::SqlWindow;
+use super::series::{Series, nulls, of, rows};
+use super::syntax::{self, unsupported};
+use super::windows::{SqlWindow, WINDOW_FUNCTIONS};
+use super::{functions, literals};
 
 /// What an expression needs beside its rows.
 #[derive(Clone, Copy)]
@@ -83,14 +85,17 @@ impl<'a> Evaluator<'a> {
         }
         match expression {
             Expr::Nested(inner) => self.value(inner),
-            Expr::Value(value) => self.constant(&value.value),
-            Expr::BinaryOp { left, op, right }
-                if !matches!(**right, Expr::Interval(_)) || !moves_a_time(op) =>
-            {
-                let known =
-                    operators::binary(op, &self.value(left)?, &self.value(right)?, self.context.budget);
-                known.unwrap_or_else(|| self.by_polars(expression))
-            }
+            Expr::Value(value) => literals::constant(&value.value)?.repeated(self.height()),
+            Expr::BinaryOp { left, op, right } => match (&**left, op, &**right) {
+                (time, BinaryOperator::Plus, Expr::Interval(by))
+                | (Expr::Interval(by), BinaryOperator::Plus, time) => {
+                    operators::shift(&self.value(time)?, literals::interval(by)?)
+                }
+                (time, BinaryOperator::Minus, Expr::Interval(by)) => {
+                    operators::shift(&self.value(time)?, literals::interval(by)?.backwards())
+                }
+                _ => self.binary(op, &self.value(left)?, &self.value(right)?),
+            },
             Expr::Function(function) => self.function(function, expression),
             Expr::Case { operand, conditions, else_result, .. } => {
                 self.case(operand.as_deref(), conditions, else_result.as_deref())
@@ -99,16 +104,54 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    fn binary(&self, operator: &BinaryOperator, left: &Series, right: &Series) -> Result<Series> {
+        let call = |name, more: &[Series]| self.apply(name, &[&[left.clone(), right.clone()], more].concat());
+        let in_any_case = || call("regexp_like", &[of(vec!["i"; self.height()])]);
+        match operator {
+            BinaryOperator::Eq => compare(left, right, Ordering::is_eq),
+            BinaryOperator::NotEq => compare(left, right, Ordering::is_ne),
+            BinaryOperator::Lt => compare(left, right, Ordering::is_lt),
+            BinaryOperator::LtEq => compare(left, right, Ordering::is_le),
+            BinaryOperator::Gt => compare(left, right, Ordering::is_gt),
+            BinaryOperator::GtEq => compare(left, right, Ordering::is_ge),
+            BinaryOperator::Spaceship => operators::is_same(left, right),
+            BinaryOperator::And => operators::logic(left, right, false),
+            BinaryOperator::Or => operators::logic(left, right, true),
+            BinaryOperator::Plus => operators::add(left, right),
+            BinaryOperator::Minus => operators::subtract(left, right),
+            BinaryOperator::Multiply => operators::multiply(left, right),
+            BinaryOperator::Divide => operators::on_decimals(left, right, |a, b| a / b),
+            BinaryOperator::DuckIntegerDivide => operators::divide_down(left, right),
+            BinaryOperator::Modulo => operators::remainder(left, right),
+            BinaryOperator::StringConcat => operators::concatenate(left, right, self.context.budget),
+            BinaryOperator::BitwiseAnd => call("bit_and", &[]),
+            BinaryOperator::BitwiseOr => call("bit_or", &[]),
+            BinaryOperator::Xor => call("bit_xor", &[]),
+            BinaryOperator::PGStartsWith => call("starts_with", &[]),
+            BinaryOperator::PGRegexMatch => call("regexp_like", &[]),
+            BinaryOperator::PGRegexNotMatch => negated_if(true, &call("regexp_like", &[])?),
+            BinaryOperator::PGRegexIMatch => in_any_case(),
+            BinaryOperator::PGRegexNotIMatch => negated_if(true, &in_any_case()?),
+            BinaryOperator::PGLikeMatch => functions::like(left, right, false, None),
+            BinaryOperator::PGNotLikeMatch => negated_if(true, &functions::like(left, right, false, None)?),
+            BinaryOperator::PGILikeMatch => functions::like(left, right, true, None),
+            BinaryOperator::PGNotILikeMatch => negated_if(true, &functions::like(left, right, true, None)?),
+            _ => Err(unsupported(operator)),
+        }
+    }
+
+    fn apply(&self, function: &str, arguments: &[Series]) -> Result<Series> {
+        functions::call(function, arguments, self.height(), self.context.budget)
+    }
+
     /// Kept apart from `value`, whose frame is on the stack once for each operator of a chain.
     fn other(&self, expression: &Expr) -> Result<Series> {
-        let budget = self.context.budget;
-        let own = |name, arguments: Vec<&Expr>| {
-            functions::call(name, &self.all(arguments)?, budget)?.ok_or_else(|| unsupported(expression))
-        };
         match expression {
             Expr::UnaryOp { op: UnaryOperator::Not, expr } => negated_if(true, &self.value(expr)?),
             Expr::UnaryOp { op: UnaryOperator::Plus, expr } => self.value(expr),
-            Expr::UnaryOp { op: UnaryOperator::Minus, expr } => operators::minus(&self.value(expr)?),
+            Expr::UnaryOp { op: UnaryOperator::Minus, expr } => {
+                operators::unary(&self.value(expr)?, |n| -n, |x| 0.0 - x)
+            }
             Expr::IsNull(inner) | Expr::IsUnknown(inner) => {
                 Ok(operators::is_null(&self.value(inner)?, false))
             }
@@ -123,8 +166,8 @@ impl<'a> Evaluator<'a> {
             Expr::IsNotDistinctFrom(left, right) => self.is_distinct(left, right, false),
             Expr::Between { expr, negated, low, high } => {
                 let value = self.value(expr)?;
-                let above = compare(&value, &self.value(low)?, Work::gt_eq)?;
-                let below = compare(&value, &self.value(high)?, Work::lt_eq)?;
+                let above = compare(&value, &self.value(low)?, Ordering::is_ge)?;
+                let below = compare(&value, &self.value(high)?, Ordering::is_le)?;
                 negated_if(*negated, &operators::logic(&above, &below, false)?)
             }
             Expr::InList { expr, list, negated } => {
@@ -139,36 +182,82 @@ impl<'a> Evaluator<'a> {
             Expr::Subquery(query) => {
                 let values = self.only_column(query)?;
                 ensure!(
-                    values.len() <= 1,
+                    values.height() <= 1,
                     "a subquery that stands for one value gave {} rows; use IN, or LIMIT 1",
-                    values.len()
+                    values.height()
                 );
-                Ok(values.take(&rows(vec![(values.len() == 1).then_some(0); self.height()]))?)
+                values.take(&rows(vec![(values.height() == 1).then_some(0); self.height()]))
             }
-            Expr::Position { expr, r#in } => own("strpos", vec![r#in, expr]),
+            _ => self.function_in_words(expression),
+        }
+    }
+
+    /// The functions that SQL gives a syntax of their own, such as `CAST(x AS TEXT)`.
+    fn function_in_words(&self, expression: &Expr) -> Result<Series> {
+        const TO_WHOLE: CeilFloorKind = CeilFloorKind::DateTimeField(DateTimeField::NoDateTime);
+        let call = |name, arguments: Vec<&Expr>| self.apply(name, &self.all(arguments)?);
+        match expression {
+            Expr::Position { expr, r#in } => call("strpos", vec![r#in, expr]),
             Expr::Substring { expr, substring_from: Some(from), substring_for, .. } => {
-                own("substr", [&**expr, &**from].into_iter().chain(substring_for.as_deref()).collect())
+                call("substr", [&**expr, &**from].into_iter().chain(substring_for.as_deref()).collect())
             }
-            Expr::Cast { expr, data_type: DataType::Timestamp(..) | DataType::Datetime(_), .. }
-                if self.value(expr)?.str().is_ok() =>
-            {
-                series::timestamps(&self.value(expr)?)
+            Expr::Trim { expr, trim_where, trim_what, trim_characters } => {
+                let name = match trim_where {
+                    Some(TrimWhereField::Leading) => "ltrim",
+                    Some(TrimWhereField::Trailing) => "rtrim",
+                    _ => "trim",
+                };
+                let unwanted = trim_what.as_deref().into_iter().chain(trim_characters.iter().flatten());
+                call(name, [&**expr].into_iter().chain(unwanted).collect())
             }
-            Expr::Ceil { field: CeilFloorKind::Scale(_), .. }
-            | Expr::Floor { field: CeilFloorKind::Scale(_), .. } => Err(unsupported(expression)),
-            Expr::Array(_)
-            | Expr::BinaryOp { .. }
-            | Expr::Cast { .. }
-            | Expr::Ceil { .. }
-            | Expr::CompoundFieldAccess { .. }
-            | Expr::Extract { .. }
-            | Expr::Floor { .. }
-            | Expr::ILike { .. }
-            | Expr::Interval(_)
-            | Expr::Like { .. }
-            | Expr::RLike { .. }
-            | Expr::Trim { .. }
-            | Expr::TypedString(_) => self.by_polars(expression),
+            Expr::Ceil { expr, field } if *field == TO_WHOLE => call("ceil", vec![expr]),
+            Expr::Floor { expr, field } if *field == TO_WHOLE => call("floor", vec![expr]),
+            Expr::Extract { field, expr, .. } => {
+                let part = Value::SingleQuotedString(field.to_string().replace('\'', ""));
+                call("date_part", vec![&Expr::value(part), expr])
+            }
+            Expr::Like { negated, any: false, expr, pattern, escape_char }
+            | Expr::ILike { negated, any: false, expr, pattern, escape_char } => {
+                let escape = escape_char.as_ref().map(|it| literals::character(&it.value)).transpose()?;
+                let ignores_case = matches!(expression, Expr::ILike { .. });
+                negated_if(
+                    *negated,
+                    &functions::like(&self.value(expr)?, &self.value(pattern)?, ignores_case, escape)?,
+                )
+            }
+            Expr::RLike { negated, expr, pattern, .. } => {
+                negated_if(*negated, &call("regexp_like", vec![expr, pattern])?)
+            }
+            Expr::Cast { kind, expr, data_type, format: None, .. } => {
+                let convert = if matches!(kind, CastKind::TryCast | CastKind::SafeCast) {
+                    cast::try_cast
+                } else {
+                    cast
+                };
+                convert(&self.value(expr)?, literals::sql_type(data_type)?)
+            }
+            Expr::TypedString(typed) => {
+                cast(&literals::constant(&typed.value.value)?, literals::sql_type(&typed.data_type)?)?
+                    .repeated(self.height())
+            }
+            Expr::Interval(interval) => operators::duration(literals::interval(interval)?, self.height()),
+            Expr::Array(array) => functions::list_of(&self.all(&array.elem)?, self.height()),
+            Expr::CompoundFieldAccess { root, access_chain } => match (&**root, &access_chain[..]) {
+                (list, [AccessExpr::Subscript(Subscript::Index { index })]) => {
+                    call("array_get", vec![list, index])
+                }
+                (
+                    Expr::Identifier(table),
+                    [
+                        AccessExpr::Dot(Expr::Identifier(column)),
+                        AccessExpr::Subscript(Subscript::Index { index }),
+                    ],
+                ) => call(
+                    "array_get",
+                    vec![&Expr::CompoundIdentifier(vec![table.clone(), column.clone()]), index],
+                ),
+                _ => Err(unsupported(expression)),
+            },
             _ => Err(unsupported(expression)),
         }
     }
@@ -177,27 +266,10 @@ impl<'a> Evaluator<'a> {
     fn shared_value(&self, expression: &Expr, groups: &Groups) -> Result<Series> {
         let values = Self::rows(self.context, self.relation).value(expression)?;
         ensure!(
-            Groups::new(&[groups.column(), values.clone()], values.len())?.count <= groups.count,
+            Groups::new(&[groups.column(), values.clone()], values.height())?.count <= groups.count,
             "`{expression}` differs within a group; add it to GROUP BY, or put it in an aggregate such as max()"
         );
-        Ok(values.take(&rows(groups.first_rows()))?)
-    }
-
-    fn constant(&self, value: &Value) -> Result<Series> {
-        let one = match value {
-            Value::Null => return Ok(nulls(self.height())),
-            Value::Boolean(truth) => of(vec![*truth]),
-            Value::SingleQuotedString(text)
-            | Value::DollarQuotedString(DollarQuotedString { value: text, .. }) => of(vec![text.as_str()]),
-            Value::Number(digits, _) => match digits.parse::<i64>() {
-                Ok(whole) => of(vec![whole]),
-                Err(_) => {
-                    series::decimals([Some(digits.parse().map_err(|_| unsupported(value))?)].into_iter())
-                }
-            },
-            _ => return Err(unsupported(value)),
-        };
-        Ok(one.take_slice(&vec![0; self.height()])?)
+        values.take(&rows(groups.first_rows()))
     }
 
     /// sqlparser takes all that follows `IS DISTINCT FROM` as its right side, even `AND` and `OR`.
@@ -205,19 +277,16 @@ impl<'a> Evaluator<'a> {
         if let Expr::BinaryOp { left: own, op: op @ (BinaryOperator::And | BinaryOperator::Or), .. } = right {
             bail!("put brackets round `{left} IS ... DISTINCT FROM {own}`, since {op} follows it");
         }
-        negated_if(distinct, &compare(&self.value(left)?, &self.value(right)?, Work::eq_missing)?)
+        negated_if(distinct, &operators::is_same(&self.value(left)?, &self.value(right)?)?)
     }
 
     fn is_listed(&self, values: &Series, list: &[Expr]) -> Result<Series> {
         let (constants, others): (Vec<&Expr>, Vec<&Expr>) = list.iter().partition(|item| is_constant(item));
         let one_row = Relation::one_row();
         let set = Evaluator::rows(self.context, &one_row).all(constants)?;
-        let mut found = match set.iter().all(|item| item.dtype().is_null()) {
-            true => operators::is_in(values, &nulls(set.len()))?,
-            false => operators::is_in(values, &series::stacked(&set, Mixing::Refused)?)?,
-        };
+        let mut found = operators::is_in(values, &cast::stacked(&set, Mixing::Refused)?)?;
         for item in others {
-            found = operators::logic(&found, &compare(values, &self.value(item)?, Work::eq)?, true)?;
+            found = operators::logic(&found, &compare(values, &self.value(item)?, Ordering::is_eq)?, true)?;
         }
         Ok(found)
     }
@@ -235,7 +304,7 @@ impl<'a> Evaluator<'a> {
         for arm in arms.iter().rev() {
             let mut condition = self.value(&arm.condition)?;
             if let Some(operand) = &operand {
-                condition = compare(operand, &condition, Work::eq)?;
+                condition = compare(operand, &condition, Ordering::is_eq)?;
             }
             result = choose(&condition, self.value(&arm.result)?, result)?;
         }
@@ -266,15 +335,8 @@ impl<'a> Evaluator<'a> {
             "`{}` is not an aggregate",
             call.name
         );
-        ensure!(
-            !["first_value", "last_value", "row_number"].contains(&&*call.name),
-            "`{}` needs OVER (...)",
-            call.name
-        );
-        match functions::call(&call.name, &call.arguments, budget)? {
-            Some(values) => Ok(values),
-            None => self.delegate(expression, call.arguments),
-        }
+        ensure!(!WINDOW_FUNCTIONS.contains(&&*call.name), "`{}` needs OVER (...)", call.name);
+        self.apply(&call.name, &call.arguments)
     }
 
     fn call(&self, function: &Function) -> Result<SqlCall> {
@@ -337,59 +399,6 @@ impl<'a> Evaluator<'a> {
             WindowType::WindowSpec(own) => Ok(own.clone()),
         }
     }
-
-    fn by_polars(&self, expression: &Expr) -> Result<Series> {
-        let mut operands = Vec::new();
-        each_operand(&mut expression.clone(), |operand| {
-            operands.push(if matches!(operand, Expr::Interval(_)) {
-                nulls(self.height())
-            } else {
-                self.value(operand)?
-            });
-            Ok(())
-        })?;
-        self.delegate(expression, operands)
-    }
-
-    /// Has polars work out the outermost step alone. Constants stay in the text, where many functions need them.
-    fn delegate(&self, expression: &Expr, operands: Vec<Series>) -> Result<Series> {
-        let (mut step, mut operands, mut inputs) = (expression.clone(), operands.into_iter(), Vec::new());
-        if let Expr::Cast {
-            data_type: kind @ (DataType::Real | DataType::Float4 | DataType::Float(_)), ..
-        } = &mut step
-        {
-            // These have only seven digits in polars.
-            *kind = DataType::Double(ExactNumberInfo::None);
-        }
-        each_operand(&mut step, |operand| {
-            let values = operands.next().ok_or_else(|| unsupported(expression))?;
-            match operand {
-                Expr::Value(value) if value.value == Value::Null => {}
-                // sqlparser does not print every quote back as it was.
-                Expr::Value(value) => {
-                    if let Value::SingleQuotedString(text) = &value.value
-                        && text.contains('\'')
-                    {
-                        let tag = Some("q".repeat(text.len()));
-                        value.value =
-                            Value::DollarQuotedString(DollarQuotedString { value: text.clone(), tag });
-                    }
-                }
-                _ if is_constant(operand) || matches!(operand, Expr::Interval(_)) => {}
-                _ => {
-                    *operand = Expr::Identifier(Ident::new(series::input_name(inputs.len())));
-                    inputs.push(values);
-                }
-            }
-            Ok(())
-        })?;
-        let work = || series::compute(&inputs, self.height(), sql_expr(format!("({step})"))?);
-        work().with_context(|| format!("cannot work out `{expression}`"))
-    }
-}
-
-fn moves_a_time(operator: &BinaryOperator) -> bool {
-    matches!(operator, BinaryOperator::Plus | BinaryOperator::Minus)
 }
 
 fn is_constant(expression: &Expr) -> bool {
@@ -397,12 +406,4 @@ fn is_constant(expression: &Expr) -> bool {
         Expr::UnaryOp { op: UnaryOperator::Minus, expr } => matches!(**expr, Expr::Value(_)),
         _ => matches!(expression, Expr::Value(_)),
     }
-}
-
-fn each_operand(expression: &mut Expr, mut edit: impl FnMut(&mut Expr) -> Result<()>) -> Result<()> {
-    let mut is_whole = true;
-    syntax::walk(expression, |part| match std::mem::take(&mut is_whole) {
-        true => Ok(Inside::Enter),
-        false => edit(part).map(|()| Inside::Skip),
-    })
 }

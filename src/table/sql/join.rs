@@ -1,12 +1,13 @@
 //! Pairs the rows of two tables. The pairs are counted before any is made.
 
 use anyhow::{Result, ensure};
-use polars::prelude::Series;
 use sqlparser::ast::{BinaryOperator, Expr, Ident, JoinConstraint, JoinOperator};
 
+use super::cast::{self, Mixing};
 use super::evaluate::{Evaluator, QueryContext};
+use super::groups::Groups;
 use super::relation::{Field, Relation};
-use super::series::{self, Groups, Mixing, rows};
+use super::series::{Series, rows};
 use super::syntax::{self, unsupported};
 use super::{budget, operators};
 
@@ -40,7 +41,7 @@ impl Join<'_> {
         let mut pairs = self.pairs(&keys)?;
         for condition in rest {
             let passes = Evaluator::rows(self.context, &self.gather(&pairs)?).value(condition)?;
-            pairs = series::true_rows(&passes)?.into_iter().map(|at| pairs[at as usize]).collect();
+            pairs = cast::true_rows(&passes)?.into_iter().map(|at| pairs[at as usize]).collect();
         }
         for (side, height, keep) in [(0, self.left.height, keep_left), (1, self.right.height, keep_right)] {
             let mut alone = vec![keep; height];
@@ -109,15 +110,13 @@ impl Join<'_> {
     /// The rows whose keys are equal and not NULL; without keys, all pairs.
     fn pairs(&self, keys: &[[Series; 2]]) -> Result<Vec<[Option<u32>; 2]>> {
         let keys: Vec<Series> =
-            keys.iter().map(|key| series::stacked(key, Mixing::Refused)).collect::<Result<_>>()?;
+            keys.iter().map(|key| cast::stacked(key, Mixing::Refused)).collect::<Result<_>>()?;
         let groups = Groups::new(&keys, self.left.height + self.right.height)?;
         let (left, right) = groups.of_row.split_at(self.left.height);
         let mut partners = vec![Vec::new(); groups.count];
         (0..).zip(right).for_each(|(row, group)| partners[*group as usize].push(row));
         for key in &keys {
-            for (group, _) in
-                groups.of_row.iter().zip(key.is_null().iter()).filter(|(_, null)| *null == Some(true))
-            {
+            for (group, _) in groups.of_row.iter().zip(key.is_null()).filter(|(_, null)| *null) {
                 partners[*group as usize].clear();
             }
         }

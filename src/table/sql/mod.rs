@@ -1,16 +1,21 @@
 //! Runs SQL on tables.
 //!
-//! polars' own SQL planner gives wrong numbers for constants in aggregates, compound join conditions, ties in
-//! windows and more. So the clauses are taken here one step at a time, and polars does the work on columns:
-//! grouping, sorting, gathering, aggregates and most functions. A test compares the answers with SQLite's.
+//! polars' own SQL planner gives wrong numbers for constants in aggregates, compound join conditions and ties in
+//! windows, and is larger than all the rest of the program. So the clauses and functions are taken here one step
+//! at a time, and polars does the work on columns: holding, gathering, grouping, sorting and statistics. A test
+//! compares the answers with SQLite's.
 
 mod aggregates;
 mod budget;
+mod calendar;
+mod cast;
 mod convert;
 mod depth;
 mod evaluate;
 mod functions;
+mod groups;
 mod join;
+mod literals;
 mod operators;
 mod relation;
 mod select;
@@ -19,9 +24,7 @@ mod statement;
 mod syntax;
 mod windows;
 
-use std::panic::{self, AssertUnwindSafe};
-
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use sqlparser::ast::Statement;
 
 use self::budget::CellBudget;
@@ -64,26 +67,11 @@ impl Query {
         let Statement::Query(query) = &self.statement else {
             return Ok(Builder::new(&tables).column("name", "", |(name, _)| *name).build());
         };
-        without_panics(|| {
-            let budget = CellBudget::default();
-            let mut catalogue = Catalogue::new(&budget);
-            for (name, table) in tables {
-                catalogue.add(name, convert::relation(table, &budget)?);
-            }
-            convert::table(&catalogue.query(query)?, &budget)
-        })?
+        let budget = CellBudget::default();
+        let mut catalogue = Catalogue::new(&budget);
+        for (name, table) in tables {
+            catalogue.add(name, convert::relation(table, &budget));
+        }
+        convert::table(&catalogue.query(query)?, &budget)
     }
-}
-
-/// polars panics at some functions that need a part of it which we do not build.
-fn without_panics<T>(work: impl FnOnce() -> T) -> Result<T> {
-    let loud = panic::take_hook();
-    panic::set_hook(Box::new(|_| {}));
-    let done = panic::catch_unwind(AssertUnwindSafe(work));
-    panic::set_hook(loud);
-    done.map_err(|payload| {
-        let said =
-            payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
-        anyhow!("this SQL is not supported: {}", said.unwrap_or("the engine gave no reason"))
-    })
 }

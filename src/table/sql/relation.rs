@@ -3,8 +3,10 @@
 use std::rc::Rc;
 
 use anyhow::{Result, anyhow, bail};
-use polars::prelude::{ChunkTake, IdxCa, Series};
+use polars::prelude::{ChunkTake, IdxCa};
 use sqlparser::ast::Ident;
+
+use super::series::Series;
 
 #[derive(Clone)]
 pub struct Field {

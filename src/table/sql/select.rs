@@ -1,19 +1,18 @@
 //! The clauses of one `SELECT`, from `WHERE` to `ORDER BY`.
 
 use anyhow::{Context as _, Result, ensure};
-use polars::prelude::{ExplodeOptions, Series};
-use polars::sql::sql_expr;
 use sqlparser::ast::{
     Distinct, ExcludeSelectItem, Expr, FunctionArg, FunctionArgExpr, FunctionArguments, GroupByExpr, Ident,
     OrderBy, OrderByKind, OrderByOptions, Select, SelectItem, SelectItemQualifiedWildcardKind,
     WildcardAdditionalOptions,
 };
 
-use super::budget;
 use super::evaluate::{Evaluator, QueryContext, is_aggregate, is_window, sort_key};
+use super::groups::{Groups, sorted};
 use super::relation::{Field, Relation};
-use super::series::{self, Groups, rows};
+use super::series::rows;
 use super::syntax::{self, Inside, unsupported};
+use super::{cast, functions};
 
 /// A column of the answer.
 struct Output {
@@ -71,7 +70,7 @@ impl<'a> SelectPlan<'a> {
             self.context.budget.check((keys.len() + 1) * answer.height * 16)?;
             keys.push(sort_key(scope.value(unnested(&expression).unwrap_or(&expression))?, &options));
         }
-        let mut order = series::sorted(&keys, answer.height)?;
+        let mut order = sorted(&keys, answer.height)?;
         if let Some(qualified) = qualified {
             order.retain(|row| qualified.binary_search(row).is_ok());
         }
@@ -114,10 +113,7 @@ impl<'a> SelectPlan<'a> {
             }
             SelectItem::UnnamedExpr(expression) => {
                 let own = syntax::column(expression).map(|parts| self.relation.find(parts)).transpose()?;
-                let name = match own {
-                    Some(at) => Some(self.relation.fields[at].name.clone()),
-                    None => polars_name(expression),
-                };
+                let name = own.map(|at| self.relation.fields[at].name.clone());
                 let name = name.filter(|name| self.is_free(name)).unwrap_or_else(|| expression.to_string());
                 self.push(name, own.is_some(), expression.clone());
             }
@@ -227,7 +223,7 @@ impl<'a> SelectPlan<'a> {
     }
 
     fn passing(&self, condition: &Expr) -> Result<Vec<u32>> {
-        series::true_rows(&self.scope().value(&self.with_aliases(condition)?)?)
+        cast::true_rows(&self.scope().value(&self.with_aliases(condition)?)?)
     }
 
     fn filter(&mut self, condition: Option<&Expr>) -> Result<()> {
@@ -276,19 +272,6 @@ impl<'a> SelectPlan<'a> {
     }
 }
 
-/// polars names a column after the first that it uses, and `count(*)` `len`.
-fn polars_name(expression: &Expr) -> Option<String> {
-    let mut bare = expression.clone();
-    let unqualify = |part: &mut Expr| {
-        if let Some(name) = syntax::column(part).and_then(<[Ident]>::last) {
-            *part = Expr::Identifier(name.clone());
-        }
-        Ok(Inside::Enter)
-    };
-    syntax::walk(&mut bare, unqualify).ok()?;
-    Some(sql_expr(bare.to_string()).ok()?.meta().output_name().ok()?.to_string())
-}
-
 /// The list of `unnest(list)`.
 fn unnested(expression: &Expr) -> Option<&Expr> {
     let Expr::Function(function) = expression else { return None };
@@ -303,15 +286,9 @@ fn unnested(expression: &Expr) -> Option<&Expr> {
 
 /// A row for each item of the lists in the column `at`.
 fn exploded(answer: &Relation, at: usize) -> Result<Relation> {
-    let lists = answer.fields[at].read()?;
-    let lengths = series::compute(std::slice::from_ref(&lists), lists.len(), series::input(0).list().len())?;
-    let lengths: Vec<usize> =
-        series::integers(&lengths)?.iter().map(|length| length.unwrap_or(0) as usize).collect();
-    budget::check_rows(lengths.iter().sum())?;
-    let items: Series = lists.explode(ExplodeOptions { empty_as_null: false, keep_nulls: false })?;
-    let mut exploded =
-        answer.take(rows((0_u32..).zip(lengths).flat_map(|(row, n)| std::iter::repeat_n(row, n))))?;
-    exploded.fields[at] = Field::new(answer.fields[at].name.clone(), series::widened(&items)?);
+    let (items, groups) = functions::unnest(&answer.fields[at].read()?)?;
+    let mut exploded = answer.take(rows(groups.of_row))?;
+    exploded.fields[at] = Field::new(answer.fields[at].name.clone(), items);
     Ok(exploded)
 }
 

@@ -1,241 +1,271 @@
-//! What every step does with columns: computing, matching types, numbering equal rows and sorting.
+//! A column of one SQL type, held and worked on by polars.
+//!
+//! Only polars' typed arrays are used. Naming its own `Series` or `DataFrame` links in every operation on every
+//! type, which adds tens of megabytes to the program.
 
-use anyhow::{Result, anyhow, bail, ensure};
-use chrono::{DateTime, NaiveDateTime};
+use std::cmp::Ordering;
+use std::fmt;
+use std::ops::Range;
+use std::rc::Rc;
+
+use anyhow::{Result, bail, ensure};
 use polars::prelude::{
-    DataFrame, DataType, Expr, IdxCa, IntoColumn, IntoLazy, LazyFrame, NamedFrom, PolarsError, Series,
-    SortMultipleOptions, TimeUnit, col,
+    ChunkSort, ChunkTake, Float64Chunked, IdxCa, Int64Chunked, IntoGroupsType, SortOptions, StringChunked,
 };
 
-pub const TIMESTAMP: DataType = DataType::Datetime(TimeUnit::Microseconds, None);
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum SqlType {
+    /// A bare `NULL`, which goes with any type.
+    Null,
+    Boolean,
+    Integer,
+    Decimal,
+    Text,
+    /// In microseconds since 1970, in UTC.
+    Timestamp,
+    /// As the timestamp at which the day begins.
+    Date,
+    /// In microseconds since midnight.
+    TimeOfDay,
+    /// In microseconds.
+    Duration,
+    List,
+}
+
+impl fmt::Display for SqlType {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(match self {
+            Self::Null => "NULL",
+            Self::Boolean => "a boolean",
+            Self::Integer | Self::Decimal => "a number",
+            Self::Text => "text",
+            Self::Timestamp => "a timestamp",
+            Self::Date => "a date",
+            Self::TimeOfDay => "a time of day",
+            Self::Duration => "a duration",
+            Self::List => "a list",
+        })
+    }
+}
+
+#[derive(Clone)]
+pub enum Series {
+    /// Any type that fits in an integer. True is 1.
+    Whole(SqlType, Int64Chunked),
+    Decimal(Float64Chunked),
+    Text(StringChunked),
+    /// The items of all rows, and where among them each row's are.
+    List(Rc<Series>, Rc<[Option<Range<u32>>]>),
+}
+
+macro_rules! from_vectors {
+    ($($item:ty => $make:expr),* $(,)?) => {$(
+        impl From<Vec<Option<$item>>> for Series {
+            fn from(values: Vec<Option<$item>>) -> Self {
+                $make(values)
+            }
+        }
+
+        impl From<Vec<$item>> for Series {
+            fn from(values: Vec<$item>) -> Self {
+                $make(values.into_iter().map(Some).collect())
+            }
+        }
+    )*};
+}
+
+from_vectors! {
+    i64 => |values| whole(SqlType::Integer, values),
+    bool => |values: Vec<Option<bool>>| whole(SqlType::Boolean, values.iter().map(|it| it.map(i64::from)).collect()),
+    f64 => |values: Vec<Option<f64>>| decimals(values.into_iter()),
+    &str => |values: Vec<Option<&str>>| Series::Text(values.into_iter().collect()),
+    String => |values: Vec<Option<String>>| of(values.iter().map(Option::as_deref).collect()),
+}
 
 pub fn of<T>(values: Vec<T>) -> Series
 where
-    Series: NamedFrom<Vec<T>, [T]>,
+    Series: From<Vec<T>>,
 {
-    Series::new("".into(), values)
+    values.into()
 }
 
-pub fn nulls(height: usize) -> Series {
-    Series::full_null("".into(), height, &DataType::Null)
-}
-
-/// Row numbers to gather by. A missing one gathers NULL.
-pub fn rows(numbers: impl IntoIterator<Item = impl Into<Option<u32>>>) -> IdxCa {
-    numbers.into_iter().map(Into::into).collect()
-}
-
-/// What `frame` and `compute` call their input at this place.
-pub fn input_name(at: usize) -> String {
-    format!("c{at}")
-}
-
-pub fn input(at: usize) -> Expr {
-    col(input_name(at))
-}
-
-pub fn frame(inputs: &[Series], height: usize) -> Result<DataFrame> {
-    let column =
-        |(at, values): (usize, &Series)| values.clone().with_name(input_name(at).into()).into_column();
-    Ok(DataFrame::new(height, inputs.iter().enumerate().map(column).collect())?)
-}
-
-pub fn collect(plan: LazyFrame) -> Result<Vec<Series>> {
-    let frame = plan.collect().map_err(|error| anyhow!("{}", cause(&error)))?;
-    frame.columns().iter().map(|column| widened(column.as_materialized_series())).collect()
-}
-
-/// The error without the query plan that polars appends.
-fn cause(error: &PolarsError) -> String {
-    match error {
-        PolarsError::Context { error, .. } | PolarsError::ExprContext { error, .. } => cause(error),
-        _ => error.to_string().split("\n\n").next().unwrap_or_default().to_owned(),
-    }
-}
-
-/// A value for each row.
-pub fn compute(inputs: &[Series], height: usize, expression: Expr) -> Result<Series> {
-    let values = collect(frame(inputs, height)?.lazy().select([expression]))?.remove(0);
-    if inputs.is_empty() && values.len() == 1 {
-        return Ok(values.new_from_index(0, height));
-    }
-    ensure!(values.len() == height, "it does not give one value for each row");
-    Ok(values)
-}
-
-/// One type of each kind: polars counts in unsigned 32-bit numbers, which wrap round below zero.
-pub fn widened(values: &Series) -> Result<Series> {
-    Ok(match values.dtype() {
-        kind if kind.is_integer() => values.strict_cast(&DataType::Int64)?,
-        kind if kind.is_numeric() => decimals(values.cast(&DataType::Float64)?.f64()?.iter()),
-        DataType::Datetime(..) => values.cast(&TIMESTAMP)?,
-        DataType::Duration(_) => values.cast(&DataType::Duration(TimeUnit::Microseconds))?,
-        _ => values.clone(),
-    })
+pub fn whole(sql_type: SqlType, values: Vec<Option<i64>>) -> Series {
+    Series::Whole(sql_type, values.into_iter().collect())
 }
 
 /// What is not a finite number is NULL, as a division by zero is.
 pub fn decimals(values: impl Iterator<Item = Option<f64>>) -> Series {
-    of(values.map(|value| value.filter(|value| value.is_finite())).collect())
+    let finite: Vec<_> = values.map(|value| value.filter(|value| value.is_finite())).collect();
+    Series::Decimal(finite.into_iter().collect())
 }
 
-/// Integers or decimals. True is 1.
-pub fn numbers(values: &Series) -> Result<Series> {
-    match values.dtype() {
-        DataType::Int64 | DataType::Float64 => Ok(values.clone()),
-        DataType::Boolean | DataType::Null => Ok(values.cast(&DataType::Int64)?),
-        other => bail!("a number is needed, not {}; convert it with CAST", kind(other)),
+pub fn nulls(height: usize) -> Series {
+    whole(SqlType::Null, vec![None; height])
+}
+
+/// Lists of these lengths, which take the items in order.
+pub fn lists(items: Series, lengths: impl IntoIterator<Item = Option<usize>>) -> Result<Series> {
+    ensure!(items.sql_type() != SqlType::List, "a list cannot hold lists");
+    let mut end = 0;
+    let span = |length: Option<usize>| {
+        let start = end;
+        end += length? as u32;
+        Some(start..end)
+    };
+    Ok(Series::List(items.into(), lengths.into_iter().map(span).collect()))
+}
+
+/// Row numbers to gather by. A missing one gathers NULL.
+pub fn rows(numbers: impl IntoIterator<Item = impl Into<Option<u32>>>) -> IdxCa {
+    numbers.into_iter().map(Into::into).collect::<Vec<_>>().into_iter().collect()
+}
+
+impl Series {
+    pub fn sql_type(&self) -> SqlType {
+        match self {
+            Self::Whole(sql_type, _) => *sql_type,
+            Self::Decimal(_) => SqlType::Decimal,
+            Self::Text(_) => SqlType::Text,
+            Self::List(..) => SqlType::List,
+        }
     }
-}
 
-pub fn floats(values: &Series) -> Result<Vec<Option<f64>>> {
-    Ok(numbers(values)?.cast(&DataType::Float64)?.f64()?.iter().collect())
-}
-
-pub fn integers(values: &Series) -> Result<Vec<Option<i64>>> {
-    Ok(numbers(values)?.strict_cast(&DataType::Int64)?.i64()?.iter().collect())
-}
-
-pub fn truths(values: &Series) -> Result<Vec<Option<bool>>> {
-    match values.bool() {
-        Ok(truths) => Ok(truths.iter().collect()),
-        Err(_) => Ok(floats(values)?.into_iter().map(|value| Some(value? != 0.0)).collect()),
+    pub fn height(&self) -> usize {
+        match self {
+            Self::Whole(_, values) => values.len(),
+            Self::Decimal(values) => values.len(),
+            Self::Text(values) => values.len(),
+            Self::List(_, spans) => spans.len(),
+        }
     }
-}
 
-pub fn true_rows(values: &Series) -> Result<Vec<u32>> {
-    Ok((0..).zip(truths(values)?).filter(|(_, truth)| *truth == Some(true)).map(|(row, _)| row).collect())
-}
-
-fn kind(of: &DataType) -> String {
-    match of {
-        DataType::String => "text".into(),
-        DataType::Int64 | DataType::Float64 => "a number".into(),
-        DataType::Boolean => "a boolean".into(),
-        DataType::Datetime(..) => "a timestamp".into(),
-        other => other.to_string(),
+    pub fn is_null(&self) -> Vec<bool> {
+        match self {
+            Self::Whole(_, values) => values.iter().map(|it| it.is_none()).collect(),
+            Self::Decimal(values) => values.iter().map(|it| it.is_none()).collect(),
+            Self::Text(values) => values.iter().map(|it| it.is_none()).collect(),
+            Self::List(_, spans) => spans.iter().map(Option::is_none).collect(),
+        }
     }
-}
 
-/// What may happen to a number that meets text.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Mixing {
-    /// In a comparison, where it would sort as text.
-    Refused,
-    AsText,
-}
+    pub fn take(&self, wanted: &IdxCa) -> Result<Self> {
+        Ok(match self {
+            Self::Whole(sql_type, values) => Self::Whole(*sql_type, values.take(wanted)?),
+            Self::Decimal(values) => Self::Decimal(values.take(wanted)?),
+            Self::Text(values) => Self::Text(values.take(wanted)?),
+            Self::List(items, spans) => {
+                Self::List(items.clone(), wanted.iter().map(|row| spans[row? as usize].clone()).collect())
+            }
+        })
+    }
 
-/// The columns, all of one type.
-pub fn alike(columns: &[Series], mixing: Mixing) -> Result<Vec<Series>> {
-    use DataType::{Boolean, Date, Datetime, Float64, Int64, Null, String};
-    let mut common = Null;
-    for next in columns.iter().map(|values| values.dtype()) {
-        common = match (&common, next) {
-            (Null, kind) | (kind, Null) => kind.clone(),
-            (one, other) if one == other => common.clone(),
-            (Boolean | Int64, Boolean | Int64) => Int64,
-            (Boolean | Int64 | Float64, Boolean | Int64 | Float64) => Float64,
-            (String, _) | (_, String) if mixing == Mixing::AsText => String,
-            (Date | Datetime(..) | String, Date | Datetime(..) | String) => TIMESTAMP,
-            (one, other) => bail!("{} does not go with {}; convert one with CAST", kind(one), kind(other)),
+    pub fn take_rows(&self, wanted: &[u32]) -> Result<Self> {
+        self.take(&rows(wanted.iter().copied()))
+    }
+
+    /// The first value, for each of `height` rows.
+    pub fn repeated(&self, height: usize) -> Result<Self> {
+        self.take_rows(&vec![0; height])
+    }
+
+    /// Puts columns of this one's type under it. Lists are stacked by their items, so not here.
+    pub fn above(mut self, others: impl Iterator<Item = Self>) -> Result<Self> {
+        for other in others {
+            match (&mut self, &other) {
+                (Self::Whole(_, upper), Self::Whole(_, lower)) => upper.append(lower)?,
+                (Self::Decimal(upper), Self::Decimal(lower)) => upper.append(lower)?,
+                (Self::Text(upper), Self::Text(lower)) => upper.append(lower)?,
+                _ => bail!("{} does not go with {}", self.sql_type(), other.sql_type()),
+            }
+        }
+        match &mut self {
+            Self::Whole(_, values) => values.rechunk_mut(),
+            Self::Decimal(values) => values.rechunk_mut(),
+            Self::Text(values) => values.rechunk_mut(),
+            Self::List(..) => {}
+        }
+        Ok(self)
+    }
+
+    /// How each row compares with that of a column of the same type.
+    pub fn compare(&self, other: &Self) -> Result<Vec<Option<Ordering>>> {
+        Ok(match (self, other) {
+            (Self::Whole(_, a), Self::Whole(_, b)) => {
+                a.iter().zip(b.iter()).map(|(a, b)| Some(a?.cmp(&b?))).collect()
+            }
+            (Self::Decimal(a), Self::Decimal(b)) => {
+                a.iter().zip(b.iter()).map(|(a, b)| a?.partial_cmp(&b?)).collect()
+            }
+            (Self::Text(a), Self::Text(b)) => a.iter().zip(b.iter()).map(|(a, b)| Some(a?.cmp(b?))).collect(),
+            _ => self.list_keys()?.compare(&other.list_keys()?)?,
+        })
+    }
+
+    /// For each row, the first row that has its value. NULL equals NULL.
+    pub fn first_equal_rows(&self) -> Result<Vec<u32>> {
+        let groups = match self {
+            Self::Whole(_, values) => values.group_tuples(false, false)?,
+            Self::Decimal(values) => values.group_tuples(false, false)?,
+            Self::Text(values) => values.group_tuples(false, false)?,
+            Self::List(..) => return self.list_keys()?.first_equal_rows(),
         };
-    }
-    let common = if common == Null { Int64 } else { common };
-    let cast = |values: &Series| match values.str() {
-        Ok(_) if common == TIMESTAMP => timestamps(values),
-        _ => Ok(values.strict_cast(&common)?),
-    };
-    columns.iter().map(cast).collect()
-}
-
-pub fn timestamps(texts: &Series) -> Result<Series> {
-    let micros = |text: &str| {
-        let spaced = text.trim_end_matches('Z').replacen('T', " ", 1);
-        let filled = spaced.clone() + "0000-00-00 00:00:00".get(spaced.len().max(10)..).unwrap_or_default();
-        NaiveDateTime::parse_from_str(&filled, "%Y-%m-%d %H:%M:%S%.f")
-            .or_else(|_| DateTime::parse_from_rfc3339(text).map(|time| time.naive_utc()))
-            .map(|time| time.and_utc().timestamp_micros())
-            .map_err(|_| anyhow!("'{text}' is not a time; write it as '2026-03-01' or '2026-03-01 14:30'"))
-    };
-    let all: Result<Vec<_>> = texts.str()?.iter().map(|text| text.map(micros).transpose()).collect();
-    Ok(of(all?).cast(&TIMESTAMP)?)
-}
-
-/// One under the other.
-pub fn stacked(columns: &[Series], mixing: Mixing) -> Result<Series> {
-    let mut columns = alike(columns, mixing)?.into_iter();
-    let mut all = columns.next().unwrap_or_else(|| nulls(0));
-    for next in columns {
-        all.append(&next)?;
-    }
-    Ok(all.rechunk())
-}
-
-/// Rows with equal keys share a number. The numbers rise with each group's first row. NULL equals NULL.
-#[derive(Clone)]
-pub struct Groups {
-    pub of_row: Vec<u32>,
-    pub count: usize,
-}
-
-impl Groups {
-    /// Without keys there is one group, even of no rows.
-    pub fn new(keys: &[Series], height: usize) -> Result<Self> {
-        let mut of_row = vec![0; height];
-        if keys.is_empty() || height == 0 {
-            return Ok(Self { of_row, count: usize::from(keys.is_empty()) });
+        let mut firsts = vec![0; self.height()];
+        for (first, members) in groups.into_idx().iter() {
+            members.iter().for_each(|row| firsts[*row as usize] = first);
         }
-        let frame = frame(&typed(keys.iter())?, height)?;
-        let grouped = frame.group_by_stable((0..keys.len()).map(input_name))?;
-        let groups = grouped.get_groups().as_ref().clone().into_idx();
-        for (number, (_, members)) in (0..).zip(groups.iter()) {
-            members.iter().for_each(|row| of_row[*row as usize] = number);
+        Ok(firsts)
+    }
+
+    /// The rows in order of their values. Ties keep the order that they had.
+    pub fn order(&self, descending: bool, nulls_first: bool) -> Result<Vec<u32>> {
+        let options = SortOptions {
+            descending,
+            nulls_last: !nulls_first,
+            multithreaded: false,
+            maintain_order: true,
+            limit: None,
+        };
+        let order = match self {
+            Self::Whole(_, values) => values.arg_sort(options),
+            Self::Decimal(values) => values.arg_sort(options),
+            Self::Text(values) => values.arg_sort(options),
+            Self::List(..) => return self.list_keys()?.order(descending, nulls_first),
+        };
+        Ok(order.iter().flatten().collect())
+    }
+
+    /// For each list, text that sorts and compares as the list does.
+    fn list_keys(&self) -> Result<Self> {
+        let Self::List(items, spans) = self else { bail!("{} does not go with a list", self.sql_type()) };
+        let unsigned = |value: i64| format!("{:016x}", value.cast_unsigned() ^ 1 << 63);
+        let keys: Vec<Option<String>> = match &**items {
+            Self::Whole(_, values) => values.iter().map(|it| it.map(unsigned)).collect(),
+            Self::Decimal(values) => {
+                // The bits of a negative decimal grow as it falls.
+                let rising = |bits: i64| if bits < 0 { -(bits & i64::MAX) } else { bits };
+                values.iter().map(|it| Some(unsigned(rising(it?.to_bits().cast_signed())))).collect()
+            }
+            Self::Text(values) => values.iter().map(|it| it.map(str::to_owned)).collect(),
+            Self::List(..) => bail!("a list cannot hold lists"),
+        };
+        let key = |span: Range<u32>| -> String {
+            span.flat_map(|at| {
+                keys[at as usize].as_deref().map_or(["\x02", "", ""], |key| ["\x01", key, "\0"])
+            })
+            .collect()
+        };
+        Ok(of(spans.iter().map(|span| span.clone().map(key)).collect()))
+    }
+
+    /// How much it would take if no text or item were shared. Gathering shares them, but printing does not.
+    pub fn text_bytes(&self) -> usize {
+        match self {
+            Self::Text(texts) => texts.iter().flatten().map(str::len).sum(),
+            Self::List(items, spans) => {
+                let each = 16 + items.text_bytes().div_ceil(items.height().max(1));
+                spans.iter().flatten().map(|span| span.len() * each).sum()
+            }
+            _ => 0,
         }
-        Ok(Self { of_row, count: groups.first().len() })
     }
-
-    pub fn first_rows(&self) -> Vec<Option<u32>> {
-        let mut firsts = vec![None; self.count];
-        for (row, group) in (0..).zip(&self.of_row) {
-            firsts[*group as usize].get_or_insert(row);
-        }
-        firsts
-    }
-
-    pub fn column(&self) -> Series {
-        of(self.of_row.iter().map(|group| i64::from(*group)).collect())
-    }
-}
-
-/// polars cannot group or sort by a column that has no type.
-fn typed<'a>(keys: impl Iterator<Item = &'a Series>) -> Result<Vec<Series>> {
-    keys.map(|key| if key.dtype().is_null() { numbers(key) } else { Ok(key.clone()) }).collect()
-}
-
-#[derive(Clone)]
-pub struct SortKey {
-    pub values: Series,
-    pub descending: bool,
-    pub nulls_first: bool,
-}
-
-impl SortKey {
-    pub fn rising(values: Series) -> Self {
-        Self { values, descending: false, nulls_first: false }
-    }
-}
-
-/// The rows in order. Ties keep the order that they had.
-pub fn sorted(keys: &[SortKey], height: usize) -> Result<Vec<u32>> {
-    let places: Vec<u32> = (0..height as u32).collect();
-    if keys.is_empty() {
-        return Ok(places);
-    }
-    let keys = [keys, &[SortKey::rising(of(places))]].concat();
-    let options = SortMultipleOptions::default()
-        .with_order_descending_multi(keys.iter().map(|key| key.descending))
-        .with_nulls_last_multi(keys.iter().map(|key| !key.nulls_first));
-    let frame = frame(&typed(keys.iter().map(|key| &key.values))?, height)?;
-    let frame = frame.sort((0..keys.len()).map(input_name), options)?;
-    Ok(frame.columns()[keys.len() - 1].u32()?.iter().flatten().collect())
 }

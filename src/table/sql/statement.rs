@@ -7,11 +7,13 @@ use sqlparser::ast::{
 };
 
 use super::budget::CellBudget;
+use super::cast::{self, Mixing};
 use super::evaluate::{Evaluator, QueryContext};
+use super::groups::Groups;
 use super::join::Join;
 use super::relation::{Field, Relation};
 use super::select::{SelectPlan, without_repeats};
-use super::series::{self, Groups, Mixing, rows};
+use super::series::rows;
 use super::syntax::{self, unsupported};
 
 /// The tables that a query can name. A later one hides an earlier one of its name.
@@ -174,7 +176,7 @@ fn listed(values: &Values, context: QueryContext) -> Result<Relation> {
     ensure!(values.rows.iter().all(|row| row.content.len() == width), "the rows of VALUES differ in length");
     let field = |at: usize| {
         let cells = Evaluator::rows(context, &one_row).all(values.rows.iter().map(|row| &row.content[at]))?;
-        Ok(Field::new(format!("column_{at}"), series::stacked(&cells, Mixing::AsText)?))
+        Ok(Field::new(format!("column_{at}"), cast::stacked(&cells, Mixing::AsText)?))
     };
     Ok(Relation { fields: (0..width).map(field).collect::<Result<_>>()?, height: values.rows.len() })
 }
@@ -191,7 +193,7 @@ fn combined(
         "both sides of {operator} need the same number of columns"
     );
     let stack = |(upper, lower): (&Field, &Field)| {
-        let values = series::stacked(&[upper.read()?, lower.read()?], Mixing::AsText)?;
+        let values = cast::stacked(&[upper.read()?, lower.read()?], Mixing::AsText)?;
         context.budget.keep(&values)?;
         Ok(Field::new(upper.name.clone(), values))
     };

@@ -3,13 +3,27 @@
 use std::ops::Range;
 
 use anyhow::{Context, Result, bail, ensure};
-use polars::prelude::Series;
 use sqlparser::ast::{WindowFrame, WindowFrameBound as Bound, WindowFrameUnits as Units};
 
 use super::aggregates::{self, SqlCall};
 use super::budget::CellBudget;
-use super::series::{self, Groups, SortKey, integers, of, rows};
+use super::cast::{self, integers};
+use super::groups::{Groups, SortKey, sorted};
+use super::series::{Series, SqlType, decimals, of, rows};
 use super::{operators, syntax};
+
+pub const WINDOW_FUNCTIONS: [&str; 10] = [
+    "row_number",
+    "rank",
+    "dense_rank",
+    "percent_rank",
+    "cume_dist",
+    "ntile",
+    "lag",
+    "lead",
+    "first_value",
+    "last_value",
+];
 
 /// Where a row stands once the rows are sorted by partition and order.
 #[derive(Clone, Default)]
@@ -34,7 +48,7 @@ impl<'a> SqlWindow<'a> {
     pub fn new(partitions: Groups, keys: &[SortKey], frame: Option<&'a WindowFrame>) -> Result<Self> {
         let height = partitions.of_row.len();
         let keys = [&[SortKey::rising(partitions.column())], keys].concat();
-        let order = series::sorted(&keys, height)?;
+        let order = sorted(&keys, height)?;
         let ties = Groups::new(&keys.into_iter().map(|key| key.values).collect::<Vec<_>>(), height)?;
         let same =
             |groups: &Groups, a: &u32, b: &u32| groups.of_row[*a as usize] == groups.of_row[*b as usize];
@@ -92,12 +106,12 @@ impl<'a> SqlWindow<'a> {
     }
 
     fn gather(&self, values: &Series, places: impl Iterator<Item = Option<usize>>) -> Result<Series> {
-        Ok(values.take(&rows(places.map(|at| Some(self.order[at?]))))?)
+        values.take(&rows(places.map(|at| Some(self.order[at?]))))
     }
 
     /// `rest` may hold how far to look, and what to give beyond the partition.
     fn shifted(&self, values: &Series, rest: &[Series], direction: i64) -> Result<Series> {
-        let steps = rest.first().map(integers).transpose()?.unwrap_or_else(|| vec![Some(1); values.len()]);
+        let steps = rest.first().map(integers).transpose()?.unwrap_or_else(|| vec![Some(1); values.height()]);
         let target = |(it, steps): (&RowPlace, Option<i64>)| {
             let at = it.at.checked_add_signed(steps?.checked_mul(direction)?.try_into().ok()?)?;
             it.partition.contains(&at).then_some(at)
@@ -140,37 +154,32 @@ impl<'a> SqlWindow<'a> {
     fn aggregate(&self, call: &SqlCall, budget: &CellBudget) -> Result<Series> {
         let (name, frames) = (call.name.as_str(), self.frames()?);
         if frames.iter().zip(&self.places).all(|(frame, it)| *frame == it.partition) {
-            return Ok(
-                aggregates::aggregate(call, &self.partitions, budget)?.take_slice(&self.partitions.of_row)?
-            );
+            return aggregates::aggregate(call, &self.partitions, budget)?.take_rows(&self.partitions.of_row);
         }
         let counted = call.counted(frames.len())?;
         let sliding = Sliding { order: &self.order, counted: &counted, frames: &frames };
         let counts =
             || sliding.fold(|_| Some(1_i64), |a, b| a + b).into_iter().map(|count| count.unwrap_or(0));
-        let sums =
-            |values| series::floats(values).map(|values| sliding.fold(|row| values[row], |a, b| a + b));
+        let sums = |values| cast::floats(values).map(|values| sliding.fold(|row| values[row], |a, b| a + b));
         match (name, &call.arguments[..]) {
             _ if call.distinct => bail!("DISTINCT needs a window without ORDER BY"),
             ("count", [_]) => Ok(of(counts().collect())),
-            ("sum", [values]) if !values.dtype().is_float() => {
+            ("sum", [values]) if values.sql_type() != SqlType::Decimal => {
                 let values = integers(values)?;
                 operators::narrowed(sliding.fold(|row| values[row].map(i128::from), |a, b| a + b).into_iter())
             }
-            ("sum", [values]) => Ok(series::decimals(sums(values)?.into_iter())),
-            ("total", [values]) => {
-                Ok(series::decimals(sums(values)?.into_iter().map(|sum| sum.or(Some(0.0)))))
+            ("sum", [values]) => Ok(decimals(sums(values)?.into_iter())),
+            ("total", [values]) => Ok(decimals(sums(values)?.into_iter().map(|sum| sum.or(Some(0.0))))),
+            ("avg", [values]) => {
+                Ok(decimals(sums(values)?.into_iter().zip(counts()).map(|(sum, n)| Some(sum? / n as f64))))
             }
-            ("avg", [values]) => Ok(series::decimals(
-                sums(values)?.into_iter().zip(counts()).map(|(sum, n)| Some(sum? / n as f64)),
-            )),
             ("min" | "max", [values]) => {
-                let rising = series::sorted(&[SortKey::rising(values.clone())], values.len())?;
+                let rising = sorted(&[SortKey::rising(values.clone())], values.height())?;
                 let mut ranks = vec![0; rising.len()];
                 rising.iter().enumerate().for_each(|(rank, row)| ranks[*row as usize] = rank);
                 let best =
                     sliding.fold(|row| Some(ranks[row]), if name == "min" { usize::min } else { usize::max });
-                Ok(values.take(&rows(best.into_iter().map(|rank| Some(rising[rank?]))))?)
+                values.take(&rows(best.into_iter().map(|rank| Some(rising[rank?]))))
             }
             _ => bail!(
                 "`{name}` needs a window without ORDER BY; count, sum, avg, min and max can run along one"
