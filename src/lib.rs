@@ -21,4 +21,5 @@ pub mod render;
 pub mod replay;
 pub mod runner;
 pub mod table;
+pub mod task;
 pub mod trace;

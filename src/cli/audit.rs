@@ -5,14 +5,13 @@ use std::io::Write;
 use anyhow::Result;
 use serde_json::json;
 
-use super::Exit;
-use super::common::{Format, FormatArg, write_json};
-use super::fleet::{FleetArgs, RateArg, VerdictArgs};
-use super::scope::WindowArgs;
+use super::args::{FleetArgs, RateArg, VerdictArgs, WindowArgs};
+use super::exit::Exit;
+use super::format::{Format, FormatArg, write_json};
 use crate::audit::{GroupKey, SCHEMA, Saved, Summary, all_features};
 use crate::render::audit::Listing;
 use crate::render::rates;
-use crate::render::sheet::Sheet;
+use crate::render::sheet::{Prose, Sheet};
 use crate::table;
 
 pub const EXAMPLES: &str = "Examples:
@@ -47,9 +46,10 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
-    let mut fleet = args.fleet.open()?.with_verdicts(&args.verdicts).for_groups(args.group)?;
+    let mut fleet =
+        args.fleet.spec()?.open()?.with_verdicts(&args.verdicts.verdict).for_groups(args.group)?;
     fleet.traces_rework = args.group.is_none() && matches!(args.output.format, Format::Csv | Format::Jsonl);
-    let audits = fleet.audit(&fleet.window(&args.window)?)?;
+    let audits = fleet.audit(&fleet.window(args.window.dates())?)?;
     let listing = Listing {
         audits: &audits,
         limit: if args.limit == 0 { usize::MAX } else { args.limit },
@@ -59,8 +59,8 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
     };
     match (args.output.format, args.group) {
         (format, _) if format.is_prose() => {
-            let (sheet, footnotes) = listing.body();
-            format.write_prose(out, &listing.headline(), &sheet, &footnotes)?;
+            let (sheet, below) = listing.body();
+            format.write_prose(out, &Prose { above: listing.headline(), sheet, below })?;
         }
         (Format::Json, None) => write_json(out, &Saved::of(&audits))?,
         (format, None) => format.write(out, &(), || Sheet::from(table::features(&audits)))?,

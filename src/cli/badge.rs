@@ -1,22 +1,16 @@
 //! `testfirst badge`
 
 use std::io::Write;
-use std::iter::successors;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::ValueEnum;
 
-use super::Exit;
-use super::common::write_json;
-use super::fleet::{FleetArgs, RateArg};
-use super::scope::WindowArgs;
-use crate::audit::Window;
-use crate::render::badge::Badge;
+use super::args::{FleetArgs, RateArg, WindowArgs};
+use super::exit::Exit;
+use super::format::write_json;
 use crate::render::destination;
-
-/// How many windows the sparkline shows, the badge's own included.
-const POINTS: usize = 6;
+use crate::task;
 
 /// Draw a badge with the rate, its period and its trend
 #[derive(clap::Args)]
@@ -47,7 +41,7 @@ enum BadgeFormat {
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
-    let badge = measure(args)?;
+    let badge = task::badge::measure(&args.fleet.spec()?.open()?, args.window.dates(), args.rate.rate)?;
     let names_json = args
         .out
         .as_ref()
@@ -63,14 +57,4 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
         None => out.write_all(&bytes)?,
     }
     Ok(Exit::Answered)
-}
-
-fn measure(args: &Args) -> Result<Badge> {
-    let fleet = args.fleet.open()?;
-    let window = fleet.window(&args.window)?;
-    let mut windows: Vec<Window> =
-        successors(Some(window.clone()), |later| fleet.previous(later)).take(POINTS).collect();
-    windows.reverse();
-    let reaches: Vec<Window> = windows.iter().map(|earlier| window.reaching_back_to(earlier.start)).collect();
-    Ok(Badge::of(&fleet.audit_longest(&reaches)?, &windows, args.rate.rate))
 }

@@ -6,17 +6,14 @@ use std::io::Write;
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 
-use super::Exit;
-use super::common::{self, RepoArg, write_json};
-use super::fleet::FilterArgs;
-use super::gates::CoverageArg;
-use super::scope::{MethodArgs, Target, WindowArgs};
-use crate::audit::{Audit, Window};
-use crate::config::{Check, Percent, Policy};
-use crate::gate::{self, ExpectedTests, FeatureJudge, GateFinding, GateOutcome, Level};
-use crate::guard;
-use crate::mine::Request;
+use super::args::{CoverageArg, FilterArgs, MethodArgs, RepoArg, WindowArgs};
+use super::exit::Exit;
+use super::format::write_json;
+use crate::config::{Check, Percent};
+use crate::gate::GateOutcome;
 use crate::render::gate as render;
+use crate::task;
+use crate::task::check::GateRun;
 
 /// Fail a build whose features do not comply (the CI gate)
 #[derive(clap::Args)]
@@ -83,15 +80,19 @@ enum CheckFormat {
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
-    let (repo, revision) = (args.repo.open()?, args.revision.as_deref());
-    let mut target = match repo.revisions(revision)?.base {
-        Some(_) => Target::held_to_base(repo, revision, args.method.paths_only)?,
-        None => Target::new(repo, revision)?,
+    let (repo, filter) = (args.repo.open()?, args.filter.filter()?);
+    let target = task::check::target(repo, args.revision.as_deref(), args.method.method(), &filter)?;
+    let demands = args.over(&target.settings.check);
+    let gate = GateRun {
+        target: &target,
+        demands,
+        filter,
+        dates: args.window.dates(),
+        coverage: &args.coverage.coverage,
     };
-    target.paths = args.filter.filter()?.paths;
-    let outcome = GateRun { args, demands: args.over(&target.settings.check), target: &target }.outcome()?;
+    let outcome = gate.outcome()?;
     write(&outcome, args.format, out)?;
-    Ok(if outcome.passed { Exit::Answered } else { Exit::Failed })
+    Ok(Exit::failed_if(!outcome.passed))
 }
 
 impl Args {
@@ -105,122 +106,6 @@ impl Args {
             warn: self.warn || configured.warn,
             also_fail: configured.also_fail.clone(),
         }
-    }
-}
-
-/// Gathers what the gate needs to know.
-struct GateRun<'a> {
-    args: &'a Args,
-    demands: Check,
-    target: &'a Target,
-}
-
-impl GateRun<'_> {
-    fn outcome(&self) -> Result<GateOutcome> {
-        let Self { args, demands, target } = self;
-        let (window, filter) = (args.window.window(target)?, args.filter.filter()?);
-        let judge = FeatureJudge {
-            policy: target.policy(&args.method),
-            demands,
-            is_request: target.request.is_some(),
-            expected: ExpectedTests::new(&target.repo, target.revisions.tip, &target.settings),
-        };
-        let landing =
-            target.request.as_ref().filter(|_| judge.policy == Policy::WithTests && !args.window.is_given());
-        let one_piece = landing
-            .filter(|request| gate::is_one_piece(request, demands, &filter, &target.settings.correction));
-        let (audit, mut findings, about_suite) = match one_piece.and_then(|it| Some((it, it.squashed()?))) {
-            Some((request, squash)) => {
-                let mut audit = target.audit_squashed(&squash, &args.method)?;
-                gate::lay_to_commits(&mut audit, request);
-                let about_suite = self.suite_findings(&audit, landing)?;
-                (audit, self.order_findings(&judge, window)?, about_suite)
-            }
-            None => {
-                let whole = target.audit(window, &args.method)?;
-                // Before the filter, which keeps only features: a commit that bends a test may be in none.
-                let about_suite = self.suite_findings(&whole, landing)?;
-                let audit = self.gated(whole)?;
-                let findings = self.rate_findings(&audit)?.chain(self.replay_findings(&audit)).collect();
-                (audit, findings, about_suite)
-            }
-        };
-        gate::ensure_judged(&audit)?;
-        findings.splice(..0, audit.findings.features.iter().flat_map(|feature| judge.findings(feature)));
-        findings.extend(gate::unnoticed(&audit));
-        findings.extend(gate::of_claims(&audit));
-        findings.extend(target.request.iter().flat_map(|request| gate::of_marks(&request.marks)));
-        findings.extend(about_suite);
-        Ok(GateOutcome::new(
-            audit,
-            findings,
-            |path| judge.expected.is_within(&target.paths, path),
-            demands.warn,
-        ))
-    }
-
-    /// The features that the gate is about, under its policy.
-    fn gated(&self, whole: Audit) -> Result<Audit> {
-        let mut audit = self.args.filter.filter()?.apply(whole);
-        if self.demands.strict_fixes {
-            gate::hold_fixes_to_test_first(&mut audit);
-        }
-        Ok(audit)
-    }
-
-    /// Beside a net diff, what only the order of the request's commits can show.
-    fn order_findings(&self, judge: &FeatureJudge, window: Window) -> Result<Vec<GateFinding>> {
-        if !self.demands.strict_fixes && !self.demands.require_replay {
-            return Ok(Vec::new());
-        }
-        let audit = self.gated(self.target.audit(window, &self.args.method)?)?;
-        let of_fixes = audit.findings.features.iter().flat_map(|feature| judge.about_order(feature));
-        Ok(of_fixes.chain(self.replay_findings(&audit)).collect())
-    }
-
-    fn replay_findings(&self, audit: &Audit) -> Vec<GateFinding> {
-        if self.demands.require_replay { gate::unproven(audit) } else { Vec::new() }
-    }
-
-    fn rate_findings(&self, audit: &Audit) -> Result<impl Iterator<Item = GateFinding> + use<>> {
-        let too_low = self.demands.min.and_then(|min| gate::below_minimum(audit, min));
-        let dropped = |most| anyhow::Ok(gate::dropped(&self.previous(&audit.window)?, audit, most));
-        Ok(too_low.into_iter().chain(self.demands.max_drop.map(dropped).transpose()?.flatten()))
-    }
-
-    /// `landing` is a request of which only the net diff counts.
-    fn suite_findings(&self, audit: &Audit, landing: Option<&Request>) -> Result<Vec<GateFinding>> {
-        let Self { args, demands, target } = self;
-        let review = match (landing, &target.request) {
-            (Some(request), _) if !args.method.paths_only => {
-                guard::review_request(&target.repo, &target.settings, request)?
-            }
-            (_, Some(request)) if !args.window.is_given() => {
-                target.review_commits(&request.commits, &args.method)?
-            }
-            _ => target.review(audit, &audit.window, &args.method)?,
-        };
-        // A rate over past work cannot undo that work's tampering, so there it only warns.
-        let level =
-            if demands.has_rate() && target.request.is_none() { Level::Warning } else { Level::Error };
-        let mut findings = target.coverage_findings(&args.coverage, demands.min_changed_coverage)?;
-        findings.extend(gate::of_review(&review, level));
-        findings.extend(target.matrix()?.iter().flat_map(gate::of_matrix));
-        Ok(findings)
-    }
-
-    /// The window before this one; for a range, the 30 days that end at its base.
-    fn previous(&self, window: &Window) -> Result<Audit> {
-        let Some(base) = self.target.revisions.base else {
-            let remedy = "a drop needs a previous period; give --month, both --since and --until, or a range";
-            return self.gated(self.target.audit(window.previous().context(remedy)?, &self.args.method)?);
-        };
-        let mut base =
-            Target::with_settings(self.args.repo.open()?, Some(&base.to_string()), |repo, revisions| {
-                common::committed_settings(repo, revisions.tip)
-            })?;
-        base.paths = self.target.paths.clone();
-        self.gated(base.audit(Window::ending_at(base.tip_time, window.timezone), &self.args.method)?)
     }
 }
 

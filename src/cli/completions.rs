@@ -3,10 +3,10 @@
 use std::io::Write;
 
 use anyhow::Result;
-use clap::CommandFactory;
+use clap::Command;
 use clap_complete::Shell;
 
-use super::{Cli, Exit};
+use super::exit::Exit;
 
 /// Print a script that completes commands and flags in a shell
 #[derive(clap::Args)]
@@ -21,10 +21,10 @@ pub struct Args {
     shell: Shell,
 }
 
-pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
+pub fn run(args: &Args, mut command: Command, out: &mut dyn Write) -> Result<Exit> {
     // The generator panics if it cannot write, so it writes to memory.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "testfirst", &mut script);
+    clap_complete::generate(args.shell, &mut command, "testfirst", &mut script);
     out.write_all(&script)?;
     Ok(Exit::Answered)
 }

@@ -5,11 +5,12 @@ use std::io::Write;
 use anyhow::Result;
 use serde_json::json;
 
-use super::Exit;
-use super::common::{FormatArg, RepoArg};
-use super::hook::within;
+use super::args::RepoArg;
+use super::exit::Exit;
+use super::format::FormatArg;
 use crate::install::doctor;
 use crate::render::sheet::{Cell, Sheet, Tone};
+use crate::task::hook::within;
 
 /// Check that the installed hooks load and block, and that the tests run
 ///
@@ -38,5 +39,5 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
         sheet.row([check.subject.into(), check.claim.as_str().into(), result]);
     }
     args.output.format.write(out, &json!({"checks": checks}), || sheet)?;
-    Ok(if checks.iter().any(|check| check.failure.is_some()) { Exit::Failed } else { Exit::Answered })
+    Ok(Exit::failed_if(checks.iter().any(|check| check.failure.is_some())))
 }

@@ -2,21 +2,14 @@
 
 use std::io::Write;
 
-use anyhow::{Context, Result, bail};
+use anyhow::Result;
 
-use super::Exit;
-use super::common::{Format, FormatArg, RepoArg, write_json};
-use super::scope::{MethodArgs, Target, WindowArgs};
-use crate::audit::{Change, CommitRow, Explanation};
-use crate::code::words;
-use crate::guard::Finding;
-use crate::history::{Id, Repo};
-use crate::mine;
+use super::args::{MethodArgs, RepoArg, WindowArgs};
+use super::exit::Exit;
+use super::format::{Format, FormatArg, write_json};
 use crate::render::explain;
 use crate::render::findings::write_finding;
-
-/// Without a window, a file's story goes back this many features.
-const LATEST_FEATURES: usize = 5;
+use crate::task::{self, Target};
 
 const EXAMPLES: &str = "Examples:
   testfirst explain HEAD             the feature that holds a commit
@@ -44,20 +37,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
-    let target = Target::new(args.repo.open()?, args.revision.as_deref())?;
-    let commit = named_commit(&args.subject, &target)?;
-    let mut stories = match commit {
-        Some(commit) => of_commit(args, &target, commit)?,
-        None => of_path(args, &target)?,
-    };
-    for story in &mut stories {
-        story.reasons = story
-            .changes
-            .iter()
-            .map(|change| change.rules.in_words(deciding_name(&target.repo, change).as_deref()))
-            .collect();
-    }
-    let findings = findings_in(args, &target, &stories, commit)?;
+    let target = Target::new(args.repo.open()?, args.revision.as_deref(), args.method.method())?;
+    let (stories, findings) = task::explain::explain(&target, &args.subject, args.window.dates())?;
     match args.output.format {
         Format::Json => write_json(out, &serde_json::json!({ "features": stories, "findings": findings }))?,
         _ if stories.is_empty() => {
@@ -75,73 +56,4 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
         findings.iter().try_for_each(|finding| write_finding(out, finding))?;
     }
     Ok(Exit::Answered)
-}
-
-/// A revision, or the commit that landed `#12` or GitLab's `!12`.
-fn named_commit(subject: &str, target: &Target) -> Result<Option<Id>> {
-    let Some(number) = subject.trim().strip_prefix(['#', '!']).and_then(|digits| digits.parse().ok()) else {
-        return Ok(target.repo.resolve(subject).ok());
-    };
-    let landing = mine::landing_of(&target.repo, target.revisions.tip, number)?;
-    let remedy = "fetch the newest commits, or name one of its commits";
-    landing
-        .map(Some)
-        .with_context(|| format!("no commit of {} says that it landed {subject}; {remedy}", target.revision))
-}
-
-/// In the commits of the stories, and in the one asked about, which may be part of none.
-fn findings_in(
-    args: &Args,
-    target: &Target,
-    stories: &[Explanation],
-    asked: Option<Id>,
-) -> Result<Vec<Finding>> {
-    let mut commits = target.as_landed(stories.iter().flat_map(|story| &story.timeline))?;
-    if let Some(asked) = asked.filter(|_| commits.is_empty()) {
-        commits.push(target.repo.commit(asked)?);
-    }
-    Ok(target.review_commits(&commits, &args.method)?.findings)
-}
-
-fn of_commit(args: &Args, target: &Target, commit: Id) -> Result<Vec<Explanation>> {
-    let is_it = |row: &&CommitRow| row.is_or_landed_with(commit);
-    let audit = target.audit_holding(commit, &args.method)?;
-    let homes: Vec<&String> =
-        audit.findings.commits.iter().filter(is_it).filter_map(|row| row.feature.as_ref()).collect();
-    Ok(audit
-        .findings
-        .explain(|change| homes.contains(&&change.feature) || change.test_commit == Some(commit)))
-}
-
-fn of_path(args: &Args, target: &Target) -> Result<Vec<Explanation>> {
-    let path = target.repo.repository_path(&args.subject);
-    let audit = if args.window.is_given() {
-        target.audit(args.window.window(target)?, &args.method)?
-    } else {
-        let latest = target.repo.commits_touching(target.revisions.tip, &path, LATEST_FEATURES)?;
-        target.audit_around(latest, &args.method)?
-    };
-    let mut stories =
-        audit.findings.explain(|change| *change.path == path || change.test_path.as_deref() == Some(&path));
-    if stories.is_empty() {
-        bail!(
-            "`{}` is no commit, feature id or audited file here; `testfirst pairs` shows each file's role",
-            args.subject
-        );
-    }
-    if !args.window.is_given() {
-        stories.drain(..stories.len().saturating_sub(LATEST_FEATURES));
-    }
-    Ok(stories)
-}
-
-/// Facts keep only hashes, so the name is looked up again in the test, or else its old version.
-fn deciding_name(repo: &Repo, change: &Change) -> Option<String> {
-    let (key, commit) = (change.name?, repo.commit(change.test_commit?).ok()?);
-    let trees =
-        [Some(commit.tree), commit.parents.first().and_then(|parent| Some(repo.commit(*parent).ok()?.tree))];
-    trees
-        .into_iter()
-        .flatten()
-        .find_map(|tree| words::find_name(&repo.file(tree, change.test_path.as_ref()?).ok()??, key))
 }

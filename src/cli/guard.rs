@@ -4,13 +4,12 @@ use std::io::Write;
 
 use anyhow::Result;
 
-use super::Exit;
-use super::common::{self, Format, FormatArg, RepoArg};
-use crate::config::Settings;
-use crate::guard::{self, Review};
-use crate::history::{Repo, WorkState};
-use crate::mine::Request;
-use crate::render::{findings, text};
+use super::args::RepoArg;
+use super::exit::Exit;
+use super::format::{Format, FormatArg};
+use crate::history::WorkState;
+use crate::render::findings;
+use crate::task::guard::{review_range, review_work};
 
 /// Catch tests that were deleted, skipped, weakened or otherwise changed to pass
 #[derive(clap::Args)]
@@ -38,9 +37,6 @@ pub struct Args {
     output: FormatArg,
 }
 
-/// Fewer commits than this take less time to read than to remember.
-const WORTH_CACHING: usize = 20;
-
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
     let repo = args.repo.open()?;
     let (review, scope) = match &args.range {
@@ -53,20 +49,5 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
         Format::Markdown => findings::write_markdown(out, &review, &scope)?,
         format => format.write(out, &review, || findings::sheet(review.all()))?,
     }
-    Ok(if review.open().next().is_some() { Exit::Failed } else { Exit::Answered })
-}
-
-/// Under the settings of `HEAD`, so that the work cannot loosen the rules that it is held to.
-pub fn review_work(repo: &Repo, work: WorkState) -> Result<Review> {
-    let settings =
-        repo.head()?.map_or_else(|| Settings::parse(b""), |head| common::committed_settings(repo, head))?;
-    guard::review_work(repo, &settings, work)
-}
-
-fn review_range(mut repo: Repo, range: &str, use_cache: bool) -> Result<(Review, String)> {
-    let revisions = repo.revisions(Some(range))?;
-    let settings = common::committed_settings(&repo, repo.base_of(revisions)?)?;
-    let Request { commits, .. } = Request::read(&mut repo, &settings, revisions, false)?;
-    let use_cache = use_cache && commits.len() >= WORTH_CACHING && !repo.is_overruled();
-    Ok((guard::review_commits(&repo, &settings, &commits, use_cache)?, text::count(commits.len(), "commit")))
+    Ok(Exit::failed_if(review.open().next().is_some()))
 }

@@ -1,19 +1,16 @@
 //! `testfirst hook`, which ends with its caller's statuses and not with ours.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
-use std::{fs, io, panic, process};
+use std::path::PathBuf;
+use std::{io, process};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::Subcommand;
 
-use super::common::{self, RepoArg};
-use crate::history::Repo;
-use crate::hook::{self, Agent, Decision, DeclaredStep, Payload, Reply, Speaker, Workspace, commit};
+use super::args::RepoArg;
+use crate::hook::{Agent, DeclaredStep, Reply};
 use crate::render::text;
-
-/// Every agent shows this status as a fault of the hook, and lets the action through.
-const FAILED: u8 = 1;
+use crate::task::hook::{FAILED, answer, commit_msg, declare, guarded, pre_commit};
 
 /// Answer one event from a coding agent or from git; `testfirst init` installs these
 ///
@@ -89,80 +86,16 @@ pub fn run(args: &Args) -> ! {
     process::exit(reply.status.into())
 }
 
-fn guarded(reply: impl FnOnce() -> Result<Reply> + panic::UnwindSafe) -> Reply {
-    match panic::catch_unwind(reply) {
-        Ok(Ok(reply)) => reply,
-        Ok(Err(error)) => Reply { status: FAILED, stdout: None, stderr: format!("testfirst: {error:#}") },
-        Err(_) => Reply { status: FAILED, ..Reply::default() },
-    }
-}
-
 fn reply(args: &Args) -> Result<Reply> {
     let here = || RepoArg { repo: args.repo.clone() }.open();
     match &args.caller {
-        Caller::Claude => answer(Agent::Claude, args),
-        Caller::Codex => answer(Agent::Codex, args),
-        Caller::Cursor => answer(Agent::Cursor, args),
-        Caller::Git { event: Some(GitEvent::CommitMsg { file }) } => {
-            within(&here()?, |it| commit_msg(it, file))
-        }
-        Caller::Git { .. } => within(&here()?, |it| commit::objection(it, "").map(refusal)),
+        Caller::Claude => answer(Agent::Claude, args.repo.as_deref()),
+        Caller::Codex => answer(Agent::Codex, args.repo.as_deref()),
+        Caller::Cursor => answer(Agent::Cursor, args.repo.as_deref()),
+        Caller::Git { event: Some(GitEvent::CommitMsg { file }) } => commit_msg(&here()?, file),
+        Caller::Git { .. } => pre_commit(&here()?),
         Caller::Refactor { reason } => declare(&here()?, DeclaredStep::Refactor, reason),
         Caller::Mend { reason } => declare(&here()?, DeclaredStep::Mend, reason),
         Caller::Pause { reason } => declare(&here()?, DeclaredStep::Pause, reason),
     }
-}
-
-fn declare(repo: &Repo, step: DeclaredStep, reason: &str) -> Result<Reply> {
-    let elsewhere = || format!("not recorded (in a sandbox, run `echo \"{} REASON\"` instead)", step.mark());
-    Ok(match within(repo, |workspace| workspace.declare(step, reason).with_context(elsewhere))? {
-        None => Reply { stderr: "Recorded.".into(), ..Reply::default() },
-        objection => refusal(objection),
-    })
-}
-
-fn answer(agent: Agent, args: &Args) -> Result<Reply> {
-    let input = io::read_to_string(io::stdin()).context("cannot read the event from standard input")?;
-    let reply = guarded(|| {
-        let cwd = std::env::current_dir()?.join(args.repo.clone().unwrap_or_default());
-        let payload = Payload::read(agent, &input, &cwd)?;
-        for repo in payload.repositories() {
-            let settings = common::settings(&repo, repo.head()?)?;
-            match Workspace::new(&repo, &settings, payload.speaker.clone())?.answer(&payload)? {
-                Decision::NoObjection => {}
-                decision => return Ok(Reply::new(&payload, decision)),
-            }
-        }
-        Ok(Reply::new(&payload, Decision::NoObjection))
-    });
-    // Copilot CLI takes any other status for a refusal.
-    Ok(if reply.status == FAILED && hook::is_from_copilot(&input) {
-        Reply { status: 0, ..reply }
-    } else {
-        reply
-    })
-}
-
-fn commit_msg(workspace: &Workspace, file: &Path) -> Result<Reply> {
-    let bytes =
-        fs::read(file).with_context(|| format!("cannot read the commit message in {}", file.display()))?;
-    let objection = commit::objection(workspace, &String::from_utf8_lossy(&bytes))?;
-    // A message in another encoding is left as it is.
-    if let (None, Ok(message)) = (&objection, str::from_utf8(&bytes)) {
-        crate::file::write(file, commit::with_evidence(workspace, message)?)?;
-    }
-    Ok(refusal(objection))
-}
-
-fn refusal(objection: Option<String>) -> Reply {
-    objection.map_or_else(Reply::default, |reason| Reply {
-        status: hook::BLOCKED,
-        stdout: None,
-        stderr: format!("testfirst: {reason}"),
-    })
-}
-
-pub fn within<T>(repo: &Repo, act: impl FnOnce(&Workspace) -> Result<T>) -> Result<T> {
-    let settings = common::settings(repo, repo.head()?)?;
-    act(&Workspace::new(repo, &settings, Speaker::default())?)
 }

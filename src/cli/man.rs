@@ -5,10 +5,10 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::CommandFactory;
+use clap::Command;
 use clap_mangen::Man;
 
-use super::{Cli, Exit};
+use super::exit::Exit;
 use crate::render::{destination, text};
 
 /// Print the man page, or write one for every command
@@ -23,8 +23,8 @@ pub struct Args {
     out: Option<PathBuf>,
 }
 
-pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
-    let command = Cli::command().disable_help_subcommand(true);
+pub fn run(args: &Args, command: Command, out: &mut dyn Write) -> Result<Exit> {
+    let command = command.disable_help_subcommand(true);
     match &args.out {
         None => Man::new(command).render(out)?,
         Some(folder) => {

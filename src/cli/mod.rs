@@ -1,17 +1,17 @@
 //! The command line: a file per command, arguments in and output out.
 
+mod args;
 mod audit;
 mod badge;
 mod bypasses;
 mod check;
-mod common;
 mod compare;
 mod completions;
 mod correct;
 mod doctor;
+mod exit;
 mod explain;
-mod fleet;
-mod gates;
+mod format;
 mod guard;
 mod help;
 mod hook;
@@ -21,7 +21,6 @@ mod pairs;
 mod proofs;
 mod query;
 mod report;
-mod scope;
 mod trace;
 mod trend;
 mod verify;
@@ -32,6 +31,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
+use self::exit::Exit;
 use crate::render::text;
 
 /// Reads git history and answers, with evidence: did the tests come first?
@@ -68,13 +68,6 @@ enum Command {
     Man(man::Args),
 }
 
-/// How a command that gave an answer ends. An error is status 2.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Exit {
-    Answered = 0,
-    Failed = 1,
-}
-
 fn run(command: Command, out: &mut dyn Write) -> Result<Exit> {
     match command {
         Command::Audit(args) => audit::run(&args, out),
@@ -95,8 +88,8 @@ fn run(command: Command, out: &mut dyn Write) -> Result<Exit> {
         Command::Doctor(args) => doctor::run(&args, out),
         Command::Hook(args) => hook::run(&args),
         Command::Bypasses(args) => bypasses::run(&args, out),
-        Command::Completions(args) => completions::run(&args, out),
-        Command::Man(args) => man::run(&args, out),
+        Command::Completions(args) => completions::run(&args, Cli::command(), out),
+        Command::Man(args) => man::run(&args, Cli::command(), out),
     }
 }
 

@@ -4,11 +4,12 @@ use std::io::Write;
 
 use anyhow::Result;
 
-use super::Exit;
-use super::common::{Format, FormatArg, RepoArg};
-use super::scope::Target;
+use super::args::RepoArg;
+use super::exit::Exit;
+use super::format::{Format, FormatArg};
 use crate::code::Classifier;
 use crate::render::pairs::PairListing;
+use crate::task::{Method, Target};
 use crate::{link, mine};
 
 const EXAMPLES: &str = "Examples:
@@ -31,7 +32,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
-    let target = Target::new(args.repo.open()?, args.revision.as_deref())?;
+    let target = Target::new(args.repo.open()?, args.revision.as_deref(), Method::default())?;
     let files = mine::listing(
         &target.repo,
         &Classifier::new(&target.settings),

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::Exit;
-use super::common::RepoArg;
+use super::args::RepoArg;
+use super::exit::Exit;
 use crate::render::text::{count, plain};
 use crate::replay;
 
@@ -16,7 +16,7 @@ use crate::replay;
   testfirst proofs save ../proofs.jsonl    add this clone's results to the file
   testfirst proofs load ../*.jsonl         merge saved results into this clone
 
-Load only files that you trust: they settle verdicts, and can pass a gate.")]
+Load only files that you trust: they settle verdicts, and can make `check` pass.")]
 pub struct Args {
     #[command(subcommand)]
     action: Action,

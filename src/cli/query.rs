@@ -2,27 +2,14 @@
 
 use std::io::Write;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 
-use super::Exit;
-use super::common::{Format, FormatArg, write_json};
-use super::fleet::{FleetArgs, VerdictArgs};
-use super::scope::{MethodArgs, Target, WindowArgs};
-use crate::audit::{Audit, Window};
-use crate::config::{NamedQuery, Settings};
+use super::args::{FleetArgs, VerdictArgs, WindowArgs};
+use super::exit::Exit;
+use super::format::{Format, FormatArg, write_json};
 use crate::render::sheet::Sheet;
 use crate::render::{audit, text};
-use crate::table::{self, Query, Table};
-
-/// Makes a table from repositories and their audits. Given none, it must still give its columns.
-type Build = fn(&[Target], &[Audit], &MethodArgs) -> Result<Table>;
-
-const TABLES: &[(&str, Build)] = &[
-    ("features", |_, audits, _| Ok(table::features(audits))),
-    ("changes", |_, audits, _| Ok(table::changes(audits))),
-    ("commits", |_, audits, _| Ok(table::commits(audits))),
-    ("findings", findings),
-];
+use crate::task::query;
 
 /// Ask the audit a question in SQL
 #[derive(clap::Args)]
@@ -59,66 +46,20 @@ pub struct Args {
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
     let format = args.output.format;
     let Some(typed) = &args.sql else {
-        return write(if args.list { list(&args.fleet.settings()?) } else { columns()? }, format, out);
+        return write(
+            if args.list { query::list(&args.fleet.spec()?.settings()?) } else { query::columns()? },
+            format,
+            out,
+        );
     };
-    let mut fleet = args.fleet.open()?.with_verdicts(&args.verdicts);
-    let query = Query::parse(&NamedQuery::resolve(typed, &fleet.targets[0].settings.queries)?)?;
-    let mut window = fleet.window(&args.window)?;
-    if fleet.is_default(&args.window) && query.filters_by_date() {
-        window = Window::all(window.timezone);
-    }
-    fleet.traces_rework = query.reads("features") && query.may_read(&table::REWORK_COLUMNS);
-    let audits = fleet.audit(&window)?;
-    let mut tables = Vec::new();
-    for (name, build) in TABLES {
-        let (targets, audits) =
-            if query.reads(name) { (&fleet.targets[..], &audits[..]) } else { (&[][..], &[][..]) };
-        tables.push((*name, build(targets, audits, &fleet.method)?));
-    }
-    let answer = Sheet::from(query.run(tables).map_err(with_remedy)?);
+    let fleet = args.fleet.spec()?.open()?.with_verdicts(&args.verdicts.verdict);
+    let (answer, audits) = query::answer(fleet, typed, args.window.dates())?;
     let rows = text::count(answer.rows.len(), "row");
     let status = write(answer, format, out)?;
     if format == Format::Table {
         writeln!(out, "{rows} from {}", text::plain(&audit::scope(&audits)))?;
     }
     Ok(status)
-}
-
-fn findings(targets: &[Target], audits: &[Audit], method: &MethodArgs) -> Result<Table> {
-    let reviews =
-        targets.iter().zip(audits).map(|(target, audit)| target.review(audit, &audit.window, method));
-    Ok(table::findings(audits, &reviews.collect::<Result<Vec<_>>>()?))
-}
-
-fn with_remedy(error: anyhow::Error) -> anyhow::Error {
-    let names: Vec<&str> = TABLES.iter().map(|(name, _)| *name).collect();
-    anyhow!(
-        "{error:#}\nThe tables are {}; `testfirst query --columns` lists their columns.",
-        names.join(", ")
-    )
-}
-
-fn list(settings: &Settings) -> Sheet {
-    let mut sheet = Sheet::new(["name", "answers"]).unbroken(&[0]);
-    for (name, query) in NamedQuery::all(&settings.queries) {
-        sheet.row([name.into(), query.about().into()]);
-    }
-    sheet
-}
-
-fn columns() -> Result<Sheet> {
-    let mut sheet = Sheet::new(["table", "column", "type", "meaning"]).unbroken(&[0, 1, 2]);
-    for (name, build) in TABLES {
-        for column in build(&[], &[], &MethodArgs::default())?.columns {
-            sheet.row([
-                (*name).into(),
-                column.name.into(),
-                column.values.type_name().into(),
-                column.meaning.into(),
-            ]);
-        }
-    }
-    Ok(sheet)
 }
 
 fn write(sheet: Sheet, format: Format, out: &mut dyn Write) -> Result<Exit> {

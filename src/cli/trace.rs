@@ -4,11 +4,12 @@ use std::io::Write;
 
 use anyhow::{Error, Result, ensure};
 
-use super::Exit;
-use super::common::{self, Format, FormatArg, RepoArg};
+use super::args::RepoArg;
+use super::exit::Exit;
+use super::format::{Format, FormatArg};
 use crate::config::{Globs, Trace, UserPattern};
-use crate::render::text;
-use crate::render::trace::{matrix_conclusion, matrix_rows, matrix_sheet};
+use crate::render::trace::{matrix_rows, write_markdown, write_table};
+use crate::task::settings;
 use crate::trace;
 
 /// Match the requirements in the docs to the tests that name them
@@ -43,32 +44,15 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
         "trace reads one commit, not a range; name the range's end"
     );
     let commit = args.revision.as_deref().map(|revision| repo.resolve(revision)).transpose()?;
-    let settings = common::settings(&repo, commit.or(repo.head()?))?;
+    let settings = settings::current(&repo, commit.or(repo.head()?))?;
     let wanted = args.over(settings.trace.clone().unwrap_or_default()).map_err(Error::msg)?;
     let matrix = trace::matrix(&repo, &settings, &wanted, &repo.project_files(commit)?)?;
     match args.output.format {
-        Format::Table => {
-            matrix_sheet(&matrix).write_table(out)?;
-            for gap in matrix.gaps() {
-                writeln!(out, "{}", text::plain(&format!("{}:{}: {}", gap.path, gap.line, gap.message)))?;
-            }
-            writeln!(out, "{}", matrix_conclusion(&matrix))?;
-        }
-        Format::Markdown => {
-            writeln!(out, "{}\n", matrix_conclusion(&matrix))?;
-            matrix_sheet(&matrix).write_markdown(out)?;
-            for gap in matrix.gaps() {
-                write!(
-                    out,
-                    "\n- {}",
-                    text::markdown(&format!("{}:{}: {}", gap.path, gap.line, gap.message))
-                )?;
-            }
-            writeln!(out)?;
-        }
+        Format::Table => write_table(&matrix, out)?,
+        Format::Markdown => write_markdown(&matrix, out)?,
         format => format.write(out, &matrix, || matrix_rows(&matrix))?,
     }
-    Ok(if matrix.gaps().next().is_some() { Exit::Failed } else { Exit::Answered })
+    Ok(Exit::failed_if(matrix.gaps().next().is_some()))
 }
 
 impl Args {

@@ -6,13 +6,13 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use super::Exit;
-use super::common::{self, Format, FormatArg, RepoArg};
-use super::scope::{MethodArgs, Target};
-use crate::audit::Window;
+use super::args::RepoArg;
+use super::exit::Exit;
+use super::format::FormatArg;
 use crate::render::{replays, text};
-use crate::replay::{self, Replay, ReplayOptions, TimeLeft, Work};
+use crate::replay::{self, Replay, ReplayOptions, TimeLeft};
 use crate::runner;
+use crate::task::{self, Target};
 
 /// Replay each commit's tests on the code before and after it, to prove that they could fail
 ///
@@ -52,28 +52,13 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
-    let repo = args.repo.open()?;
-    // One commit is the range from its first parent, so that a merge stands for its branch.
-    let typed = repo.revisions(Some(&args.range))?;
-    let parent = repo.commit(typed.tip)?.parents.first().copied().filter(|_| typed.base.is_none());
-    let range = parent.map_or(args.range.clone(), |parent| format!("{parent}..{}", typed.tip));
-    let mut target = Target::held_to_base(repo, Some(&range), false)?;
-    if let Some(own) = common::uncommitted_settings(&target.repo)? {
-        target.settings = own;
-    }
-    // What is replayed must not depend on what earlier replays found.
-    target.heeds_replays = false;
-    let Target { repo, settings, request, .. } = &target;
+    let (target, works) = task::verify::plan(args.repo.open()?, &args.range, !args.no_cache)?;
+    let Target { repo, settings, .. } = &target;
     let command = args.command.as_deref().or(settings.run.command.as_deref());
     ensure!(
         command.is_none_or(|it| !it.trim().is_empty()),
         "the test command is empty; give one, or leave it out"
     );
-    let method = MethodArgs { no_pr_refs: true, no_cache: args.no_cache, ..MethodArgs::default() };
-    let audit = target.audit(Window::all(settings.timezone.0), &method)?;
-    let works: Vec<Work> =
-        request.iter().flat_map(|it| Work::cut(it, audit.findings.changes_to_prove())).collect();
-
     let announce = |position: usize, doing: &str| {
         let work = &works[position];
         let name = if work.is_request { "the whole range".into() } else { work.commits[0].id.short() };
@@ -89,7 +74,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
     let done = replay::run(repo, &options, &works, args.jobs.get(), &announce)?;
 
     let format = args.output.format;
-    let is_prose = matches!(format, Format::Table | Format::Markdown);
+    let is_prose = format.is_prose();
     if !is_prose || !done.commits.is_empty() {
         format.write(out, &done, || replays::sheet(&done.commits))?;
     }
@@ -100,5 +85,5 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
         }
         writeln!(out, "\n{}", replays::summary(&done))?;
     }
-    Ok(if done.commits.iter().any(Replay::is_failure) { Exit::Failed } else { Exit::Answered })
+    Ok(Exit::failed_if(done.commits.iter().any(Replay::is_failure)))
 }

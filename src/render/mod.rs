@@ -2,11 +2,14 @@
 
 pub mod audit;
 pub mod badge;
+pub mod bypasses;
 pub mod chart;
+pub mod compare;
 pub mod destination;
 pub mod explain;
 pub mod findings;
 pub mod gate;
+pub mod init;
 pub mod pairs;
 pub mod rates;
 pub mod replays;

@@ -56,6 +56,13 @@ pub struct Sheet {
     pub rows: Vec<Vec<Cell>>,
 }
 
+/// An answer for people: a sheet, which is left out if it has no rows, between lines of text.
+pub struct Prose {
+    pub above: Vec<String>,
+    pub sheet: Sheet,
+    pub below: Vec<String>,
+}
+
 impl Sheet {
     pub fn new(header: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self {

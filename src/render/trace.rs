@@ -1,8 +1,29 @@
 //! The requirement matrix, as rows and as a sentence.
 
+use std::io::Write;
+
+use anyhow::Result;
+
 use super::sheet::{Cell, Sheet, Tone};
-use super::text::count;
+use super::text::{count, markdown, plain};
 use crate::trace::{Matrix, Requirement, RequirementState, TracedTest};
+
+pub fn write_table(matrix: &Matrix, out: &mut dyn Write) -> Result<()> {
+    matrix_sheet(matrix).write_table(out)?;
+    gaps(matrix).try_for_each(|gap| writeln!(out, "{}", plain(&gap)))?;
+    Ok(writeln!(out, "{}", matrix_conclusion(matrix))?)
+}
+
+pub fn write_markdown(matrix: &Matrix, out: &mut dyn Write) -> Result<()> {
+    writeln!(out, "{}\n", matrix_conclusion(matrix))?;
+    matrix_sheet(matrix).write_markdown(out)?;
+    gaps(matrix).try_for_each(|gap| write!(out, "\n- {}", markdown(&gap)))?;
+    Ok(writeln!(out)?)
+}
+
+fn gaps(matrix: &Matrix) -> impl Iterator<Item = String> {
+    matrix.gaps().map(|gap| format!("{}:{}: {}", gap.path, gap.line, gap.message))
+}
 
 /// A row for each test of each requirement, and one for a requirement that has none.
 fn pairs(matrix: &Matrix) -> impl Iterator<Item = (&Requirement, Option<&TracedTest>)> {

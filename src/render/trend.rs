@@ -1,14 +1,62 @@
-//! Rates over time as tables: a row for each period or group, or two audits side by side.
+//! Rates over time as tables: a row for each period or group.
 
-use super::rates;
-use super::sheet::{Cell, Sheet, Tone};
+use serde_json::{Value, json};
+
+use super::sheet::{Cell, Prose, Sheet, Tone};
+use super::{audit, rates};
 use crate::audit::{
-    Digest, Direction, GroupKey, GroupMovement, GroupTrend, Headline, Measure, Period, Rate, Shift, Summary,
-    Trend, Verdict,
+    Audit, Direction, GroupKey, GroupTrend, Measure, Period, Rate, SCHEMA, Shift, Summary, Trend,
 };
 
 /// How many periods a table of groups has room for.
 const MOST_COLUMNS: usize = 6;
+
+/// A trend's groups, if any were asked for.
+pub type Grouped = Option<(GroupKey, Vec<GroupTrend>)>;
+
+pub fn prose(audits: &[Audit], trend: &Trend, grouped: &Grouped) -> Prose {
+    let (mut above, mut below) = (vec![audit::scope(audits)], latest_shift(trend));
+    above.extend(audits[0].paths_only.then(|| audit::ROUGH.into()));
+    above.extend(rates::shortfalls(audits));
+    let sheet = match grouped {
+        Some((key, all)) => {
+            above.push(format!("{}, by {}", rates::title(trend.headline.measure), key.name()));
+            below.insert(0, fallen(*key, all.iter().map(|it| (it.name.as_str(), it.shift))));
+            groups(trend, *key, all)
+        }
+        None => periods(trend),
+    };
+    Prose { above, sheet, below }
+}
+
+pub fn json(audits: &[Audit], trend: &Trend, grouped: &Grouped) -> Value {
+    let mut answer = json!({
+        "schema": SCHEMA,
+        "window": audits[0].window,
+        "paths_only": audits[0].paths_only,
+        "rate": trend.headline.measure,
+        "target": trend.headline.target,
+        "shift": trend.movement().and_then(|movement| movement.shift),
+        "periods": trend.periods,
+    });
+    if let Some((_, groups)) = grouped {
+        answer["groups"] = json!(groups);
+    }
+    answer
+}
+
+/// The counts, for a spreadsheet.
+pub fn rows(trend: &Trend, grouped: &Grouped) -> Sheet {
+    match grouped {
+        Some((key, groups)) => {
+            let rows = groups
+                .iter()
+                .flat_map(|group| group.periods.iter().map(|it| ([&*group.name, &*it.period], it.summary)));
+            rates::counts_sheet([key.name(), "period"], rows)
+        }
+        None => rates::counts_sheet(["period"], trend.periods.iter().map(|it| ([&*it.period], it.summary))),
+    }
+}
 
 fn label(period: &Period) -> String {
     format!("{}{}", period.period, if period.partial { " (part)" } else { "" })
@@ -30,7 +78,7 @@ pub fn periods(trend: &Trend) -> Sheet {
     sheet
 }
 
-fn shift_cell(shift: Option<Shift>) -> Cell {
+pub(super) fn shift_cell(shift: Option<Shift>) -> Cell {
     let Some(shift) = shift else { return Cell::default() };
     match shift.direction {
         Direction::Up => Cell::toned(rates::shift(shift), Tone::Good),
@@ -95,76 +143,7 @@ pub fn latest_shift(trend: &Trend) -> Vec<String> {
     lines
 }
 
-fn small_samples(measure: Measure, before: &Summary, after: &Summary) -> Option<String> {
+pub(super) fn small_samples(measure: Measure, before: &Summary, after: &Summary) -> Option<String> {
     let is_small = [before, after].iter().any(|side| measure.rate(side).is_small_sample());
     is_small.then(|| "With so small a sample, one feature moves a rate by more than 5 points.".into())
-}
-
-/// The rate that leads, and those that say something else.
-fn measures(headline: Headline, before: &Digest, after: &Digest) -> Vec<Measure> {
-    let mut shown = vec![headline.measure];
-    for next in rates::companion(headline.measure).into_iter().chain([Measure::Compliance]) {
-        let repeats = |known: &Measure| {
-            [before, after].iter().all(|side| known.rate(&side.summary) == next.rate(&side.summary))
-        };
-        shown.extend((!shown.iter().any(repeats)).then_some(next));
-    }
-    shown
-}
-
-pub fn comparison(headline: Headline, before: &Digest, after: &Digest) -> Sheet {
-    let mut sheet = Sheet::new(["", &before.window.label, &after.window.label]);
-    for measure in measures(headline, before, after) {
-        let [old, new] = [before, after].map(|side| rates::bar(measure.rate(&side.summary)).into());
-        sheet.row([rates::title(measure).into(), old, new]);
-    }
-    let (before, after) = (before.summary, after.summary);
-    let verdicts = Verdict::ALL.map(|verdict| (verdict.name(), before.count(verdict), after.count(verdict)));
-    let totals =
-        [("features", before.features, after.features), ("bypassed", before.bypassed, after.bypassed)];
-    for (name, old, new) in verdicts.into_iter().chain(totals).filter(|(_, old, new)| *old.max(new) > 0) {
-        sheet.row([name.into(), Cell::number(old), Cell::number(new)]);
-    }
-    sheet
-}
-
-pub fn compared_groups(
-    key: GroupKey,
-    measure: Measure,
-    labels: [&str; 2],
-    groups: &[GroupMovement],
-) -> Sheet {
-    let mut sheet = Sheet::new([key.name(), labels[0], labels[1], "change"]).unbroken(&[1, 2]);
-    for GroupMovement { name, movement, .. } in groups {
-        let sides = [movement.before, movement.after].map(|side| measure.rate(&side));
-        if sides.iter().any(|rate| rate.whole > 0) {
-            let [old, new] = sides.map(|rate| rates::figure(rate).into());
-            sheet.row([name.into(), old, new, shift_cell(movement.shift)]);
-        }
-    }
-    sheet
-}
-
-/// How the rates moved, and what a reader must know before trusting that.
-pub fn conclusions(headline: Headline, before: &Digest, after: &Digest) -> Vec<String> {
-    let moved = |measure| {
-        Some(format!(
-            "{}: {}.",
-            rates::title(measure),
-            rates::shift(after.movement_since(before, measure).shift?)
-        ))
-    };
-    let mut lines: Vec<String> = measures(headline, before, after).into_iter().filter_map(moved).collect();
-    lines.extend(rates::left_out(&after.movement_since(before, headline.measure)));
-    lines.extend(
-        rates::target(headline, &after.summary)
-            .map(|target| format!("Target in {}: {target}.", after.window.label)),
-    );
-    let differences =
-        [("policy", before.policy != after.policy), ("their filters", before.filter != after.filter)];
-    let unlike = differences.iter().filter(|(_, differs)| *differs);
-    lines.extend(unlike.map(|(what, _)| format!("The two sides differ in {what}.")));
-    lines.extend((before.paths_only || after.paths_only).then(|| super::audit::ROUGH.into()));
-    lines.extend(small_samples(headline.measure, &before.summary, &after.summary));
-    lines
 }

@@ -19,6 +19,7 @@ const LAYERS: &[&[&str]] = &[
     &["gate", "hook", "replay"],
     &["install", "table"],
     &["render"],
+    &["task"],
     &["cli"],
 ];
 

@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use rustc_hash::FxHashSet;
 
-use super::common;
-use super::scope::{MethodArgs, Target};
+use super::{Target, settings};
 use crate::audit::{Audit, CommitRow, Window};
 use crate::config::{FILE_NAME, Percent};
 use crate::coverage::{Area, Coverage};
@@ -15,36 +14,29 @@ use crate::guard::{self, Review};
 use crate::history::{Commit, Id, Revisions};
 use crate::trace::{self, Matrix};
 
-#[derive(clap::Args)]
-pub struct CoverageArg {
-    /// A coverage report: LCOV, Cobertura, JaCoCo, Clover or a Go profile (repeatable)
-    #[arg(long, value_name = "FILE")]
-    pub coverage: Vec<PathBuf>,
-}
-
 impl Target {
     /// The guard's findings in those of an audit's commits that landed in `window`.
-    pub fn review(&self, audit: &Audit, window: &Window, method: &MethodArgs) -> Result<Review> {
+    pub fn review(&self, audit: &Audit, window: &Window) -> Result<Review> {
         let mut commits =
             self.as_landed(audit.findings.commits.iter().filter(|row| window.holds(row.landed)))?;
         // An audit also lists the tests from before a range that its features rest on.
-        if self.revisions.base.is_some() {
+        if self.is_range() {
             let range = self.repo.range(self.revisions.base, self.revisions.tip)?;
             let inside: FxHashSet<Id> = range.iter().map(|commit| commit.id).collect();
             commits.retain(|commit| inside.contains(&commit.id));
         }
-        self.review_commits(&commits, method)
+        self.review_commits(&commits)
     }
 
-    pub fn review_commits(&self, commits: &[Commit], method: &MethodArgs) -> Result<Review> {
-        if method.paths_only {
+    pub fn review_commits(&self, commits: &[Commit]) -> Result<Review> {
+        if self.method.paths_only {
             return Ok(Review::default());
         }
         guard::review_commits(
             &self.repo,
             &self.settings,
             commits,
-            !method.no_cache && !self.repo.is_overruled(),
+            self.method.cache && !self.repo.is_overruled(),
         )
     }
 
@@ -77,8 +69,8 @@ impl Target {
     }
 
     /// Empty without a report.
-    pub fn floors(&self, reports: &CoverageArg) -> Result<Vec<Area>> {
-        if reports.coverage.is_empty() {
+    pub fn floors(&self, reports: &[PathBuf]) -> Result<Vec<Area>> {
+        if reports.is_empty() {
             return Ok(Vec::new());
         }
         ensure!(
@@ -91,11 +83,11 @@ impl Target {
     /// The floors of the areas, and on a range its changed lines.
     pub fn coverage_findings(
         &self,
-        reports: &CoverageArg,
+        reports: &[PathBuf],
         min_changed: Option<Percent>,
     ) -> Result<Vec<GateFinding>> {
         let (floors, Revisions { base, tip }) = (&self.settings.coverage, self.revisions);
-        if reports.coverage.is_empty() {
+        if reports.is_empty() {
             return Ok(Vec::from_iter(
                 (!floors.is_empty() || base.and(min_changed).is_some()).then(gate::floors_unchecked),
             ));
@@ -104,17 +96,17 @@ impl Target {
         let coverage = self.coverage(reports)?;
         let mut findings: Vec<GateFinding> = coverage.areas(floors)?.iter().map(gate::of_floor).collect();
         // The request's own settings bind nothing yet, so faults in them are not this gate's to report.
-        let mut proposed = common::committed_settings(&self.repo, tip).unwrap_or_default().coverage;
+        let mut proposed = settings::committed(&self.repo, tip).unwrap_or_default().coverage;
         proposed.retain(|new| floors.iter().all(|old| old.paths.patterns != new.paths.patterns));
         findings.extend(coverage.areas(&proposed).iter().flatten().map(gate::of_proposed_floor));
         findings.extend(gate::of_changed_lines(&coverage.of_change(&self.repo, base, tip)?, min_changed));
         Ok(findings)
     }
 
-    fn coverage(&self, reports: &CoverageArg) -> Result<Coverage<'_>> {
+    fn coverage(&self, reports: &[PathBuf]) -> Result<Coverage<'_>> {
         // The tests ran on the working tree, which may have files that the tip lacks.
         let commit = Some(self.revisions.tip).filter(|tip| self.repo.head().ok().flatten() != Some(*tip));
         let files = self.repo.project_files(commit)?;
-        Coverage::read(&self.settings, &reports.coverage, &files, self.repo.workdir())
+        Coverage::read(&self.settings, reports, &files, self.repo.workdir())
     }
 }

@@ -2,65 +2,21 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 
-use super::scope::{MethodArgs, Target, WindowArgs};
-use crate::audit::{Audit, Filter, GroupKey, Measure, Verdict, Window};
-use crate::config::{Globs, Settings};
+use super::{Dates, Method, Target, settings};
+use crate::audit::{Audit, Filter, GroupKey, Verdict, Window};
+use crate::config::Settings;
 use crate::history::{Owners, Repo};
 use crate::mine::Focus;
 
-#[derive(clap::Args)]
-#[command(next_help_heading = "Filters")]
-pub struct FilterArgs {
-    /// Only features whose author's name or address holds this text (repeatable)
-    #[arg(long, value_name = "TEXT")]
-    author: Vec<String>,
-    /// Only features that change a file in this folder or glob (repeatable)
-    #[arg(long, value_name = "GLOB")]
-    path: Vec<String>,
-    /// Only features whose main change is in this area or folder (repeatable)
-    #[arg(long, value_name = "NAME")]
-    area: Vec<String>,
-}
-
-impl FilterArgs {
-    pub fn filter(&self) -> Result<Filter> {
-        let paths = Globs::new(self.path.clone()).map_err(|error| anyhow!("--path: {error}"))?;
-        Ok(Filter { authors: self.author.clone(), paths, areas: self.area.clone(), ..Filter::default() })
-    }
-}
-
-/// Only for commands that list features: a rate among chosen verdicts means nothing.
-#[derive(clap::Args)]
-#[command(next_help_heading = "Filters")]
-pub struct VerdictArgs {
-    /// Only features with one of these verdicts, such as untested,test-after
-    #[arg(long, value_name = "VERDICT", value_delimiter = ',')]
-    pub verdict: Vec<Verdict>,
-}
-
-#[derive(clap::Args)]
-pub struct FleetArgs {
-    /// A branch, a commit, or a range such as main..HEAD [default: HEAD]
-    revision: Option<String>,
-    /// A repository to read (repeatable) [default: the one you are in]
-    #[arg(long, value_name = "PATH")]
-    repo: Vec<PathBuf>,
-    #[command(flatten)]
-    method: MethodArgs,
-    #[command(flatten)]
-    filter: FilterArgs,
-    /// Only features whose main change this team owns, by CODEOWNERS (repeatable)
-    #[arg(long, value_name = "NAME", help_heading = "Filters")]
-    team: Vec<String>,
-}
-
-#[derive(clap::Args)]
-pub struct RateArg {
-    /// The rate to lead with: with-tests, test-first or compliance [default: the policy's]
-    #[arg(long, value_name = "RATE")]
-    pub rate: Option<Measure>,
+/// The repositories to open, and how to read them.
+pub struct FleetSpec<'a> {
+    /// If it is empty, the one that we are in.
+    pub repos: &'a [PathBuf],
+    pub revision: Option<&'a str>,
+    pub method: Method,
+    pub filter: Filter,
 }
 
 pub struct Fleet {
@@ -71,27 +27,26 @@ pub struct Fleet {
     filter: Filter,
     /// Whether to find out which features a bug fix followed, which reads their files again.
     pub traces_rework: bool,
-    pub method: MethodArgs,
+    pub method: Method,
 }
 
-impl FleetArgs {
+impl FleetSpec<'_> {
     /// Of the first repository; outside one, the defaults.
     pub fn settings(&self) -> Result<Settings> {
-        match self.repo.first().map(|path| Repo::open(path)).transpose()?.or_else(|| Repo::here().ok()) {
-            Some(repo) => super::common::settings(&repo, repo.head()?),
+        match self.repos.first().map(|path| Repo::open(path)).transpose()?.or_else(|| Repo::here().ok()) {
+            Some(repo) => settings::current(&repo, repo.head()?),
             None => Settings::parse(b""),
         }
     }
 
     pub fn open(&self) -> Result<Fleet> {
-        let revision = self.revision.as_deref();
         let open = |path: &PathBuf| {
-            let target = Target::new(Repo::open(path)?, revision);
-            if self.repo.len() > 1 { target.with_context(|| path.display().to_string()) } else { target }
+            let target = Target::new(Repo::open(path)?, self.revision, self.method);
+            if self.repos.len() > 1 { target.with_context(|| path.display().to_string()) } else { target }
         };
-        let targets = match self.repo[..] {
-            [] => vec![Target::new(Repo::here()?, revision)?],
-            _ => self.repo.iter().map(open).collect::<Result<_>>()?,
+        let targets = match self.repos {
+            [] => vec![Target::new(Repo::here()?, self.revision, self.method)?],
+            _ => self.repos.iter().map(open).collect::<Result<_>>()?,
         };
         let owners = |target: &Target| match self.method.paths_only {
             // A rough estimate must work offline in a clone that lacks contents.
@@ -102,11 +57,11 @@ impl FleetArgs {
             names: distinct_names(&targets)?,
             owners: targets.iter().map(owners).collect::<Result<_>>()?,
             targets,
-            filter: Filter { teams: self.team.clone(), ..self.filter.filter()? },
+            filter: self.filter.clone(),
             traces_rework: false,
-            method: self.method.clone(),
+            method: self.method,
         };
-        fleet.for_groups((!self.team.is_empty()).then_some(GroupKey::Team))
+        fleet.for_groups((!self.filter.teams.is_empty()).then_some(GroupKey::Team))
     }
 }
 
@@ -130,8 +85,8 @@ fn distinct_names(targets: &[Target]) -> Result<Vec<String>> {
 }
 
 impl Fleet {
-    pub fn with_verdicts(mut self, args: &VerdictArgs) -> Self {
-        self.filter.verdicts.clone_from(&args.verdict);
+    pub fn with_verdicts(mut self, verdicts: &[Verdict]) -> Self {
+        self.filter.verdicts = verdicts.to_vec();
         self
     }
 
@@ -151,19 +106,19 @@ impl Fleet {
     }
 
     /// Whether neither dates nor a range were given.
-    pub fn is_default(&self, window: &WindowArgs) -> bool {
-        !window.is_given() && self.targets[0].revisions.base.is_none()
+    pub fn is_default(&self, dates: Dates) -> bool {
+        !dates.is_given() && !self.targets[0].is_range()
     }
 
     /// In the first repository's time zone.
-    pub fn window(&self, args: &WindowArgs) -> Result<Window> {
-        let window = args.window(&self.targets[0])?;
-        Ok(if self.is_default(args) { Window::ending_at(self.tip_time(), window.timezone) } else { window })
+    pub fn window(&self, dates: Dates) -> Result<Window> {
+        let window = dates.window(&self.targets[0])?;
+        Ok(if self.is_default(dates) { Window::ending_at(self.tip_time(), window.timezone) } else { window })
     }
 
     /// The window to compare with. A range has no past of its own.
     pub fn previous(&self, window: &Window) -> Option<Window> {
-        window.previous().filter(|_| self.targets[0].revisions.base.is_none())
+        window.previous().filter(|_| !self.targets[0].is_range())
     }
 
     pub fn audit(&self, window: &Window) -> Result<Vec<Audit>> {
@@ -180,13 +135,9 @@ impl Fleet {
 
     fn audit_one(&self, target: &Target, window: &Window) -> Result<Audit> {
         let judge = |window: &Window| match self.targets.len() {
-            1 => target.audit(window.clone(), &self.method),
+            1 => target.audit(window.clone()),
             // Unlike `Target::audit`, this frees each repository's facts before the next is read.
-            _ => Ok(target.judge(
-                &mut target.mine(&Focus::Landed(window.span()), &self.method)?,
-                window.clone(),
-                &self.method,
-            )),
+            _ => Ok(target.judge(&mut target.mine(&Focus::Landed(window.span()))?, window.clone())),
         };
         let mut audit = judge(window)?;
         if self.traces_rework && !self.method.paths_only {
