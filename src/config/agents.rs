@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
-use super::parse::one_or_many;
+use super::one_or_many::one_or_many;
 use super::pattern::NamePatterns;
 
 #[derive(Debug, Default, Deserialize)]

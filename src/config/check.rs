@@ -44,7 +44,7 @@ fn lesser_findings<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<Lesser>, D
         "data" => Ok(Lesser::Data),
         _ => Err(D::Error::unknown_variant(text, &["doubtful", "presentation", "data"])),
     };
-    super::parse::one_or_many(input)?.iter().map(read).collect()
+    super::one_or_many::one_or_many(input)?.iter().map(read).collect()
 }
 
 /// From 0 to 100.

@@ -1,17 +1,17 @@
-//! Turns the text of a settings file into `Settings`, or into an error with its line and a fix.
+//! Turns the text of a settings file into its values, or into an error with its line and a fix.
 
 use anyhow::{Result, anyhow};
-use serde::{Deserialize, Deserializer};
+use serde::de::DeserializeOwned;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::{FILE_NAME, Settings};
+use super::FILE_NAME;
 
-pub fn settings(text: &str) -> Result<Settings> {
+pub fn read<T: DeserializeOwned>(text: &str) -> Result<T> {
     let read = || {
         let mut document = DeTable::parse(text)?;
         lower_keys(document.get_mut());
-        Settings::deserialize(toml::de::Deserializer::from(document))
+        T::deserialize(toml::de::Deserializer::from(document))
     };
     read().map_err(|mut error| {
         error.set_input(Some(text));
@@ -50,18 +50,4 @@ fn nearest_choice(message: &str) -> Option<&str> {
     quoted
         .min_by_key(|choice| strsim::levenshtein(typed, choice))
         .filter(|choice| strsim::jaro(typed, choice) > 0.75)
-}
-
-/// Reads a list, or a lone item as a list of one.
-pub fn one_or_many<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<String>, D::Error> {
-    #[derive(Deserialize)]
-    #[serde(untagged, expecting = "expected a quoted text, or a list of them")]
-    enum Texts {
-        One(String),
-        Many(Vec<String>),
-    }
-    Ok(match Texts::deserialize(input)? {
-        Texts::One(text) => vec![text],
-        Texts::Many(texts) => texts,
-    })
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
-use super::parse::one_or_many;
+use super::one_or_many::one_or_many;
 
 const MAX_PATTERN_BYTES: usize = 1000;
 

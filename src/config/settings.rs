@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use anyhow::Result;
 use chrono_tz::Tz;
 use serde::Deserialize;
+use xxhash_rust::xxh3::xxh3_64;
 
-use super::pattern::pair_patterns;
-use super::{Globs, Language, PRESETS, PairPattern, Policy, UserPattern};
+use super::presets::{PRESETS, PresetName};
+use super::{Globs, Language, PairRule, Policy, UserPattern, parse};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -38,6 +40,29 @@ pub struct Settings {
     pub fingerprint: u64,
 }
 
+impl Settings {
+    /// Reads the text of a `testfirst.toml`. No file is the same as an empty one.
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        let text = crate::file::decode(bytes);
+        let mut settings: Self = parse::read(&text)?;
+        settings.fingerprint = xxh3_64(text.as_bytes());
+        for (name, preset) in PRESETS.iter() {
+            if !settings.disable.iter().any(|disabled| disabled.0 == *name) {
+                settings.language.entry(name.clone()).or_insert_with(|| preset.clone());
+            }
+        }
+        for (name, language) in &mut settings.language {
+            language.name.clone_from(name);
+        }
+        Ok(settings)
+    }
+
+    /// None when there was no file, or an empty one.
+    pub fn file_hash(&self) -> Option<u64> {
+        Some(self.fingerprint).filter(|hash| *hash != xxh3_64(b""))
+    }
+}
+
 /// The time zone in which days and months begin.
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[serde(try_from = "String")]
@@ -52,22 +77,6 @@ impl TryFrom<String> for Timezone {
     }
 }
 
-#[derive(Debug, Deserialize)]
-#[serde(try_from = "String")]
-pub struct PresetName(pub String);
-
-impl TryFrom<String> for PresetName {
-    type Error = String;
-    fn try_from(text: String) -> Result<Self, String> {
-        let name = text.trim().to_lowercase();
-        if PRESETS.contains_key(&name) {
-            return Ok(Self(name));
-        }
-        let known: Vec<_> = PRESETS.keys().map(|preset| format!("`{preset}`")).collect();
-        Err(format!("unknown preset `{text}`, expected one of {}", known.join(", ")))
-    }
-}
-
 /// Paths whose role the user sets.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -78,22 +87,6 @@ pub struct RoleGlobs {
     pub generated: Globs,
     pub vendored: Globs,
     pub other: Globs,
-}
-
-/// Says that files matching `test` are the tests of the file matching `source`.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct PairRule {
-    pub source: PairPattern,
-    #[serde(deserialize_with = "pair_patterns")]
-    pub test: Vec<PairPattern>,
-}
-
-impl PairRule {
-    pub fn pairs(&self, source: &str, test: &str) -> bool {
-        let Some(source) = self.source.capture(source) else { return false };
-        self.test.iter().filter_map(|pattern| pattern.capture(test)).any(|test| test.agrees_with(&source))
-    }
 }
 
 /// Commands that only `verify` and `hook` run.

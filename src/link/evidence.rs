@@ -4,6 +4,9 @@ use std::cmp::Ordering;
 
 use super::rule::{Rule, Rules};
 
+/// How far apart in time a test and its change may be, in seconds.
+pub const WEEK: i64 = 7 * 86_400;
+
 /// One file of one step.
 #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
 pub struct At {

@@ -14,7 +14,7 @@ mod rarity;
 mod rule;
 
 pub use closeness::Bond;
-pub use evidence::{At, Order};
+pub use evidence::{At, Order, WEEK};
 pub use expected::expected_tests;
 pub use order::Link;
 pub use pairing::{Pair, pair_files};
@@ -25,8 +25,6 @@ use crate::config::Settings;
 use crate::mine::Step;
 use crate::model;
 
-/// How far apart in time a test and its change may be, in seconds.
-pub const WEEK: i64 = 7 * 86_400;
 /// Steps are swept in runs, each on one thread. No result depends on where a run begins.
 const MAX_RUN: usize = 2048;
 /// A link with lower log-odds than this is not worth remembering.

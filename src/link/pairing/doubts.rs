@@ -1,7 +1,7 @@
 //! What speaks against a source as a test file's subject, however alike they are.
 
+use super::candidate::Candidate;
 use super::project::PairingIndex;
-use super::ranking::Candidate;
 use crate::config::LAYOUT;
 use crate::mine::ListedFile;
 use crate::model::{Signal, Subject};

@@ -1,5 +1,6 @@
 //! Which source files a whole test file is about.
 
+mod candidate;
 mod doubts;
 mod likeness;
 mod pair;
@@ -10,10 +11,10 @@ mod signs;
 
 use rayon::prelude::*;
 
+use self::candidate::Candidate;
 pub use self::pair::Pair;
 use self::pair::PairReason;
 use self::project::PairingIndex;
-use self::ranking::Candidate;
 use crate::code::Role;
 use crate::config::Settings;
 use crate::mine::ListedFile;

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::candidate::Candidate;
 use super::doubts;
 use super::likeness::Likeness;
 use super::project::PairingIndex;
@@ -12,20 +13,6 @@ use crate::mine::ListedFile;
 
 /// Only this many of the best by the cheap signs are read word by word.
 const SHORTLIST: usize = 30;
-
-pub(super) struct Candidate<'a> {
-    /// An index into the listing.
-    pub source: usize,
-    pub file: &'a ListedFile,
-    pub signs: Signs,
-    pub score: f32,
-}
-
-impl Candidate<'_> {
-    pub fn is_near_namesake(&self) -> bool {
-        self.signs.is_namesake && self.signs.nearness > 0.7
-    }
-}
 
 /// Best first.
 pub(super) fn ranked<'a>(project: &PairingIndex<'a>, test: &ListedFile) -> Vec<Candidate<'a>> {

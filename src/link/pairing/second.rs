@@ -1,8 +1,8 @@
 //! Whether a test file is about a second source as well.
 
+use super::candidate::Candidate;
 use super::likeness::times;
 use super::project::PairingIndex;
-use super::ranking::Candidate;
 use crate::code::words;
 use crate::file::file_name;
 use crate::mine::ListedFile;

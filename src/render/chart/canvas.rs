@@ -5,7 +5,6 @@ use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use super::{NARROW, colour};
 use crate::audit::Verdict;
 use crate::render::text::plain;
 
@@ -17,6 +16,8 @@ pub const BAND: u32 = 0xF3_F5_F8;
 pub const PAPER: u32 = 0xFF_FF_FF;
 
 const FONT_SIZE: i32 = 12;
+pub const WIDE: i32 = 800;
+pub const NARROW: i32 = 330;
 /// plotters divides every font size by this.
 const FONT_SCALE: f64 = 1.24;
 /// Taller than any chart. The real height is known only after drawing.
@@ -36,6 +37,11 @@ struct SvgFrame<'a> {
     height: i32,
     title: &'a str,
     shapes: &'a str,
+}
+
+/// Mid tones, which hold on light and dark paper. Neighbours in a stack differ in lightness too.
+pub fn colour(verdict: Verdict) -> u32 {
+    [0x14_8F_63, 0x6A_A6_E8, 0x8B_7F_C7, 0xF0_B0_3F, 0xD6_45_55, 0x7D_85_90, 0xB6_BE_C9][verdict as usize]
 }
 
 fn rgb(colour: u32) -> RGBColor {

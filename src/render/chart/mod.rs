@@ -6,15 +6,12 @@ mod columns;
 mod timeline;
 
 pub use bars::bars;
-use canvas::Canvas;
-pub use canvas::text_width;
+use canvas::{Canvas, NARROW, WIDE};
+pub use canvas::{colour, text_width};
 pub use columns::{ChartColumn, RateColumn, columns, rates};
 pub use timeline::{Lane, timeline};
 
 use crate::audit::{Summary, Verdict};
-
-const WIDE: i32 = 800;
-const NARROW: i32 = 330;
 
 pub struct Chart {
     pub file_name: String,
@@ -30,11 +27,6 @@ impl Chart {
         let [wide, narrow] = [WIDE, NARROW].map(|width| Canvas::svg(width, title, &draw));
         Self { file_name: format!("{name}.svg"), title: title.into(), wide, narrow }
     }
-}
-
-/// Mid tones, which hold on light and dark paper. Neighbours in a stack differ in lightness too.
-pub fn colour(verdict: Verdict) -> u32 {
-    [0x14_8F_63, 0x6A_A6_E8, 0x8B_7F_C7, 0xF0_B0_3F, 0xD6_45_55, 0x7D_85_90, 0xB6_BE_C9][verdict as usize]
 }
 
 /// The verdicts that say something about tests, with their counts.
