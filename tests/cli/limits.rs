@@ -1,4 +1,4 @@
-//! Very large commits, files and lines. Nothing is timed, but at a quadratic cost these would not end.
+//! Very large commits, files and lines: they are judged or refused, and the work grows no faster than they do.
 
 use crate::support::import::{Planned, word};
 use crate::support::python::code;
@@ -20,34 +20,72 @@ fn changes_and_exempt(project: &Project) -> (usize, usize) {
     (changes.len(), changes.iter().filter(|change| change["verdict"] == "exempt").count())
 }
 
+/// Compares the instructions of an audit at three sizes. Counts, unlike times, do not depend on the machine's load.
+#[cfg(target_os = "linux")]
+#[track_caller]
+fn assert_linear(size: usize, project: impl Fn(usize) -> Project) {
+    let instructions = |size: usize| {
+        let project = project(size);
+        let counts = project.outside().join("counts");
+        let mut valgrind = project.command("valgrind");
+        valgrind.args([
+            "--tool=cachegrind",
+            "--cache-sim=no",
+            &format!("--cachegrind-out-file={}", counts.display()),
+        ]);
+        // A thread that waits for work spins, and that would be counted.
+        valgrind.env("RAYON_NUM_THREADS", "1").args([crate::support::BINARY, "audit", "--no-cache"]);
+        crate::support::Ran::of(&mut valgrind).shows(0, &[]);
+        let text = std::fs::read_to_string(counts).unwrap();
+        text.lines().find_map(|line| line.strip_prefix("summary: ")).unwrap().trim().parse::<f64>().unwrap()
+    };
+    let [small, middle, large] = [size, 2 * size, 4 * size].map(instructions);
+    // The second step is twice as long as the first, so it costs twice as much, or four times if the cost is quadratic.
+    let growth = (large - middle) / (middle - small);
+    assert!(
+        growth < 2.4,
+        "{small}, {middle} and {large} instructions: the second step costs {growth:.1} times the first"
+    );
+}
+
 /// Moves every file from `src/old` to `src/fresh`. `file` gives a name and text for a number and a package.
-fn move_all(count: usize, file: impl Fn(usize, &str) -> (String, String)) -> (usize, usize) {
+fn moved(count: usize, file: fn(usize, &str) -> (String, String)) -> Project {
     let files = |package: &'static str| {
         let named = (0..count).map(|number| file(number, package));
         named.map(|(name, text)| (format!("src/{package}/{name}"), Some(text))).collect::<Vec<_>>()
     };
     let moved = [("src/old".into(), None)].into_iter().chain(files("fresh"));
-    changes_and_exempt(&Project::imported(&[commit(0, files("old")), commit(60, moved)]))
+    Project::imported(&[commit(0, files("old")), commit(60, moved)])
+}
+
+fn with_own_name(number: usize, package: &str) -> (String, String) {
+    let name = word(number);
+    (format!("{name}.py"), format!("from {package}.base import rate\n\n{}", code(&name)))
+}
+
+fn with_shared_name(number: usize, package: &str) -> (String, String) {
+    let body = format!("  const sum = base(cents);\n  return sum * {};\n", number % 20);
+    let text = format!("import base from '{package}/base';\nexport function total(cents) {{\n{body}}}\n");
+    let group = if package == "old" { 0 } else { number % 7 };
+    (format!("{group}/{}/index.js", word(number)), text)
 }
 
 #[test]
 fn thousands_of_files_moved_and_lightly_edited_are_exempt() {
-    let file = |number, package: &str| {
-        let name = word(number);
-        (format!("{name}.py"), format!("from {package}.base import rate\n\n{}", code(&name)))
-    };
-    assert_eq!(move_all(2000, file), (2000, 2000));
+    assert_eq!(changes_and_exempt(&moved(2000, with_own_name)), (2000, 2000));
 }
 
 #[test]
 fn moved_files_that_share_a_name_and_most_lines_find_their_originals() {
-    let file = |number: usize, package: &str| {
-        let body = format!("  const sum = base(cents);\n  return sum * {};\n", number % 20);
-        let text = format!("import base from '{package}/base';\nexport function total(cents) {{\n{body}}}\n");
-        let group = if package == "old" { 0 } else { number % 7 };
-        (format!("{group}/{}/index.js", word(number)), text)
-    };
-    assert_eq!(move_all(500, file), (500, 500));
+    assert_eq!(changes_and_exempt(&moved(500, with_shared_name)), (500, 500));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "needs valgrind"]
+fn the_work_grows_in_step_with_the_files_moved() {
+    assert_linear(150, |count| moved(count, with_own_name));
+    assert_linear(150, |count| moved(count, with_shared_name));
 }
 
 #[test]
@@ -94,9 +132,8 @@ fn a_commit_past_the_limit_on_files_is_refused() {
     project.run(&[]).refuses(&["1000000 files"]);
 }
 
-#[test]
-fn very_long_lines_and_deep_nesting_are_judged() {
-    let many = |piece: &str| piece.repeat(30_000);
+fn long_lines(length: usize) -> Project {
+    let many = |piece: &str| piece.repeat(length);
     let files = [
         ("angles.ts", format!("x = {}1\n", many("a<"))),
         ("labels.ts", format!("{}+ {}1\n", many("a "), many("a: "))),
@@ -107,7 +144,17 @@ fn very_long_lines_and_deep_nesting_are_judged() {
         ("brackets.py", format!("x = {}5{}\n", many("("), many(")"))),
         ("blocks.py", (0..1000).map(|depth| format!("{}if a:\n", " ".repeat(depth))).collect()),
     ];
-    let project =
-        Project::imported(&[commit(0, files.map(|(name, text)| (format!("src/{name}"), Some(text))))]);
-    assert_eq!(changes_and_exempt(&project), (8, 0));
+    Project::imported(&[commit(0, files.map(|(name, text)| (format!("src/{name}"), Some(text))))])
+}
+
+#[test]
+fn very_long_lines_and_deep_nesting_are_judged() {
+    assert_eq!(changes_and_exempt(&long_lines(30_000)), (8, 0));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "needs valgrind"]
+fn the_work_grows_in_step_with_the_length_of_lines() {
+    assert_linear(1000, long_lines);
 }
