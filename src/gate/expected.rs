@@ -1,15 +1,19 @@
-//! Which test goes with which source, by their paths: the one that a change lacks, or that a folder owns.
+//! The test that a change lacks, and the tests that a folder owns.
+//!
+//! `link` says which test goes with which source. It is shown only the paths of files that share a name, since
+//! reading a whole tree would take longer than the rest of `check`.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::cmp::Reverse;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::code::{Classifier, FileName, Role};
 use crate::config::{Globs, Settings};
 use crate::file::{file_name, folder_of};
 use crate::history::{Id, Linguist, Repo};
 use crate::link;
+use crate::mine::ListedFile;
 
 /// How many tested sources are tried as the example to follow.
 const MAX_EXAMPLES: usize = 20;
@@ -20,6 +24,8 @@ pub struct ExpectedTests<'a> {
     classifier: Classifier<'a>,
     /// The tip's sources and tests in order of path, listed on first need.
     files: OnceCell<Vec<NamedFile>>,
+    /// For each subject that was asked about, the paths of its tests and their sources.
+    pairs: RefCell<FxHashMap<u32, Vec<[String; 2]>>>,
 }
 
 struct NamedFile {
@@ -33,13 +39,15 @@ fn common_start(one: &str, other: &str) -> usize {
     folder_of(one).split('/').zip(folder_of(other).split('/')).take_while(|(one, other)| one == other).count()
 }
 
-fn shared_folders(one: &str, other: &str) -> usize {
-    folder_of(one).split('/').filter(|name| folder_of(other).split('/').any(|own| own == *name)).count()
-}
-
 impl<'a> ExpectedTests<'a> {
     pub fn new(repo: &'a Repo, tip: Id, settings: &'a Settings) -> Self {
-        Self { repo, tip, classifier: Classifier::new(settings), files: OnceCell::new() }
+        Self {
+            repo,
+            tip,
+            classifier: Classifier::new(settings),
+            files: OnceCell::new(),
+            pairs: RefCell::default(),
+        }
     }
 
     /// A usual path that exists; else the test that is named after the source; else a path to create,
@@ -54,9 +62,9 @@ impl<'a> ExpectedTests<'a> {
         if self.classifier.settings.pair.iter().any(|rule| rule.source.capture(source).is_some()) {
             return existing.or(usual.first()).cloned();
         }
-        let found = existing.or_else(|| namesake(files, source, &name));
+        let found = existing.cloned().or_else(|| self.namesake(source, &name));
         // Where tests lie inside their source, the usual path is the source's own, and exists.
-        found.cloned().or_else(|| self.by_example(files, source, &name)).or_else(|| usual.first().cloned())
+        found.or_else(|| self.by_example(files, source, &name)).or_else(|| usual.first().cloned())
     }
 
     /// Whether a job for `paths` answers for this file: it lies there, or is a test of what does.
@@ -69,14 +77,47 @@ impl<'a> ExpectedTests<'a> {
         if !place.likely.is_test_side() {
             return false;
         }
-        let name = FileName::new(path, place.language, true);
-        let sources = self.files.get_or_init(|| self.list()).iter().filter(|file| !file.is_test);
-        let namesakes = sources.clone().filter(|source| source.name.subject == name.subject);
-        let nearest = namesakes.max_by_key(|it| (shared_folders(path, &it.path), paths.matches(&it.path)));
-        match nearest {
-            Some(source) => paths.matches(&source.path),
-            None => sources.into_iter().any(|it| it.name.project == name.project && paths.matches(&it.path)),
+        let test =
+            NamedFile { path: path.into(), name: FileName::new(path, place.language, true), is_test: true };
+        let sources = || self.files.get_or_init(|| self.list()).iter().filter(|file| !file.is_test);
+        match &self.paired(sources().filter(|source| source.name.subject == test.name.subject).chain([&test]))
+            [..]
+        {
+            [] => sources().any(|it| it.name.project == test.name.project && paths.matches(&it.path)),
+            pairs => pairs.iter().any(|[_, source]| paths.matches(source)),
         }
+    }
+
+    /// The nearest of the tests that have the source's name and are about it.
+    fn namesake(&self, source: &str, name: &FileName) -> Option<String> {
+        let mut known = self.pairs.borrow_mut();
+        let pairs = known.entry(name.subject).or_insert_with(|| {
+            self.paired(
+                self.files
+                    .get_or_init(|| self.list())
+                    .iter()
+                    .filter(|file| file.name.subject == name.subject),
+            )
+        });
+        let tests = pairs.iter().filter(|[_, own]| own == source).map(|[test, _]| test);
+        tests.min_by_key(|test| (Reverse(common_start(test, source)), test.len())).cloned()
+    }
+
+    /// Each test among these files with each of its sources.
+    fn paired<'f>(&self, files: impl Iterator<Item = &'f NamedFile>) -> Vec<[String; 2]> {
+        let listed = |file: &NamedFile| ListedFile {
+            path: file.path.clone(),
+            role: if file.is_test { Role::Test } else { Role::Source },
+            name: file.name.clone(),
+            summary: Default::default(),
+            edits: Vec::new(),
+        };
+        let files: Vec<ListedFile> = files.map(listed).collect();
+        let mut found = Vec::new();
+        for (test, pairs) in files.iter().zip(link::pair_files(&files, self.classifier.settings)) {
+            found.extend(pairs.iter().map(|pair| [test.path.clone(), files[pair.source].path.clone()]));
+        }
+        found
     }
 
     fn by_example(&self, files: &[NamedFile], source: &str, name: &FileName) -> Option<String> {
@@ -90,7 +131,7 @@ impl<'a> ExpectedTests<'a> {
         let example = tested
             .iter()
             .take(MAX_EXAMPLES)
-            .find_map(|other| Some((&other.path, namesake(files, &other.path, &other.name)?)));
+            .find_map(|other| Some((&other.path, self.namesake(&other.path, &other.name)?)));
         // The fewer folders that a test has beyond those it shares, the more general its place.
         let nearest = || {
             tests
@@ -99,10 +140,10 @@ impl<'a> ExpectedTests<'a> {
                 .min_by_key(|test| (Reverse(common_start(test, source)), test.matches('/').count()))
         };
         let (home, test) = match example {
-            Some((other, test)) => (moved_like(folder_of(other), folder_of(test), folder_of(source)), test),
-            None => nearest().map(|test| (folder_of(test).to_owned(), test))?,
+            Some((other, test)) => (moved_like(folder_of(other), folder_of(&test), folder_of(source)), test),
+            None => nearest().map(|test| (folder_of(test).to_owned(), test.clone()))?,
         };
-        let (test_stem, ending) = file_name(test).rsplit_once('.')?;
+        let (test_stem, ending) = file_name(&test).rsplit_once('.')?;
         let stem = file_name(source).rsplit_once('.')?.0;
         let subject = language.test_names.starred_part(test_stem).filter(|subject| !subject.is_empty());
         let named =
@@ -128,19 +169,6 @@ impl<'a> ExpectedTests<'a> {
         files.sort_by(|one, other| one.path.cmp(&other.path));
         files
     }
-}
-
-/// The nearest test with the source's name, unless another source of that name is nearer to it.
-fn namesake<'a>(files: &'a [NamedFile], source: &str, name: &FileName) -> Option<&'a String> {
-    let alike =
-        files.iter().filter(|file| (file.name.subject, file.name.family) == (name.subject, name.family));
-    let (tests, rivals): (Vec<&NamedFile>, Vec<&NamedFile>) = alike.partition(|file| file.is_test);
-    let is_ours = |test: &&NamedFile| {
-        let nearness = shared_folders(&test.path, source);
-        rivals.iter().all(|rival| shared_folders(&test.path, &rival.path) <= nearness)
-    };
-    let nearest = tests.into_iter().filter(is_ours);
-    nearest.map(|test| &test.path).min_by_key(|path| (Reverse(shared_folders(path, source)), path.len()))
 }
 
 /// The folder that is to `own` as `test` is to `source`.
