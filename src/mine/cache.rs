@@ -6,7 +6,8 @@
 
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
-use std::path::PathBuf;
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -29,7 +30,36 @@ pub(super) struct Cache {
     folder: PathBuf,
     /// Begins the name of each file made by this build with these settings.
     flavour: String,
-    files: Vec<(PathBuf, Mmap)>,
+    files: Vec<(PathBuf, FileBytes)>,
+}
+
+enum FileBytes {
+    Mapped(Mmap),
+    /// A file that is to be folded into the next. Windows cannot delete one that is mapped.
+    Copied(Vec<u8>),
+}
+
+impl Deref for FileBytes {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        match self {
+            Self::Mapped(bytes) => bytes,
+            Self::Copied(bytes) => bytes,
+        }
+    }
+}
+
+/// The largest first.
+fn load(paths: impl Iterator<Item = PathBuf>) -> Vec<(PathBuf, FileBytes)> {
+    // SAFETY: cache files are never changed once they have their name.
+    let map = |path: &PathBuf| unsafe { Mmap::map(&File::open(path).ok()?) }.ok().map(FileBytes::Mapped);
+    let mut files: Vec<_> = paths.filter_map(|path| map(&path).map(|bytes| (path, bytes))).collect();
+    files.sort_by_key(|(_, bytes)| std::cmp::Reverse(bytes.len()));
+    if files.len() >= MAX_FILES {
+        files[MAX_FILES / 4..].iter_mut().for_each(|(_, bytes)| *bytes = FileBytes::Copied(bytes.to_vec()));
+    }
+    files
 }
 
 /// What cached results depend on, besides the commits. Any other build may read those differently,
@@ -75,12 +105,7 @@ impl Cache {
             .flatten()
             .flatten()
             .filter(|entry| entry.file_name().to_string_lossy().starts_with(&flavour));
-        // SAFETY: cache files are never changed once they have their name.
-        let mapped = ours.filter_map(|entry| {
-            Some((entry.path(), unsafe { Mmap::map(&File::open(entry.path()).ok()?) }.ok()?))
-        });
-        let mut files: Vec<_> = mapped.collect();
-        files.sort_by_key(|(_, bytes)| std::cmp::Reverse(bytes.len()));
+        let files = load(ours.map(|entry| entry.path()));
         Self { folder, flavour, files }
     }
 
@@ -115,7 +140,8 @@ impl Cache {
         commits: &[(Id, Vec<u8>)],
     ) -> Result<()> {
         fs::create_dir_all(&self.folder)?;
-        let folded = if self.files.len() >= MAX_FILES { &self.files[MAX_FILES / 4..] } else { &[] };
+        let folded =
+            &self.files[self.files.partition_point(|(_, bytes)| matches!(bytes, FileBytes::Mapped(_)))..];
         let mut out = BufWriter::with_capacity(1 << 18, tempfile::NamedTempFile::new_in(&self.folder)?);
         let (mut entries, mut written) = (Vec::<IndexEntry>::new(), 0);
         let mut append = |key: u64, bytes: &[u8]| {
@@ -143,7 +169,7 @@ impl Cache {
         out.write_all(&(entries.len() as u64).to_be_bytes())?;
         let path = self.folder.join(format!("{}{:016x}", self.flavour, xxh3_64(index)));
         out.into_inner()?.persist(&path)?;
-        folded.iter().filter(|(old, _)| *old != path).try_for_each(|(old, _)| fs::remove_file(old))?;
+        folded.iter().filter(|(old, _)| *old != path).for_each(|(old, _)| remove(old));
         self.remove_stale()
     }
 
@@ -154,9 +180,36 @@ impl Cache {
             let being_written =
                 name.starts_with('.') && entry.metadata()?.modified()?.elapsed()? < ABANDONED_AFTER;
             if !name.starts_with(&self.flavour) && !being_written {
-                fs::remove_file(entry.path())?;
+                remove(&entry.path());
             }
         }
         Ok(())
+    }
+}
+
+/// On Windows this fails while another run has the file mapped. A later run then removes it.
+fn remove(file: &Path) {
+    let _ = fs::remove_file(file);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_files_that_will_be_deleted_are_not_left_mapped() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = |size: usize| folder.path().join(size.to_string());
+        (1..=MAX_FILES).for_each(|size| fs::write(path(size), vec![0; size]).unwrap());
+        let mapped = |count: usize| -> Vec<usize> {
+            let files = load((1..=count).map(path));
+            files
+                .iter()
+                .filter(|(_, it)| matches!(it, FileBytes::Mapped(_)))
+                .map(|(_, it)| it.len())
+                .collect()
+        };
+        assert_eq!(mapped(MAX_FILES - 1).len(), MAX_FILES - 1);
+        assert_eq!(mapped(MAX_FILES), [16, 15, 14, 13]);
     }
 }
