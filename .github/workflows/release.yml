@@ -38,7 +38,7 @@ jobs:
           rust-toolchain: "1.95"
           target: ${{ matrix.target }}
           manylinux: "2_28"
-          args: --release --out wheels
+          args: --profile dist --out wheels
       - name: Install the wheel and try it
         run: |
           pip install --no-index --find-links wheels testfirst
@@ -47,8 +47,9 @@ jobs:
       - name: Pack the archive
         env:
           NAME: testfirst-${{ github.ref_name }}-${{ matrix.target }}
-          BINARY: target/${{ matrix.target }}/release/testfirst${{ matrix.suffix }}
+          BINARY: target/${{ matrix.target }}/dist/testfirst${{ matrix.suffix }}
         run: |
+          test "$(wc -c < "$BINARY")" -lt 50000000 || echo "::warning::$BINARY is over 50 MB"
           mkdir -p dist "$NAME/completions"
           cp "$BINARY" README.md LICENSE "$NAME"
           testfirst man --out "$NAME/man1"
