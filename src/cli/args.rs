@@ -28,7 +28,7 @@ pub struct WindowArgs {
     /// All history [default: the 30 days that end at the tip commit, or all of a range]
     #[arg(long, conflicts_with_all = ["month", "quarter", "since", "until"])]
     pub all: bool,
-    /// One calendar month; `last` is the one before today's
+    /// One calendar month; `last` is the previous month
     #[arg(long, value_name = "YYYY-MM|last", conflicts_with_all = ["quarter", "since", "until"])]
     pub month: Option<String>,
     /// One calendar quarter, such as 2026-Q1
@@ -56,13 +56,13 @@ impl WindowArgs {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Judging")]
 pub struct MethodArgs {
-    /// What complies [default: with-tests, or what testfirst.toml says]
+    /// The policy that features must meet [default: with-tests, or what testfirst.toml says]
     #[arg(long, value_name = "with-tests|same-commit|test-first")]
     pub policy: Option<Policy>,
-    /// Do not open squashes through their pull-request refs
+    /// Do not use pull-request refs to see the commits inside squash merges
     #[arg(long)]
     pub no_pr_refs: bool,
-    /// A rough estimate from file names alone
+    /// Make a rough estimate from file names alone
     #[arg(long)]
     pub paths_only: bool,
     /// Neither read nor write the cache under the git directory
@@ -84,7 +84,7 @@ impl MethodArgs {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Filters")]
 pub struct FilterArgs {
-    /// Only features whose author's name or address holds this text (repeatable)
+    /// Only features whose author's name or address contains this text (repeatable)
     #[arg(long, value_name = "TEXT")]
     author: Vec<String>,
     /// Only features that change a file in this folder or glob (repeatable)
@@ -140,7 +140,7 @@ impl FleetArgs {
 
 #[derive(clap::Args)]
 pub struct RateArg {
-    /// The rate to lead with: with-tests, test-first or compliance [default: the policy's]
+    /// The rate to show first: with-tests, test-first or compliance [default: set by the policy]
     #[arg(long, value_name = "RATE")]
     pub rate: Option<Measure>,
 }

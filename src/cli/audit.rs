@@ -29,10 +29,10 @@ pub const EXAMPLES: &str = "Examples:
 pub struct Args {
     #[command(flatten)]
     output: FormatArg,
-    /// How many features the table lists before it sums up the rest; 0 lists all
+    /// How many features to list before summing up the rest; 0 lists all
     #[arg(long, value_name = "N", default_value_t = 100)]
     limit: usize,
-    /// A row for each area, team, file, language, agent, author or repository, instead of each feature
+    /// Show a row for each area, team, file, language, agent, author or repository, instead of each feature
     #[arg(long, value_name = "KEY")]
     group: Option<GroupKey>,
     #[command(flatten)]

@@ -25,7 +25,7 @@ pub struct Args {
     out: Option<PathBuf>,
     #[command(flatten)]
     rate: RateArg,
-    /// A picture, or a Shields endpoint object [default: svg, or json for --out FILE.json]
+    /// An SVG picture, or JSON for a shields.io badge [default: svg, or json for --out FILE.json]
     #[arg(long, value_enum, ignore_case = true)]
     format: Option<BadgeFormat>,
     #[command(flatten)]

@@ -21,7 +21,7 @@ use crate::task::check::GateRun;
 Examples:
   testfirst check main..HEAD                    a branch must come with its tests
   testfirst check main..HEAD --warn             report the same, and pass
-  testfirst check --min 80                      80% of the last 30 days must
+  testfirst check --min 80                      80% of the last 30 days' features must comply
   testfirst check --month last --max-drop 10    no more than 10 points below the month before
   testfirst check origin/main..HEAD --format github
   testfirst check main..HEAD --coverage lcov.info
@@ -31,19 +31,19 @@ the base.")]
 pub struct Args {
     /// A range such as main..HEAD, or a branch [default: HEAD]
     revision: Option<String>,
-    /// Pass when at least this share of features complies, instead of all
+    /// Pass if at least this percentage of features complies [default: all must]
     #[arg(long, value_name = "PERCENT", value_parser = Percent::minimum)]
     min: Option<Percent>,
-    /// Pass unless compliance is more than this far below the previous period's
+    /// Fail only if compliance fell by more than this since the previous period
     #[arg(long, value_name = "POINTS")]
     max_drop: Option<Percent>,
-    /// Hold bug fixes to the test-first policy
+    /// Require that a bug fix has its test in an earlier commit
     #[arg(long)]
     strict_fixes: bool,
-    /// Also require that `testfirst verify` saw each feature's tests go from red to green
+    /// Also require that `testfirst verify` saw each feature's tests fail without it and pass with it
     #[arg(long)]
     require_replay: bool,
-    /// Report everything, and end with status 0
+    /// Report the same findings, but exit with status 0
     #[arg(long)]
     warn: bool,
     #[command(flatten)]

@@ -22,9 +22,9 @@ Examples:
 pub struct Args {
     /// A month, a quarter, FIRST-DAY..LAST-DAY, or a file from `audit --format json`
     before: String,
-    /// The same, for the other side
+    /// The later side, in any of the same forms
     after: String,
-    /// A row for each area, team, file, language, agent, author or repository
+    /// Show a row for each area, team, file, language, agent, author or repository
     #[arg(long, value_name = "KEY")]
     group: Option<GroupKey>,
     #[command(flatten)]

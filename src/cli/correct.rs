@@ -10,7 +10,7 @@ use crate::config::{Corrected, CorrectionReason, FILE_NAME};
 use crate::render::text::plain;
 use crate::task;
 
-/// Put your verdict on a feature in place of ours
+/// Replace a feature's verdict with your own
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -25,7 +25,7 @@ pub struct Args {
     /// test-first, same-commit, squashed, test-after, untested or exempt
     #[arg(long)]
     verdict: Corrected,
-    /// Why our verdict is wrong
+    /// Why the computed verdict is wrong
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     reason: CorrectionReason,
     #[command(flatten)]
@@ -35,7 +35,7 @@ pub struct Args {
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
     let own = task::correct::record(args.repo.open()?, &args.subject, args.verdict, &args.reason)?;
     let (ours, theirs) = (own.verdict.name(), args.verdict.0.name());
-    writeln!(out, "{}", plain(&format!("\"{}\" is now {theirs}; our own verdict is {ours}.", own.title)))?;
+    writeln!(out, "{}", plain(&format!("\"{}\" is now {theirs}; the computed verdict is {ours}.", own.title)))?;
     writeln!(
         out,
         "Commit {FILE_NAME} to share this. `check` uses it for a branch once it is in the base branch."

@@ -14,7 +14,7 @@ use crate::task::hook::within;
 
 /// Check that the installed hooks load and block, and that the tests run
 ///
-/// It fires sample events at the hooks, and runs the project's tests once. The status is 1 if any check fails.
+/// It sends sample events to the hooks, and runs the project's tests once. The status is 1 if any check fails.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   testfirst doctor

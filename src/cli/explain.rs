@@ -12,7 +12,7 @@ use crate::render::findings::write_finding;
 use crate::task::{self, Target};
 
 const EXAMPLES: &str = "Examples:
-  testfirst explain HEAD             the feature that holds a commit
+  testfirst explain HEAD             the feature that a commit belongs to
   testfirst explain 3f2a9c1e         a feature, by its id in the audit
   testfirst explain '#6407'          a pull request, by its number
   testfirst explain src/cart.py      the latest work on a file";

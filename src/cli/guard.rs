@@ -20,7 +20,8 @@ Examples:
   testfirst guard main..HEAD      each commit of a branch
   testfirst guard HEAD            the last commit
 
-Status 1 means that a firm finding is open. A `TDD-Accept: REASON` line in the commit message accepts it.")]
+Status 1 means that there is a finding which is neither doubtful nor accepted. To accept one, add the line
+`TDD-Accept: REASON` to the commit message.")]
 pub struct Args {
     /// The commits to read, or one commit [default: uncommitted work]
     #[arg(value_name = "A..B")]
@@ -28,7 +29,7 @@ pub struct Args {
     /// Read the index instead of the working tree
     #[arg(long, visible_alias = "cached", conflicts_with = "range")]
     staged: bool,
-    /// Neither read nor write remembered findings
+    /// Neither read nor write the cache of findings
     #[arg(long)]
     no_cache: bool,
     #[command(flatten)]

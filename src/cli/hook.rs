@@ -62,7 +62,7 @@ enum GitEvent {
     /// Run the guard on what is staged
     #[command(after_help = "Examples:\n  testfirst hook git pre-commit")]
     PreCommit,
-    /// Run the guard, heeding a TDD-Accept trailer, and add the TDD-Evidence trailer
+    /// Run the guard, which accepts a TDD-Accept trailer, and add the TDD-Evidence trailer
     #[command(after_help = "Examples:\n  testfirst hook git commit-msg .git/COMMIT_EDITMSG")]
     CommitMsg { file: PathBuf },
 }

@@ -13,7 +13,7 @@ use crate::task::init::{InitChoices, set_up};
 
 /// Show what is detected, write a short testfirst.toml, and install hooks
 ///
-/// What is already in a file stays. If any file cannot be understood, nothing is written.
+/// Your own lines in each file are kept. If any file cannot be understood, nothing is written.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   testfirst init                     only the settings

@@ -26,7 +26,7 @@ pub struct Args {
     repo: RepoArg,
     #[command(flatten)]
     output: FormatArg,
-    /// A rough estimate from file names alone
+    /// Make a rough estimate from file names alone
     #[arg(long)]
     paths_only: bool,
 }

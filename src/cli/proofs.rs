@@ -16,7 +16,7 @@ use crate::replay;
   testfirst proofs save ../proofs.jsonl    add this clone's results to the file
   testfirst proofs load ../*.jsonl         merge saved results into this clone
 
-Load only files that you trust: they settle verdicts, and can make `check` pass.")]
+Load only files that you trust: they change verdicts, and can make `check` pass.")]
 pub struct Args {
     #[command(subcommand)]
     action: Action,
@@ -24,7 +24,7 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Add this clone's results to a file, and keep those that it holds
+    /// Add this clone's results to those in a file
     #[command(after_help = "Examples:\n  testfirst proofs save ../proofs.jsonl")]
     Save {
         /// The file, which is made if it does not exist
@@ -32,7 +32,7 @@ enum Action {
         #[command(flatten)]
         repo: RepoArg,
     },
-    /// Add the results in saved files to this clone's; of two for one commit, the newer holds
+    /// Add the results in saved files to this clone's; if a commit has two, the newer is kept
     #[command(after_help = "Examples:\n  testfirst proofs load ../march.jsonl ../april.jsonl")]
     Load {
         /// Files that `proofs save` wrote, and that are not committed to the branch that is checked out

@@ -11,7 +11,7 @@ use crate::render::sheet::Sheet;
 use crate::render::{audit, text};
 use crate::task::query;
 
-/// Ask the audit a question in SQL
+/// Query the audit's results in SQL
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -21,8 +21,8 @@ Examples:
   testfirst query --all \"SELECT verdict, count(*) AS n FROM features GROUP BY verdict\"
   testfirst query --month last --format csv \"SELECT * FROM changes\"
 
-The tables hold the window's work. Unless you give one, that is the last 30 days, or all history for a
-query that compares with a date.")]
+The tables hold the work of the dates that you give. Without dates they hold the last 30 days, or all
+history if the query compares something with a date.")]
 pub struct Args {
     /// One SELECT statement, or the name of a query
     #[arg(value_name = "SQL|NAME", required_unless_present_any = ["columns", "list"])]

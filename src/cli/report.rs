@@ -11,7 +11,7 @@ use crate::audit::GroupKey;
 use crate::render::{destination, text};
 use crate::task::report::{self, Contents};
 
-/// Write a page to forward: HTML, Markdown, charts and the audit as JSON
+/// Write a report to share, as HTML and Markdown, with charts and JSON
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

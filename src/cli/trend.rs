@@ -14,7 +14,7 @@ use crate::render;
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  testfirst trend                               the 12 months that end with the tip's
+  testfirst trend                               the 12 months up to the newest commit
   testfirst trend --by week --since 2026-03-01
   testfirst trend --by quarter --group area     which areas got worse
   testfirst trend --all --format csv")]
@@ -22,7 +22,7 @@ pub struct Args {
     /// The length of a period: day, week, month, quarter or year
     #[arg(long, value_name = "UNIT", default_value = "month")]
     by: Unit,
-    /// A row for each area, team, file, language, agent, author or repository
+    /// Show a row for each area, team, file, language, agent, author or repository
     #[arg(long, value_name = "KEY")]
     group: Option<GroupKey>,
     #[command(flatten)]

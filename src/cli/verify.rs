@@ -16,8 +16,8 @@ use crate::task::{self, Target};
 
 /// Replay each commit's tests on the code before and after it, to prove that they could fail
 ///
-/// This runs the repository's own code, in a scratch checkout. The status is 1 when a change of
-/// behaviour is never-red or never-green.
+/// This runs the repository's own code, in a scratch checkout. The status is 1 if a change's tests
+/// pass without it (never-red) or fail with it (never-green).
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   testfirst verify main..HEAD
@@ -30,10 +30,10 @@ pub struct Args {
     /// Run the test files named by {files} with this [default: from [run], else detected]
     #[arg(long, value_name = "CMD")]
     command: Option<String>,
-    /// Also undo each changed definition on its own, and list those that no test misses
+    /// Also undo each changed function on its own, and list those for which no test fails
     #[arg(long)]
     each: bool,
-    /// The most time that --each may add; what is left untried is listed
+    /// The time limit for --each; what it did not get to is listed
     #[arg(long, value_name = "SECONDS", default_value = "600", requires = "each")]
     budget: u32,
     /// How many commits to replay at once, each in its own checkout

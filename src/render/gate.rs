@@ -23,7 +23,7 @@ fn conclusion(outcome: &GateOutcome) -> String {
         0 if warnings == 0 => "Passed".into(),
         0 => format!("Passed with {}", count(warnings, "warning")),
         warned => {
-            format!("Passed, but {} would fail a gate that did more than warn", count(warned, "finding"))
+            format!("Passed, but {} would fail without --warn or `warn = true`", count(warned, "finding"))
         }
     };
     let scope = match (outcome.window.start.or(outcome.window.end), outcome.revision.contains("..")) {
@@ -31,6 +31,7 @@ fn conclusion(outcome: &GateOutcome) -> String {
         _ => format!("{}, {}", outcome.revision, outcome.window.label),
     };
     let rate = match outcome.summary.judged {
+        0 if errors + warnings > 0 => "no feature needs a test".into(),
         0 => "nothing to judge".into(),
         _ => {
             format!("{} comply with the {} policy", outcome.summary.compliance_rate(), outcome.policy.name())
