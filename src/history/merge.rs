@@ -1,18 +1,31 @@
 //! What a merge did of its own, beyond joining its two sides.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BinaryHeap};
 use std::ops::Range;
 
 use anyhow::Result;
+use rustc_hash::FxHashMap;
 
-use super::{Content, FileChange, FileDiff, Id, Repo, changed_lines};
+use super::{Content, FileChange, Id, Repo, changed_lines};
+
+/// The sides of most merges meet within this many commits.
+const NEAR: usize = 2000;
 
 /// A merge's result beside what joining the sides line by line would have given.
 pub struct Merge {
     /// With each conflict settled for the first parent, and for the second.
     pub own_work: [Vec<FileChange>; 2],
+    /// The tree at which the sides parted, and those of the sides.
+    base: Id,
+    sides: [Id; 2],
+}
+
+impl Merge {
     /// What the two sides had changed since they parted.
-    pub brought_in: Vec<FileChange>,
+    pub fn brought_in(&self, repo: &Repo) -> Result<Vec<FileChange>> {
+        let [ours, theirs] = self.sides.map(|side| repo.diff(Some(self.base), side));
+        Ok(ours?.into_iter().chain(theirs?).map(FileChange::from).collect())
+    }
 }
 
 impl Repo {
@@ -21,19 +34,46 @@ impl Repo {
         Some(Id(self.git.merge_base(one.0, other.0).ok()??.detach()))
     }
 
+    /// The first commit that both have, going back by date. None if dates cannot tell, or it is far.
+    ///
+    /// [`Self::merge_base`] goes on until it has ruled out a second one, which on a branch that is merged
+    /// again and again means reading back to the branch's start for every merge.
+    fn first_shared(&self, sides: [Id; 2]) -> Option<Id> {
+        const BOTH: u8 = 3;
+        let (mut reached, mut queue) = (FxHashMap::<Id, u8>::default(), BinaryHeap::new());
+        let mut next = vec![(sides[0], 1), (sides[1], 2)];
+        for _ in 0..NEAR {
+            for (id, from) in next {
+                let known = reached.entry(id).or_default();
+                if *known | from != *known {
+                    *known |= from;
+                    let commit = self.commit(id).ok()?;
+                    queue.push((commit.committed, id, commit.parents));
+                }
+            }
+            let (date, id, parents) = queue.pop()?;
+            if reached[&id] == BOTH {
+                return queue.iter().all(|other| other.1 == id || other.0 < date).then_some(id);
+            }
+            next = parents.into_iter().map(|parent| (parent, reached[&id])).collect();
+        }
+        None
+    }
+
     /// `result` is how the merge differs from `ours`. None if the sides share no ancestor in reach.
     pub fn merge(&self, ours: Id, theirs: Id, result: Vec<FileChange>) -> Result<Option<Merge>> {
-        let Some(base) = self.merge_base(ours, theirs) else { return Ok(None) };
-        let base = self.commit(base)?.tree;
-        let since_base = |side: Id| self.diff(Some(base), self.commit(side)?.tree);
-        let (our_files, their_files) = (since_base(ours)?, since_base(theirs)?);
-        let ours: BTreeMap<&str, &FileDiff> =
-            our_files.iter().map(|file| (file.path.as_str(), file)).collect();
+        let base = self.first_shared([ours, theirs]).or_else(|| self.merge_base(ours, theirs));
+        let Some(base) = base else { return Ok(None) };
+        let (base, sides) = (self.commit(base)?.tree, [self.commit(ours)?.tree, self.commit(theirs)?.tree]);
         let mut result: BTreeMap<String, FileChange> =
             result.into_iter().map(|file| (file.path.clone(), file)).collect();
         let mut own_work = [Vec::new(), Vec::new()];
-        for theirs in &their_files {
-            let ours = ours.get(theirs.path.as_str()).map_or(theirs.old, |ours| ours.new);
+        for theirs in self.diff(Some(base), sides[1])? {
+            let ours = match result.get(&theirs.path).map(|file| &file.old) {
+                Some(Some(Content::Stored(id))) => Some(*id),
+                Some(None) => None,
+                _ => self.file_id(sides[0], &theirs.path)?,
+            };
             let new = result.remove(&theirs.path).map_or(ours.map(Content::Stored), |file| file.new);
             for (work, old) in own_work.iter_mut().zip(self.joined(theirs.old, [ours, theirs.new])?) {
                 work.push(FileChange { old, new: new.clone(), ..theirs.clone().into() });
@@ -43,8 +83,8 @@ impl Repo {
             work.extend(result.values().cloned());
             work.retain(|file| file.old != file.new);
         }
-        let brought_in = our_files.iter().chain(&their_files).cloned().map(FileChange::from).collect();
-        Ok(Some(Merge { own_work, brought_in }))
+
+        Ok(Some(Merge { own_work, base, sides }))
     }
 
     fn joined(&self, base: Option<Id>, sides: [Option<Id>; 2]) -> Result<[Option<Content>; 2]> {

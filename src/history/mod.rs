@@ -29,6 +29,7 @@ pub use git_program::git_shell;
 pub use hooks::Move;
 pub use id::Id;
 pub use lines::{Hunk, changed_lines};
+pub use merge::Merge;
 pub use owners::Owners;
 pub use packs::Bytes;
 pub use refs::{PullRef, Revisions};
