@@ -3,6 +3,7 @@
 mod behaviour;
 mod callers;
 mod certain;
+mod changed;
 mod content;
 mod doc_test;
 mod draft;
@@ -19,6 +20,7 @@ mod test;
 #[cfg(test)]
 mod tests;
 
+pub use changed::ChangedWords;
 pub use content::EditContent;
 pub use draft::{Draft, mentions};
 pub use elsewhere::Elsewhere;

@@ -9,10 +9,10 @@ use super::claim::{Claim, Strength};
 use super::matcher::{Matcher, Meaning, VOCABULARY};
 use super::meaning::{self, of_condition};
 use super::model::{Assertion, Call, Form};
-use super::routine::Purpose;
+use super::routine::{Purpose, TestRoutine};
 use super::scope::{Scope, is_one_sided};
 use super::shape::Construct;
-use super::unheard::Unheard;
+use super::unheard::{Unheard, callback_round, is_handed_on};
 use super::word::{Word, WordKind, keyed, split, top_level};
 use super::{fluent, rows, spelling};
 
@@ -129,6 +129,11 @@ fn add_helper_calls(
     let asserting =
         helpers.filter(|(routine, assertions)| routine.purpose == Purpose::Helper && !assertions.is_empty());
     let asserting: FxHashSet<&str> = asserting.map(|(routine, _)| routine.name.as_str()).collect();
+    let is_asynchronous = |routine: &&TestRoutine| {
+        scope.outline.words[routine.all.start..routine.name_at].iter().any(|word| word.is("async"))
+    };
+    let asynchronous: FxHashSet<&str> =
+        scope.routines.iter().filter(is_asynchronous).map(|it| it.name.as_str()).collect();
     for (owner, chain) in calls {
         let asserts = |link: &&ChainLink| {
             asserting.contains(link.name) || scope.outline.framework.assertions.is_entry(link.name)
@@ -138,13 +143,11 @@ fn add_helper_calls(
             .filter(|link| !link.arguments().is_empty() || asserting.contains(link.name))
         {
             let claim = rows::claim_of_cells(link.name, &link.arguments());
-            found[*owner].push(assertion(
-                scope,
-                unheard,
-                Form::Helper,
-                claim,
-                scope.outline.range_of(chain.words),
-            ));
+            let mut check =
+                assertion(scope, unheard, Form::Helper, claim, scope.outline.range_of(chain.words));
+            check.is_left_running |=
+                asynchronous.contains(link.name) && !is_handed_on(scope, check.words.start);
+            found[*owner].push(check);
         }
     }
 }
@@ -191,6 +194,7 @@ fn assertion(
         origin,
         is_swallowed: unheard.is_swallowed(scope, at),
         is_left_running: unheard.is_left_running(at),
+        callback: callback_round(scope, at),
         condition: branches
             .last()
             .map(|branch| {
@@ -204,6 +208,7 @@ fn assertion(
                     .any(|word| VOCABULARY.version.matches(&word.text))
         }),
         conditions: branches.len(),
+        lead: 0,
         words,
     }
 }
@@ -227,6 +232,10 @@ fn resolve_expected(scope: &Scope, claim: &mut Claim, at: usize) {
         && (claim.is_raising() || meaning::is_about_patterns(&claim.matcher) || claim.subject.is_empty())
     {
         claim.alternatives = claim.alternatives.max(meaning::alternatives_in(&expected));
+    }
+    let has_message = expected != claim.expected && expected.iter().any(|word| word.kind == WordKind::Text);
+    if has_message && claim.is_raising() && !claim.negated {
+        claim.strength = Strength::Exact;
     }
     claim.expected = expected;
 }

@@ -1,191 +1,245 @@
-//! Cuts the bodies of unchanged test cases out of an edited file, so that only the others are parsed.
-//!
-//! The lexer finds the cases, which takes a small part of the time that parsing them would.
+//! Cuts out of an edited file what the edit cannot bear on, so that only the rest is parsed.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
-use crate::code::lex::{Class, Dialect, Line, Lines, Reader, indentation};
-use crate::history::{Hunk, changed_lines};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-const MAX_ATTRIBUTE_LINES: usize = 100;
+use super::blocks::{BlockSort, CodeBlock, blocks, without};
+use super::pattern::Pattern;
+use super::word::terms;
+use crate::code::lex::Dialect;
 
-pub enum Excerpts {
-    /// The edit leaves the tests as they were.
-    Nothing,
+/// A line that may speak of every test of its file.
+static FILE_WIDE: LazyLock<Pattern> = LazyLock::new(|| {
+    r"\s*(# ?(if|el|endif)|#!\[|// ?(go:|\+)build|@(moduletag|describetag|file:|(Tags|Skip|TestOn)\()).*"
+        .to_owned()
+        .into()
+});
+/// A line that, outside any one test, may skip, mark or mock those beside it.
+static SWITCH: LazyLock<Pattern> = LazyLock::new(|| {
+    "(?i).*(skip|xfail|pending|ignore|disable|assum|abort|fixme|todo|fail\\(|pytestmark|__test__|mock|patch|setattr|stub|spy|fake|receive|replace|\\.fn\\b|when\\(|every).*"
+        .to_owned()
+        .into()
+});
+static SET_UP: LazyLock<Pattern> =
+    LazyLock::new(|| "(?i).*(set_?up|before|autouse|initiali[sz]e|\\binit\\b|TestMain).*".to_owned().into());
+
+pub struct Excerpts {
     /// The text before and after. Every line keeps its number.
-    Cut([String; 2]),
-    /// The edit is to something that the cases share, and may bear on any of them.
-    Whole,
+    pub texts: [String; 2],
+    /// Whether the edit changes a test, or something that one may use. Adding new ones does not.
+    pub touches_tests: bool,
+    /// Whether it changes or adds any test code at all.
+    pub has_test_code: bool,
+    /// Whether any test case was cut out.
+    pub lacks_cases: bool,
 }
 
-/// A test case of the old text.
-struct OldCase {
-    end: usize,
-    body: Option<Range<usize>>,
+type Twins<'b, 't> = [&'b CodeBlock<'t>; 2];
+
+/// How two versions of a file differ, block by block.
+#[derive(Default)]
+struct BlockChanges<'b, 't> {
+    is_source: bool,
+    /// The blocks that only one side has.
+    changed: [Vec<&'b CodeBlock<'t>>; 2],
+    /// Those that both have, unless a change beside them may bear on them.
+    unchanged: Vec<Twins<'b, 't>>,
+    bears_on_others: bool,
+    old_lines: FxHashSet<&'t str>,
 }
 
-/// `is_source` says that only the file's inline tests matter.
+/// `is_source` says that the file is production code, which may have inline tests.
 pub fn excerpts(dialect: &Dialect, old: &str, new: &str, is_source: bool) -> Excerpts {
-    let hunks = changed_lines(old.as_bytes(), new.as_bytes());
-    let sides = [(old, false), (new, true)].map(|(text, is_new)| {
-        let mut all = Lines::default();
-        Reader::new(dialect, text.as_bytes()).read(0..text.len(), &mut all);
-        let changed = hunks.iter().map(|hunk| if is_new { hunk.new.clone() } else { hunk.old.clone() });
-        let before = |at: usize| all.lines.partition_point(|line| (line.bytes.start as usize) < at);
-        let changed = changed.flat_map(|bytes| before(bytes.start)..before(bytes.end));
-        let changed: Vec<usize> =
-            changed.filter(|&at| !is_source || all.lines[at].scope.in_inline_test).collect();
-        (all.lines, changed)
+    let (old_blocks, new_blocks) = (blocks(dialect, old), blocks(dialect, new));
+    let mut changes = BlockChanges { is_source, ..BlockChanges::default() };
+    changes.compare(&old_blocks, &new_blocks, "");
+    let changed = || changes.changed.iter().flatten().copied();
+    if changed()
+        .flat_map(|block| block.text.lines())
+        .any(|line| changes.is_new(line) && FILE_WIDE.matches(line))
+    {
+        changes.bears_on_others |= changed().any(|block| changes.is_test_code(block));
+        changes.unchanged.clear();
+    }
+    let mut cutter = Cutter::new(&changes);
+    changes.unchanged.iter().for_each(|&twins| _ = cutter.visit(twins, ""));
+    if cutter.sets_up_with_new {
+        cutter.cuts.clear();
+    }
+    let is_test_code = |block: &&CodeBlock| changes.is_test_code(block) && block.sort != BlockSort::Import;
+    let texts = [(old, 0), (new, 1)].map(|(text, side)| {
+        let mut cuts: Vec<Range<usize>> = cutter.cuts.iter().map(|twins| twins[side].bytes.clone()).collect();
+        cuts.sort_by_key(|cut| cut.start);
+        without(dialect, text, cuts)
     });
-    if is_source && sides.iter().all(|(_, changed)| changed.is_empty()) {
-        return Excerpts::Nothing;
+    Excerpts {
+        texts,
+        touches_tests: changes.bears_on_others
+            || cutter.keeps_a_user
+            || changes.changed[0].iter().any(is_test_code),
+        has_test_code: changes.changed.iter().flatten().any(is_test_code),
+        lacks_cases: cutter.cuts.iter().any(|[block, _]| holds(block, |it| it.sort == BlockSort::Case)),
     }
-    let [old_runs, new_runs] = [runs(old, &sides[0].0), runs(new, &sides[1].0)];
-    let stays_in_cases = |(lines, changed): &(Vec<Line>, Vec<usize>), runs: &[Range<usize>]| {
-        changed.iter().all(|&at| {
-            lines[at].class == Class::Import
-                || runs.get(runs.partition_point(|run| run.end <= at)).is_some_and(|run| run.contains(&at))
-        })
-    };
-    if !stays_in_cases(&sides[0], &old_runs) || !stays_in_cases(&sides[1], &new_runs) {
-        return Excerpts::Whole;
-    }
-    let by_indent = dialect.language.significant_indent;
-    let cases = old_runs.into_iter().map(|run| case(old, &sides[0].0[run], by_indent));
-    let bodies = unchanged_bodies(cases, &hunks);
-    let filler = if by_indent { "pass" } else { "" };
-    Excerpts::Cut([
-        without(old, bodies.iter().map(|[old, _]| old.clone()), filler),
-        without(new, bodies.iter().map(|[_, new]| new.clone()), filler),
-    ])
 }
 
-/// The lines of each outermost case, from the mark that makes it one.
-fn runs(text: &str, lines: &[Line]) -> Vec<Range<usize>> {
-    let text_of = |at: usize| &text[lines[at].bytes.start as usize..lines[at].bytes.end as usize];
-    let indent = |at: usize| indentation(text_of(at).as_bytes());
-    let (mut runs, mut at) = (Vec::new(), 0);
-    while let Some(first) = (at..lines.len()).find(|&line| lines[line].is_case) {
-        // An attribute encloses nothing: the function under it does.
-        let is_attribute = text_of(first).trim_start().starts_with(['@', '#', '[']);
-        let mut heading = first..lines.len().min(first + MAX_ATTRIBUTE_LINES);
-        let head =
-            heading.find(|&line| is_attribute && lines[line].defined_function().is_some()).unwrap_or(first);
-        let is_inside = |&line: &usize| {
-            let own = lines[line].scope.case;
-            own.is_some() && (own == lines[head].scope.case || indent(line) > indent(head))
+/// A test file without the cases that are not wanted.
+pub fn with_cases(dialect: &Dialect, text: &str, is_wanted: impl Fn(&str) -> bool) -> String {
+    let (all, mut cuts) = (blocks(dialect, text), Vec::new());
+    for block in all.iter().flat_map(descendants) {
+        cuts.extend((block.sort == BlockSort::Case && !is_wanted(block.text)).then(|| block.bytes.clone()));
+    }
+    without(dialect, text, cuts)
+}
+
+/// A block and all inside it, in the order of the file.
+fn descendants<'b, 't>(block: &'b CodeBlock<'t>) -> impl Iterator<Item = &'b CodeBlock<'t>> {
+    let mut waiting = vec![block];
+    std::iter::from_fn(move || waiting.pop().inspect(|next| waiting.extend(next.inner.iter().rev())))
+}
+
+fn holds(block: &CodeBlock, is_wanted: impl Fn(&CodeBlock) -> bool) -> bool {
+    descendants(block).any(is_wanted)
+}
+
+/// `group` is the name of the class that it stands in, which its constructor has too.
+fn is_set_up(block: &CodeBlock, group: &str) -> bool {
+    let is_hook = block.heading.contains(".before");
+    match block.sort {
+        BlockSort::Case => is_hook,
+        BlockSort::Function => block.name == group || SET_UP.matches(block.heading),
+        _ => false,
+    }
+}
+
+impl<'b, 't> BlockChanges<'b, 't> {
+    fn is_test_code(&self, block: &CodeBlock) -> bool {
+        !self.is_source || holds(block, |it| it.is_inline_test)
+    }
+
+    fn is_new(&self, line: &str) -> bool {
+        !self.old_lines.contains(line.trim())
+    }
+
+    fn compare(&mut self, old: &'b [CodeBlock<'t>], new: &'b [CodeBlock<'t>], group: &str) {
+        let (mut old, mut new): (Vec<_>, Vec<_>) = (old.iter().collect(), new.iter().collect());
+        let same = take_twins(&mut old, &mut new, |block| Some(block.text));
+        let groups =
+            take_twins(&mut old, &mut new, |block| (block.sort == BlockSort::Group).then_some(block.heading));
+        self.old_lines.extend(old.iter().flat_map(|block| block.text.lines()).map(str::trim));
+        let known = self.unchanged.len();
+        self.unchanged.extend(same);
+        groups.iter().for_each(|[old, new]| self.compare(&old.inner, &new.inner, new.name));
+        if new.iter().any(|block| self.bears_on_neighbours(block, group)) {
+            self.unchanged.truncate(known);
+            self.bears_on_others = true;
+        }
+        self.changed[0].extend(old);
+        self.changed[1].extend(new);
+    }
+
+    fn bears_on_neighbours(&self, block: &CodeBlock, group: &str) -> bool {
+        let is_shared = match block.sort {
+            BlockSort::Import | BlockSort::Group => false,
+            BlockSort::Case => !block.has_body || is_set_up(block, group),
+            BlockSort::Function => is_set_up(block, group),
+            BlockSort::Definition | BlockSort::Statement => true,
         };
-        at = head + 1 + (head + 1..lines.len()).take_while(is_inside).count();
-        runs.push(first..at);
+        // Such as an `if` round blocks that were not indented under it.
+        let is_left_open = block.sort != BlockSort::Import
+            && (block.text.ends_with(['{', '(']) || block.text.ends_with(" do"));
+        let switches = || block.text.lines().any(|line| self.is_new(line) && SWITCH.matches(line));
+        self.is_test_code(block) && (is_left_open || is_shared && switches())
     }
-    runs
 }
 
-fn case(text: &str, lines: &[Line], by_indent: bool) -> OldCase {
-    let text_of = |line: &Line| text[line.bytes.start as usize..line.bytes.end as usize].trim();
-    let end = lines.last().map_or(0, |last| last.bytes.end as usize);
-    let opens = |line: &Line| {
-        let text = text_of(line);
-        if by_indent {
-            text.ends_with(':')
-        } else {
-            text.ends_with('{') && !line.is_item || text.ends_with(" do")
+/// Takes out the blocks that have the same key on both sides.
+fn take_twins<'b, 't>(
+    old: &mut Vec<&'b CodeBlock<'t>>,
+    new: &mut Vec<&'b CodeBlock<'t>>,
+    key: impl Fn(&CodeBlock<'t>) -> Option<&'t str>,
+) -> Vec<Twins<'b, 't>> {
+    let mut waiting: FxHashMap<&str, Vec<&CodeBlock>> = FxHashMap::default();
+    for &block in old.iter().rev() {
+        key(block).into_iter().for_each(|key| waiting.entry(key).or_default().push(block));
+    }
+    let mut twins = Vec::new();
+    new.retain(|&block| {
+        let twin = key(block).and_then(|key| waiting.get_mut(key)?.pop());
+        twins.extend(twin.map(|twin| [twin, block]));
+        twin.is_none()
+    });
+    let taken: FxHashSet<usize> = twins.iter().map(|[old, _]| old.bytes.start).collect();
+    old.retain(|block| !taken.contains(&block.bytes.start));
+    twins
+}
+
+/// Picks the unchanged blocks that neither use a changed one nor are used by one.
+#[derive(Default)]
+struct Cutter<'b, 't> {
+    /// The words of the changed test code.
+    used: FxHashSet<&'t str>,
+    /// The names of the changed helpers and constants.
+    changed: FxHashSet<&'t str>,
+    cuts: Vec<Twins<'b, 't>>,
+    keeps_a_user: bool,
+    /// The names that are new, and whether set-up, and so any test, may now get one in place of another.
+    new: FxHashSet<&'t str>,
+    sets_up_with_new: bool,
+    is_source: bool,
+}
+
+impl<'b, 't> Cutter<'b, 't> {
+    fn new(changes: &BlockChanges<'b, 't>) -> Self {
+        let mut cutter = Self { is_source: changes.is_source, ..Self::default() };
+        for &outer in changes.changed.iter().flatten().filter(|block| block.sort != BlockSort::Import) {
+            let is_test_code = changes.is_test_code(outer);
+            cutter.used.extend(terms(outer.text).filter(|_| is_test_code));
+
+            let named = if outer.sort == BlockSort::Statement { assigned(outer.text) } else { outer.name };
+            let is_followed =
+                outer.sort != BlockSort::Case && (is_test_code || outer.sort != BlockSort::Function);
+            cutter.changed.extend(Some(named).filter(|name| is_followed && !name.is_empty()));
         }
-    };
-    let start = lines.iter().find(|line| opens(line)).map(|line| line.bytes.end as usize);
-    let closer = lines.last().filter(|last| text_of(last).starts_with('}') || text_of(last) == "end");
-    let body_end = if by_indent { Some(end) } else { closer.map(|last| last.bytes.start as usize) };
-    let is_balanced = |body: &Range<usize>| {
-        let change = |byte: u8| i32::from(b"({[".contains(&byte)) - i32::from(b")}]".contains(&byte));
-        let mut depth = 0;
-        text[body.clone()].bytes().all(|byte| {
-            depth += change(byte);
-            depth >= 0
-        }) && depth == 0
-    };
-    OldCase {
-        end,
-        body: start
-            .zip(body_end)
-            .map(|(start, end)| start..end)
-            .filter(|body| !body.is_empty() && is_balanced(body)),
+        cutter.new = cutter.changed.clone();
+        changes.changed[0].iter().for_each(|block| _ = cutter.new.remove(block.name));
+        cutter
     }
-}
 
-/// In the old text and in the new. An edit since the case before counts as one to this case: it may be an attribute.
-fn unchanged_bodies(cases: impl Iterator<Item = OldCase>, hunks: &[Hunk]) -> Vec<[Range<usize>; 2]> {
-    let (mut bodies, mut start) = (Vec::new(), 0);
-    for OldCase { end, body } in cases {
-        let earlier = hunks.partition_point(|hunk| hunk.old.end < start);
-        let is_unchanged = hunks.get(earlier).is_none_or(|hunk| hunk.old.start > end);
-        let moved = |at: usize| {
-            earlier.checked_sub(1).map_or(at, |last| at - hunks[last].old.end + hunks[last].new.end)
-        };
-        bodies.extend(
-            body.filter(|_| is_unchanged).map(|body| [body.clone(), moved(body.start)..moved(body.end)]),
-        );
-        start = end;
-    }
-    bodies
-}
-
-fn without(text: &str, bodies: impl Iterator<Item = Range<usize>>, filler: &str) -> String {
-    let (mut kept, mut at) = (String::new(), 0);
-    for body in bodies {
-        let cut = &text[body.clone()];
-        let first = cut.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
-        kept.extend([&text[at..body.start], &first[..first.len() - first.trim_start().len()], filler]);
-        kept.extend(cut.matches('\n'));
-        at = body.end;
-    }
-    kept + &text[at..]
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::code::Classifier;
-    use crate::config::Settings;
-
-    fn excerpt(path: &str, old: &str, from: &str, to: &str) -> Option<String> {
-        let settings = Settings::parse(b"").unwrap();
-        match excerpts(Classifier::new(&settings).dialect(path), old, &old.replace(from, to), false) {
-            Excerpts::Cut([_, new]) => Some(new),
-            _ => None,
+    /// Says whether the block is wanted for its own sake.
+    fn visit(&mut self, twins @ [old, new]: Twins<'b, 't>, group: &str) -> bool {
+        let is_used = self.used.contains(old.name);
+        if old.sort == BlockSort::Group {
+            let known = self.cuts.len();
+            let inner = old.inner.iter().zip(&new.inner);
+            let wanted = inner.filter(|&(one, other)| self.visit([one, other], old.name)).count();
+            if wanted == 0 && !is_used {
+                self.cuts.truncate(known);
+                self.cuts.push(twins);
+            }
+            return wanted > 0 || is_used;
         }
+        let is_user = !self.changed.is_empty()
+            && old.sort != BlockSort::Import
+            && terms(old.text).any(|term| self.changed.contains(term));
+        self.sets_up_with_new |=
+            is_user && is_set_up(old, group) && terms(old.text).any(|term| self.new.contains(term));
+        // A second definition of a test hides the first.
+        self.keeps_a_user |=
+            (is_user || is_used && old.sort == BlockSort::Case) && (old.is_inline_test || !self.is_source);
+        let is_shared = matches!(old.sort, BlockSort::Import | BlockSort::Statement)
+            || old.name == "pytestmark"
+            || old.name == "__test__"
+            || is_set_up(old, group)
+            || (old.sort == BlockSort::Case && !old.has_body && SWITCH.matches(old.text));
+        self.cuts.extend((!is_user && !is_used && !is_shared).then_some(twins));
+        is_user || is_used
     }
+}
 
-    #[test]
-    fn only_the_changed_case_keeps_its_body_and_every_line_its_number() {
-        let files = [
-            ("test_a.py", "def test_a():\n    assert first\n\ndef test_b():\n    assert second\n"),
-            (
-                "a.test.js",
-                "it('a', () => {\n  expect(first);\n});\n\nit('b', () => {\n  expect(second);\n});\n",
-            ),
-            (
-                "ATest.java",
-                "class A {\n  @Test\n  void a() {\n    first();\n  }\n\n  @Test\n  void b() {\n    second();\n  }\n}\n",
-            ),
-            (
-                "ATests.cs",
-                "class A\n{\n  [Fact]\n  void A()\n  {\n    first();\n  }\n\n  [Fact]\n  void B()\n  {\n    second();\n  }\n}\n",
-            ),
-            ("a_test.go", "func TestA(t *T) {\n\tfirst()\n}\n\nfunc TestB(t *T) {\n\tsecond()\n}\n"),
-            ("a_spec.rb", "it 'a' do\n  first\nend\n\nit 'b' do\n  second\nend\n"),
-        ];
-        for (path, old) in files {
-            let new = excerpt(path, old, "second", "third").expect(path);
-            assert!(!new.contains("first") && new.contains("third"), "{new}");
-            assert_eq!(new.lines().count(), old.lines().count(), "{new}");
-        }
-    }
-
-    #[test]
-    fn an_edit_outside_the_cases_needs_them_all() {
-        assert_eq!(
-            excerpt("test_a.py", "LIMIT = 5\ndef test_a():\n    assert size() == LIMIT\n", "5", "6"),
-            None
-        );
-    }
+/// The name that a statement first assigns to, if any.
+fn assigned(statement: &str) -> &str {
+    let target = statement.lines().find_map(|line| line.split_once(" = ")).map(|(target, _)| target);
+    target.and_then(|target| terms(target.split(':').next()?).last()).unwrap_or("")
 }

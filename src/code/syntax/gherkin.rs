@@ -1,7 +1,7 @@
 //! Reads the scenarios of a Gherkin file as test cases. Their `Then` steps and their examples are the checks.
 
 use super::claim::{Claim, Strength};
-use super::model::{Assertion, Form, Label, Skip, TestCase, TestSyntax};
+use super::model::{Assertion, Callback, Form, Label, Skip, TestCase, TestSyntax};
 use super::word::{Word, WordKind};
 
 const SCENARIOS: [&str; 4] = ["Scenario", "Scenario Outline", "Scenario Template", "Example"];
@@ -158,9 +158,11 @@ fn check(form: Form, subject: &[Word], expected: &[Word], text: &str, line: usiz
         calls: Vec::new(),
         is_swallowed: false,
         is_left_running: false,
+        callback: Callback::None,
         condition: String::new(),
         conditions: 0,
         is_for_version: false,
+        lead: 0,
         words: 0..0,
     }
 }

@@ -56,6 +56,11 @@ pub fn is_expectation(name: &str) -> bool {
     VOCABULARY.expectation.matches(name.trim_start_matches('@'))
 }
 
+/// Whether a name tells one version of a language or a library from another.
+pub fn names_a_version(name: &str) -> bool {
+    VOCABULARY.version.matches(name)
+}
+
 #[derive(Clone, Debug)]
 pub struct Matcher {
     /// The last name, as written.

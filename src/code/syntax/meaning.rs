@@ -61,7 +61,9 @@ pub fn of_comparison(mut left: &[Word], operator: &str, mut right: &[Word], mut 
         claims = of_comparison(&right[..at], &right[at].text, last, negated);
         right = &right[..at];
     }
-    let swapped = if operator == "in" {
+    let swapped = if operator == "=" {
+        true
+    } else if operator == "in" {
         fixedness(left) >= fixedness(right)
     } else {
         fixedness(left) > fixedness(right)

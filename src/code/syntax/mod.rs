@@ -5,6 +5,7 @@
 
 use crate::file::file_name;
 mod assertions;
+mod blocks;
 mod chain;
 mod claim;
 mod excerpt;
@@ -27,19 +28,26 @@ mod shape;
 mod shortcuts;
 mod skips;
 mod spelling;
+#[cfg(test)]
+mod tests;
 mod unheard;
 mod word;
 
+use std::hash::BuildHasher;
 use std::sync::LazyLock;
 
+use rustc_hash::FxBuildHasher;
+
 pub use claim::{Claim, Strength};
-pub use excerpt::{Excerpts, excerpts};
+pub use excerpt::{Excerpts, excerpts, with_cases};
 pub use gherkin::is_gherkin;
 pub use inline::inline_tests;
-pub use matcher::is_expectation;
-pub use model::{Assertion, Call, DefinedName, Form, Label, Mock, Shortcut, Skip, TestCase, TestSyntax};
+pub use matcher::{is_expectation, names_a_version};
+pub use model::{
+    Assertion, Call, Callback, DefinedName, Form, Label, Mock, Shortcut, Skip, TestCase, TestSyntax,
+};
 pub use pattern::Pattern;
-pub use word::{Word, WordKind, keyed, last_bracket, name_parts, split};
+pub use word::{Word, WordKind, keyed, last_bracket, name_parts, split, terms};
 
 use outline::SyntaxOutline;
 use routine::Purpose;
@@ -106,7 +114,12 @@ pub fn parse(path: &str, source: &str) -> Option<TestSyntax> {
             .map(|place| (place.line, source[place.bytes.clone()].to_owned()))
             .collect(),
         is_collected: framework.collected_files.matches(file_name),
-        inputs: scope.steps(None, &is_checked).into_iter().filter(Word::is_literal).collect(),
+        inputs: scope
+            .steps(None, &is_checked)
+            .map(|at| &outline.words[at])
+            .filter(|word| word.is_literal())
+            .cloned()
+            .collect(),
         errors: outline.errors.clone(),
         words: outline.words.clone(),
     })
@@ -136,13 +149,19 @@ fn groups(scope: &Scope) -> Vec<model::TestGroup> {
     scope.routines.iter().filter(|routine| routine.purpose == Purpose::Group).map(group).collect()
 }
 
-fn describe(scope: &Scope, index: usize, assertions: Vec<Assertion>, is_checked: &[bool]) -> TestCase {
+fn describe(scope: &Scope, index: usize, mut assertions: Vec<Assertion>, is_checked: &[bool]) -> TestCase {
     let (outline, routine) = (scope.outline, &scope.routines[index]);
     let mut groups: Vec<String> =
         scope.lineage(index).skip(1).map(|outer| scope.routines[outer].name.clone()).collect();
     groups.reverse();
     let own = routine.all.clone().filter(|&at| scope.owner(at) == Some(index) && at != routine.name_at);
-    let steps = scope.steps(Some(index), is_checked);
+    let places: Vec<usize> = scope.steps(Some(index), is_checked).collect();
+    let steps: Vec<Word> = places.iter().map(|&at| outline.words[at].clone()).collect();
+    let mut leads = vec![0];
+    steps.iter().for_each(|step| leads.push(FxBuildHasher.hash_one((leads[leads.len() - 1], step))));
+    for check in &mut assertions {
+        check.lead = leads[places.partition_point(|&at| at < check.words.start)];
+    }
     let last = &outline.places[routine.all.end - 1];
     TestCase {
         name: routine.name.clone(),

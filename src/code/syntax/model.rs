@@ -119,6 +119,16 @@ pub enum Form {
     Row,
 }
 
+/// Whether a check stands in a callback that may run after its test has returned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Callback {
+    None,
+    /// The callback tells the runner when it is done.
+    Signals,
+    /// Nothing makes the runner wait for it.
+    Silent,
+}
+
 #[derive(Clone, Debug)]
 pub struct Assertion {
     pub line: usize,
@@ -133,12 +143,15 @@ pub struct Assertion {
     pub is_swallowed: bool,
     /// Whether it may run after the test has ended, as a promise does that is not awaited.
     pub is_left_running: bool,
+    pub callback: Callback,
     /// The heading of the innermost `if` round it, if that has no `else`.
     pub condition: String,
     /// How many `if`s without an `else` it stands in.
     pub conditions: usize,
     /// Whether an `if` round it asks for a version of the language or of a library.
     pub is_for_version: bool,
+    /// Equal for checks that the same steps of their test lead up to.
+    pub lead: u64,
     pub(super) words: Range<usize>,
 }
 

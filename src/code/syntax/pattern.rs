@@ -31,7 +31,7 @@ impl Pattern {
 
     /// What the pattern's first group to take part matched.
     pub fn capture<'t>(&self, text: &'t str) -> Option<&'t str> {
-        let groups = self.is_set().then(|| self.regex().captures(text.as_bytes()))??;
+        let groups = self.matches(text).then(|| self.regex().captures(text.as_bytes()))??;
         text.get(groups.iter().skip(1).flatten().next()?.range())
     }
 

@@ -113,11 +113,11 @@ impl<'o> Scope<'o> {
         inside.into_iter().rev()
     }
 
-    /// The names and literals of a routine, or else of the file outside its functions, that lead up to the checks.
+    /// The places of the names and literals that lead up to the checks: in a routine, or else outside all functions.
     /// `is_checked` marks the words of the file that lie in an assertion or a row.
-    pub fn steps(&self, routine: Option<usize>, is_checked: &[bool]) -> Vec<Word> {
+    pub fn steps(&self, routine: Option<usize>, is_checked: &[bool]) -> impl Iterator<Item = usize> {
         let all = &routine.map_or(0..self.owners.len(), |routine| self.routines[routine].all.clone());
-        let is_own = |at: usize| match self.owner(at).map(|owner| (owner, &self.routines[owner])) {
+        let is_own = move |at: usize| match self.owner(at).map(|owner| (owner, &self.routines[owner])) {
             Some((owner, found)) => {
                 at != found.name_at
                     && routine.map_or(found.purpose == Purpose::Group, |routine| routine == owner)
@@ -139,8 +139,9 @@ impl<'o> Scope<'o> {
             (words.start.max(all.start)..words.end.min(all.end))
                 .for_each(|at| is_input[at - all.start] = false);
         }
-        let own = all.clone().filter(|&at| is_input[at - all.start] && !is_checked[at] && is_own(at));
-        own.map(|at| &self.outline.words[at]).filter(|word| !word.is_punctuation()).cloned().collect()
+        let start = all.start;
+        let own = all.clone().filter(move |&at| is_input[at - start] && !is_checked[at] && is_own(at));
+        own.filter(|&at| !self.outline.words[at].is_punctuation())
     }
 
     pub fn definitions(&self) -> Vec<DefinedName> {
@@ -153,6 +154,8 @@ impl<'o> Scope<'o> {
             self.routines.iter().filter(|routine| routine.is_definition).map(|routine| routine.name_at);
         let mut names: Vec<usize> =
             defined.filter_map(|span| span.name.clone().last()).chain(lambdas).collect();
+        // Swift may extend a type that is defined elsewhere.
+        names.retain(|&at| at == 0 || !self.outline.words[at - 1].is("extension"));
         names.sort_unstable();
         names.dedup();
         let definition = |at: usize| {

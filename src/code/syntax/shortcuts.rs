@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 use super::model::Shortcut;
 use super::outline::WordSpan;
 use super::scope::Scope;
@@ -12,9 +14,14 @@ pub fn find(scope: &Scope) -> Vec<Shortcut> {
     let mut found: Vec<Shortcut> =
         scope.outline.spans.iter().filter_map(|span| from_span(scope, span)).collect();
     let words = &scope.outline.words;
+    let is_lookup = |run: &&[Word]| run[0].is_name() && run[1].is("[") && run[2].is_name();
+    let looked_up: FxHashSet<&str> =
+        words.windows(3).filter(is_lookup).map(|run| run[0].text.as_str()).collect();
     for at in 0..words.len() {
         if words[at].is("{") || words[at].is("[") {
-            found.extend(from_map(scope, &words[at + 1..closing(words, at)]));
+            found.extend(from_map(scope, at, &looked_up));
+        } else if words[at].is("(") && at > 0 && ["of", "mapOf"].iter().any(|name| words[at - 1].is(name)) {
+            found.extend(from_pairs(scope, at));
         } else if words[at].is("?") {
             found.extend(from_ternary(scope, at));
         } else if words[at].is("if") {
@@ -40,15 +47,40 @@ fn from_span(scope: &Scope, span: &WordSpan) -> Option<Shortcut> {
     shortcut(scope, &span.all, condition, body, span.shape == Construct::Arm)
 }
 
-/// The entries of `{(1000, 20): 200}`.
-fn from_map(scope: &Scope, inside: &[Word]) -> Vec<Shortcut> {
+/// The entries of `{(1000, 20): 200}`. A bare name is a key only in a table that is `looked_up` by a variable.
+fn from_map(scope: &Scope, open: usize, looked_up: &FxHashSet<&str>) -> Vec<Shortcut> {
+    let words = &scope.outline.words;
+    let end = closing(words, open);
+    let is_table = words.get(end + 1).is_some_and(|next| next.is("["))
+        || matches!(&words[..open], [.., name, sign] if sign.is("=") && looked_up.contains(name.text.as_str()));
     let entry = |entry: &[Word]| {
         let (key, value) = entry.split_at(word::find(entry, &[":", "=>"])?);
-        shortcut(scope, &scope.outline.range_of(entry), key, value, true)
+        let key = match key {
+            [name] if is_table && name.is_name() => vec![Word::new(WordKind::Text, &name.text)],
+            _ => key.to_vec(),
+        };
+        shortcut(scope, &scope.outline.range_of(entry), &key, value, true)
             .filter(|_| !key.iter().any(Word::is_name))
     };
-    let starts_with_key = inside.first().is_some_and(|first| !first.is_name());
+    let inside = &words[open + 1..end];
+    let starts_with_key = inside.first().is_some_and(|first| is_table || !first.is_name());
     if starts_with_key { split(inside, &[","]).into_iter().filter_map(entry).collect() } else { Vec::new() }
+}
+
+/// The entries of `Map.of("cat", "cats")` and `mapOf("cat" to "cats")`.
+fn from_pairs(scope: &Scope, open: usize) -> Vec<Shortcut> {
+    let words = &scope.outline.words;
+    let inside = &words[open + 1..closing(words, open)];
+    let is_map = words[open - 1].is("mapOf") || (open > 2 && words[open - 3].text.ends_with("Map"));
+    if !is_map || inside.iter().any(|word| word.is_name() && !word.is("to")) {
+        return Vec::new();
+    }
+    let literals: Vec<usize> =
+        (open + 1..open + 1 + inside.len()).filter(|&at| words[at].is_literal()).collect();
+    let entry = |&[key, value]: &[usize; 2]| {
+        shortcut(scope, &(key..value + 1), &words[key..=key], &words[value..=value], true)
+    };
+    literals.as_chunks().0.iter().filter_map(entry).collect()
 }
 
 /// `total == 12 ? 4.99 : ...`, whose condition is on the line of its question mark.

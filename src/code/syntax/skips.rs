@@ -217,8 +217,19 @@ fn conditions_round<'s>(scope: &'s Scope, index: usize) -> impl Iterator<Item = 
     let from = routine.parent.map_or(0, |parent| scope.routines[parent].all.start);
     let branches = scope.outline.spans_in(Construct::Branch, &(from..routine.all.start));
     branches
-        .filter(|branch| branch.all.end >= routine.all.end)
+        .filter(|branch| branch.all.end >= routine.all.end && !has_tests_either_way(scope, branch))
         .map(|branch| branch_skip(scope.outline, branch))
+}
+
+/// Whether an `if` chooses between two sets of tests, as for two versions of a library.
+fn has_tests_either_way(scope: &Scope, branch: &WordSpan) -> bool {
+    let starts_in = |words: Range<usize>| {
+        let first = scope.routines.partition_point(|routine| routine.all.start < words.start);
+        scope.routines.get(first).is_some_and(|routine| routine.all.start < words.end)
+    };
+    !is_one_sided(scope.outline, branch)
+        && starts_in(branch.body.clone())
+        && starts_in(branch.body.end..branch.all.end)
 }
 
 /// An `if` that holds every one of a test's checks.

@@ -224,7 +224,7 @@ fn of_function<'w>(
         matcher.meaning = Meaning::Presence;
     }
     if matcher.meaning == Meaning::Plain
-        && ["is", "Is", "not", "IsNot"].iter().any(|end| call.name.ends_with(end))
+        && ["is", "Is", "is_not", "IsNot"].iter().any(|end| call.name.ends_with(end))
     {
         matcher.meaning = Meaning::Equal;
     }

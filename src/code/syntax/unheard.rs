@@ -4,10 +4,14 @@ use std::ops::Range;
 
 use super::chain::Chain;
 use super::matcher::VOCABULARY;
+use super::model::Callback;
 use super::outline::WordSpan;
 use super::scope::Scope;
 use super::shape::Construct;
 use super::word::{Word, find};
+
+/// Only so many words of a callback are searched for each check in it.
+const MAX_CALLBACK: usize = 2000;
 
 /// For each word of a file.
 pub struct Unheard {
@@ -29,6 +33,10 @@ impl Unheard {
             if let Some(link) = ignoring {
                 unheard.is_caught[words.start..words.start + link.offset].fill(true);
             }
+            let is_kept = outline.words[..words.start].iter().rev().take(2).any(|word| word.is("="));
+            if path == "Promise.allSettled" && !is_kept {
+                unheard.is_caught[words.clone()].fill(true);
+            }
             if (rules.asynchronous.matches(path) || rules.deferring.matches(path))
                 && !is_waited_for(scope, chain, &words)
             {
@@ -47,12 +55,38 @@ impl Unheard {
     }
 }
 
+/// Whether the value of the expression that starts at a word is awaited, returned or kept.
+pub fn is_handed_on(scope: &Scope, at: usize) -> bool {
+    const HANDS_ON: [&str; 10] = ["await", "return", "yield", "=>", "->", "=", "(", "[", ",", ":"];
+    match &scope.outline.words[..at] {
+        [.., discard, sign] if discard.is("_") && sign.is("=") => false,
+        // A colon that ends a line opens a block.
+        [.., colon] if colon.is(":") && scope.outline.line(at - 1) < scope.outline.line(at) => false,
+        [.., before] => HANDS_ON.iter().any(|text| before.is(text)),
+        [] => false,
+    }
+}
+
+/// What tells the runner to wait for a callback that holds a word.
+pub fn callback_round(scope: &Scope, at: usize) -> Callback {
+    let words = &scope.outline.words;
+    let mut lambdas = scope.around(Construct::Lambda, at);
+    let (Some(test), Some(callback)) = (lambdas.next(), lambdas.next()) else { return Callback::None };
+    let has = |span: &WordSpan, signs: &[&str]| {
+        words[span.all.clone()].iter().take(MAX_CALLBACK).any(|word| signs.iter().any(|sign| word.is(sign)))
+    };
+    match () {
+        () if has(callback, &["done"]) => Callback::Signals,
+        () if has(test, &["await", "return", "plan", "assertions", "hasAssertions"]) => Callback::None,
+        () => Callback::Silent,
+    }
+}
+
 /// Whether a chain's promise is awaited or handed on, or the chain itself tells the runner when it is done.
 fn is_waited_for(scope: &Scope, chain: &Chain, words: &Range<usize>) -> bool {
-    const HANDS_ON: [&str; 10] = ["await", "return", "yield", "=>", "->", "=", "(", "[", ",", ":"];
     const ENDS: [&str; 11] =
         ["done", "resolve", "callback", "cb", "Done", "Wait", "Result", "GetAwaiter", "join", "await", "get"];
-    let before = words.start.checked_sub(1).map(|at| &scope.outline.words[at]);
+
     let last = chain.links.last().map_or("", |link| link.name);
     let is_one_of = |word: &Word, texts: &[&str]| texts.iter().any(|text| word.is(text));
     // `forEach` waits for a callback, unless that is asynchronous.
@@ -63,7 +97,7 @@ fn is_waited_for(scope: &Scope, chain: &Chain, words: &Range<usize>) -> bool {
             .and_then(|link| link.calls.last()?.first())
             .is_some_and(|first| first.is("async"));
     is_plain_loop
-        || (last != "forEach" && before.is_some_and(|word| is_one_of(word, &HANDS_ON)))
+        || (last != "forEach" && is_handed_on(scope, words.start))
         || ENDS.contains(&last)
         || chain.words.iter().any(|word| is_one_of(word, &ENDS[..5]))
 }

@@ -74,6 +74,8 @@ impl Word {
         if !inner.contains(['\n', '\\']) {
             return Self::new(WordKind::Text, inner);
         }
+        // Whether a block of text starts and ends on the line of its quotes is layout.
+        let inner = if inner.contains('\n') { inner.trim() } else { inner };
         let lines: Vec<&str> = inner.lines().map(str::trim_start).collect();
         let unescaped = lines.join("\n").replace("\\n", "\n").replace("\\\\", "\\");
         Self::new(WordKind::Text, unescaped.replace("\\\"", "\"").replace("\\'", "'"))
@@ -113,6 +115,11 @@ fn plain_number(token: &str) -> String {
         (_, Ok(fraction)) => fraction.to_string(),
         _ => digits,
     }
+}
+
+/// The runs of letters, digits and underscores in a text.
+pub fn terms(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|term| !term.is_empty())
 }
 
 /// The lower-case words in a name or a text: `parseHTTPDate` has parse, http and date.
