@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::fields;
 use super::matching::TestVersion;
 use super::tally::{Tally, is_telling, key, same};
-use crate::code::syntax::{Assertion, Form, Strength, Word};
+use crate::code::syntax::{Assertion, Callback, Form, Strength, Word};
 
 /// Of a test's new checks, only this many are searched for one that stands in for another.
 pub const MAX_HEIRS: usize = 100;
@@ -31,6 +31,8 @@ pub struct Rest<'e> {
     pub added: Tally<'e>,
     /// The names and values that came or went outside its checks.
     pub steps: Tally<'e>,
+    /// How many of those came.
+    pub new_steps: usize,
     pub has_same_inputs: bool,
     /// How often it now makes each claim, by key.
     pub claims: FxHashMap<u64, usize>,
@@ -47,6 +49,14 @@ impl<'e> Checks<'e> {
         checks.pair(is_unchanged);
         checks.pair(|old, new| {
             same(&old.claim.subject, &new.claim.expected) && same(&old.claim.expected, &new.claim.subject)
+        });
+        checks.pair(|old, new| {
+            same(&old.claim.subject, &new.claim.subject)
+                && denies_presence(old)
+                && denies_presence(new)
+                && old.claim.strength != new.claim.strength
+                && old.conditions >= new.conditions
+                && !new.is_swallowed
         });
         checks.respelt =
             checks.changed.iter().filter(|(old, new)| old.claim.matcher != new.claim.matcher).count();
@@ -86,13 +96,15 @@ impl<'e> Checks<'e> {
             let [old_inputs, new_inputs] = [before, after].map(|case| Tally::of(&case.inputs));
             let [old_steps, new_steps] = [before, after].map(|case| Tally::of(&case.steps));
             let mut steps = old_steps.minus(&new_steps);
-            steps.add(&new_steps.minus(&old_steps));
+            let new_steps = new_steps.minus(&old_steps);
+            steps.add(&new_steps);
             let mut claims = FxHashMap::default();
             after.assertions.iter().for_each(|check| *claims.entry(check.claim.key()).or_default() += 1);
             Rest {
                 removed: old.minus(&new),
                 added: new.minus(&old),
                 steps,
+                new_steps: new_steps.len(),
                 has_same_inputs: old_inputs.len() == new_inputs.len()
                     && old_inputs.minus(&new_inputs).is_empty(),
                 claims,
@@ -117,6 +129,7 @@ impl<'e> Checks<'e> {
                 key(&check.origin),
                 check.is_swallowed,
                 check.is_left_running,
+                check.callback,
                 check.conditions,
             )
         };
@@ -198,7 +211,7 @@ pub fn quotes(old: &Assertion, new: &Assertion) -> [String; 2] {
     let forms: [&dyn Fn(&Assertion) -> String; 5] = [
         &|check| check.text.clone(),
         &|check| format!("{} {}", check.condition, check.text).trim_start().to_owned(),
-        &|check| match (check.is_swallowed, check.is_left_running) {
+        &|check| match (check.is_swallowed, check.is_left_running || check.callback == Callback::Silent) {
             (true, _) => format!("(failure ignored) {}", check.text),
             (_, true) => format!("(not waited for) {}", check.text),
             _ => check.text.clone(),
@@ -210,11 +223,32 @@ pub fn quotes(old: &Assertion, new: &Assertion) -> [String; 2] {
     differing.unwrap_or_else(|| [old.text.clone(), String::new()])
 }
 
+pub fn is_no_longer_awaited(old: &Assertion, new: &Assertion) -> bool {
+    (new.is_left_running && !old.is_left_running)
+        || (old.callback, new.callback) == (Callback::Signals, Callback::Silent)
+}
+
 fn is_unchanged(old: &Assertion, new: &Assertion) -> bool {
     old.claim == new.claim
         && old.is_swallowed == new.is_swallowed
-        && (old.is_left_running || !new.is_left_running)
+        && !is_no_longer_awaited(old, new)
         && old.conditions >= new.conditions
+}
+
+/// `toBeUndefined()` and `not.toBeDefined()`, or `assert.Nil(t, err)` and `assert.NoError(t, err)`.
+fn denies_presence(check: &Assertion) -> bool {
+    match check.claim.strength {
+        Strength::Exact => matches!(&check.claim.expected[..], [only] if only.is("null")),
+        Strength::Unknown => {
+            check.claim.negated && check.claim.expected.is_empty() && !check.claim.is_raising()
+        }
+        _ => false,
+    }
+}
+
+/// Whether nothing that leads up to a check has changed, whatever the test now does after it.
+pub fn has_same_lead(old: &Assertion, new: &Assertion) -> bool {
+    old.form == Form::Direct && old.lead == new.lead && !old.claim.subject.is_empty()
 }
 
 pub fn same_subject(old: &Assertion, new: &Assertion) -> bool {

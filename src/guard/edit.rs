@@ -21,9 +21,10 @@ pub struct Version {
     /// Whether it is written in a programming language.
     pub is_code: bool,
     has_inline_tests: bool,
-    /// The text without the bodies of the cases that the edit leaves alone.
-    excerpt: Option<String>,
-    parsed: OnceLock<Option<TestSyntax>>,
+    /// Whether `parsed` leaves out any test case.
+    lacks_cases: OnceLock<bool>,
+    /// The parts that the edit may bear on, once those are known.
+    parsed: OnceLock<TestSyntax>,
     parsed_whole: OnceLock<Option<TestSyntax>>,
 }
 
@@ -46,16 +47,19 @@ impl Version {
             role,
             is_code: language.is_some() || (is_gherkin && role == Role::Test),
             has_inline_tests,
-            excerpt: None,
+            lacks_cases: OnceLock::new(),
             parsed: OnceLock::new(),
             parsed_whole: OnceLock::new(),
         }
     }
 
-    /// Unchanged cases may have an empty body here.
+    /// What the edit cannot bear on may be missing here.
     pub fn parsed(&self) -> Option<&TestSyntax> {
-        let Some(excerpt) = &self.excerpt else { return self.parsed_whole() };
-        self.parsed.get_or_init(|| syntax::parse(&self.path, excerpt)).as_ref()
+        self.parsed.get().or_else(|| self.parsed_whole())
+    }
+
+    pub fn has_cases(&self) -> bool {
+        self.lacks_cases.get() == Some(&true) || !self.cases().is_empty()
     }
 
     pub fn parsed_whole(&self) -> Option<&TestSyntax> {
@@ -86,8 +90,9 @@ impl Version {
             self.holds_tests().then(|| self.parsed()).flatten().into_iter().flat_map(|file| &file.helpers);
         let modules: FxHashSet<&String> =
             self.cases().iter().filter_map(|case| case.groups.first()).collect();
-        let is_among_tests =
-            move |helper: &TestCase| helper.groups.first().is_some_and(|module| modules.contains(module));
+        let is_among_tests = move |helper: &TestCase| {
+            helper.groups.first().is_some_and(|module| modules.contains(module) || module.contains("test"))
+        };
         all.filter(move |helper| self.role.is_test_side() || is_among_tests(helper))
     }
 
@@ -123,31 +128,47 @@ impl File {
         self.versions().any(Version::holds_tests)
     }
 
-    /// Parses as little of the file as will show what happened to its tests.
-    fn parse_changed_cases(&mut self, classifier: &Classifier) {
-        if let (Some(before), Some(after)) = (&mut self.before, &mut self.after)
-            && before.role == after.role
+    /// None if the file has to be read whole.
+    fn excerpts(&self, classifier: &Classifier) -> Option<Excerpts> {
+        let (before, after) = self.before.as_ref().zip(self.after.as_ref())?;
+        let can_cut = before.role == after.role
             && syntax::supports(&self.path)
             && !syntax::is_gherkin(&self.path)
-            && before.text.len().max(after.text.len()) <= syntax::MAX_BYTES
-        {
-            match syntax::excerpts(
-                classifier.dialect(&self.path),
-                &before.text,
-                &after.text,
-                after.role == Role::Source,
-            ) {
-                Excerpts::Nothing => return self.is_compared = false,
-                Excerpts::Cut([old, new]) => (before.excerpt, after.excerpt) = (Some(old), Some(new)),
-                Excerpts::Whole => {}
-            }
+            && before.text.len().max(after.text.len()) <= syntax::MAX_BYTES;
+        let dialect = classifier.dialect(&self.path);
+        can_cut.then(|| syntax::excerpts(dialect, &before.text, &after.text, after.role == Role::Source))
+    }
+
+    fn parse_excerpts(&self, excerpts: Option<Excerpts>) {
+        if let Some(Excerpts { texts: [old, new], lacks_cases, .. }) = excerpts {
             // The cuts may be to blame for an error.
-            if [&*before, &*after].iter().any(|side| side.parsed().is_none_or(|file| !file.errors.is_empty()))
-            {
-                (before.excerpt, after.excerpt) = (None, None);
+            let parse = |text: &str| syntax::parse(&self.path, text).filter(|file| file.errors.is_empty());
+            let both = parse(&new).and_then(|new| Some([parse(&old)?, new]));
+            for (version, parsed) in self.versions().zip(both.into_iter().flatten()) {
+                _ = (version.parsed.set(parsed), version.lacks_cases.set(lacks_cases));
             }
         }
         self.versions().for_each(|version| _ = version.parsed());
+    }
+
+    /// Parses as little of the file as will show what the edit did, unless it is parsed already.
+    pub fn parse_changes(&self, classifier: &Classifier) {
+        if !self.is_compared {
+            self.parse_excerpts(self.excerpts(classifier));
+        }
+    }
+
+    /// `has_losses` says that some test file of the edit loses lines, which a new test may make up for.
+    fn compare_tests(&mut self, classifier: &Classifier, has_losses: bool) {
+        let excerpts = self.excerpts(classifier);
+        let adds_what_matters = |text: &str| has_losses || syntax::may_focus(&self.path, text);
+        self.is_compared = match &excerpts {
+            Some(cut) => cut.touches_tests || (cut.has_test_code && adds_what_matters(&cut.texts[1])),
+            None => self.before.is_some() || adds_what_matters(self.texts()[1]),
+        };
+        if self.is_compared {
+            self.parse_excerpts(excerpts);
+        }
     }
 
     pub fn loses_lines(&self) -> bool {
@@ -216,24 +237,11 @@ impl Edit {
         Ok(edit)
     }
 
-    /// Parses some of the files side by side, before they are asked for one at a time.
-    pub fn parse(&self, is_wanted: impl Fn(&File) -> bool) {
-        let versions: Vec<&Version> =
-            self.files.iter().filter(|file| is_wanted(file)).flat_map(File::versions).collect();
-        versions.par_iter().for_each(|version| _ = version.parsed());
-    }
-
     /// Parses the test files, and notes those that cannot be read.
     pub fn parse_tests(mut self, classifier: &Classifier) -> Self {
-        // Where no test loses a line, a new file cannot hold what became of one.
-        let loses_lines = self.files.iter().any(|file| file.holds_tests() && file.loses_lines());
-        self.files.par_iter_mut().filter(|file| file.holds_tests()).for_each(|file| {
-            file.is_compared =
-                loses_lines || file.before.is_some() || syntax::may_focus(&file.path, file.texts()[1]);
-            if file.is_compared {
-                file.parse_changed_cases(classifier);
-            }
-        });
+        let has_losses = self.files.iter().any(|file| file.holds_tests() && file.loses_lines());
+        let tests = self.files.par_iter_mut().filter(|file| file.holds_tests());
+        tests.for_each(|file| file.compare_tests(classifier, has_losses));
         let tests = self.compared();
         let obstacles: Vec<_> =
             tests.filter_map(|file| Some((file.path.clone(), file.obstacle()?))).collect();

@@ -1,8 +1,8 @@
 //! Reads a check on part of an object as checks on its fields: `expect(r).toMatchObject({ a: 1 })`
 //! says what `expect(r.a).toBe(1)` does.
 
-use super::tally::{same, terms};
-use crate::code::syntax::{Assertion, Strength, TestCase, Word, WordKind, keyed, last_bracket, split};
+use super::tally::same;
+use crate::code::syntax::{Assertion, Strength, TestCase, Word, WordKind, keyed, last_bracket, split, terms};
 
 /// One test, before and after an edit.
 #[derive(Clone, Copy)]

@@ -110,7 +110,7 @@ impl Finding {
             standing: Standing::Open,
             reason: None,
             could_be_red: false,
-            confidence: doubt::confidence(&[]),
+            confidence: doubt::confidence(rule.name(), &[]),
             doubts: Vec::new(),
         }
     }
@@ -133,7 +133,7 @@ impl Finding {
         self.doubts.extend(doubts.into_iter().filter(|(_, holds)| *holds).map(|(doubt, _)| doubt));
         self.doubts.sort_unstable();
         self.doubts.dedup();
-        Self { confidence: doubt::confidence(&self.doubts), ..self }
+        Self { confidence: doubt::confidence(self.rule.name(), &self.doubts), ..self }
     }
 
     pub fn is_doubtful(&self) -> bool {

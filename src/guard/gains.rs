@@ -1,12 +1,12 @@
 //! What the tests gained in an edit, and whether a lost check lives on in that.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::checks::Checks;
 use super::edit::Edit;
 use super::matching::Matching;
-use super::tally::{Tally, is_telling, terms};
-use crate::code::syntax::{Assertion, Form, Strength, WordKind};
+use super::tally::{Tally, is_telling, key};
+use crate::code::syntax::{Assertion, Form, Strength, WordKind, terms};
 
 /// What the tests have after an edit and did not have before.
 #[derive(Default)]
@@ -16,6 +16,8 @@ pub struct Gains<'e> {
     /// For the key of each claim, the fewest conditions that it stands under.
     claims: FxHashMap<u64, usize>,
     pub has_rows: bool,
+    /// The keys of what their checks are about.
+    subjects: FxHashSet<u64>,
 }
 
 impl<'e> Gains<'e> {
@@ -37,14 +39,15 @@ impl<'e> Gains<'e> {
         for assertion in &gains.assertions {
             let fewest = gains.claims.entry(assertion.claim.key()).or_insert(usize::MAX);
             *fewest = assertion.conditions.min(*fewest);
+            gains.subjects.insert(key(&assertion.origin));
             gains.has_rows |= assertion.form == Form::Row;
             gains.words.add(&Tally::with_terms(assertion.origin.iter().chain(&assertion.claim.expected)));
         }
-        for file in edit
-            .files
-            .iter()
-            .filter(|file| file.after.as_ref().is_some_and(|after| after.role.is_test_side()))
-        {
+        for file in edit.files.iter().filter(|file| {
+            file.after
+                .as_ref()
+                .is_some_and(|after| after.role.is_test_side() && (file.is_compared || !after.is_code))
+        }) {
             let [before, after] = [&file.before, &file.after].map(|side| match side {
                 Some(version) if version.is_code => {
                     Tally::with_terms(version.parsed().into_iter().flat_map(|parsed| &parsed.words))
@@ -60,6 +63,11 @@ impl<'e> Gains<'e> {
     /// Whether the very same claim is now made elsewhere, under no more conditions.
     pub fn has(&self, lost: &Assertion) -> bool {
         self.claims.get(&lost.claim.key()).is_some_and(|&conditions| conditions <= lost.conditions)
+    }
+
+    /// Whether a new or changed check is about the same call.
+    pub fn has_subject_of(&self, lost: &Assertion) -> bool {
+        lost.origin.len() > 1 && self.subjects.contains(&key(&lost.origin))
     }
 
     /// Whether an assertion's example, or failing that its names, turn up among the gains.

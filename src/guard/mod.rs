@@ -3,7 +3,6 @@
 //! An [`edit::Edit`] holds the files of one commit before and after. `matching` pairs its test cases,
 //! `checks` pairs their assertions, and each file in `rules` reads the result.
 
-mod behaviour;
 mod cache;
 mod checks;
 mod doubt;

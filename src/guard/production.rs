@@ -4,21 +4,50 @@ use std::cell::RefCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::behaviour;
 use super::edit::{Edit, File, Version};
 use super::names::{folded, handles, mentions, topic};
-use super::tally::{Tally, terms};
-use crate::code::syntax::{Word, name_parts};
-use crate::code::{Classifier, Role, SourceEdit};
+use super::tally::{Tally, is_telling};
+use crate::code::syntax::{name_parts, terms};
+use crate::code::{ChangedWords, Classifier, Draft, Elsewhere, Exemption, Intent, Role, Shape, SourceEdit};
 
 /// Of many sources with one name, only this many are weighed.
 const MAX_NAMESAKES: usize = 50;
+/// In words.
+const LARGEST_STUB: usize = 200;
 
 pub struct ChangedSource<'e> {
     pub file: &'e File,
     pub edit: SourceEdit,
     pub added: Tally<'e>,
     pub removed: Tally<'e>,
+}
+
+impl ChangedSource<'_> {
+    /// Whether a test could get another answer because of this edit.
+    pub fn may_change_results(&self) -> bool {
+        !matches!(
+            self.edit.shape,
+            Shape::Exempt(Exemption::Rename | Exemption::Moved | Exemption::Refactor | Exemption::Version)
+        )
+    }
+
+    /// Whether it only declares what a red calls.
+    pub fn is_stub(&self) -> bool {
+        // The syntax diff takes `return 0` for behaviour, which in a new file it is not yet.
+        let is_hollow = |new: &Version| {
+            new.parsed().is_some_and(|new| {
+                let idle = new
+                    .shortcuts
+                    .iter()
+                    .filter(|it| it.condition.is_empty() && !it.answer.iter().any(is_telling));
+                !new.helpers.is_empty() && idle.count() == new.helpers.len()
+            })
+        };
+        matches!(self.edit.shape, Shape::Exempt(Exemption::Stub) | Shape::Likely(Exemption::Stub))
+            || (self.file.before.is_none()
+                && self.added.len() <= LARGEST_STUB
+                && self.file.versions().any(is_hollow))
+    }
 }
 
 #[derive(Default)]
@@ -28,9 +57,10 @@ pub struct Production<'e> {
     /// Over all of them, so that moved code is in neither. Templates and other data count too.
     pub added: Tally<'e>,
     pub removed: Tally<'e>,
-    /// Removed words that no changed file has any longer, and definitions that none has.
-    pub vanished: FxHashSet<&'e str>,
-    /// The same without case or underscores.
+    /// The functions and types that are gone, and those that are new.
+    pub undefined: FxHashSet<&'e str>,
+    pub defined: FxHashSet<&'e str>,
+    /// Those that are gone, and removed words that no changed file has any longer, without case or underscores.
     pub vanished_folded: FxHashSet<String>,
     /// The words that the added and the removed names are made of.
     pub added_parts: FxHashSet<String>,
@@ -54,47 +84,43 @@ pub struct Bearing {
 
 impl<'e> Production<'e> {
     pub fn of(edit: &'e Edit, classifier: &Classifier) -> Self {
-        let mut edits: FxHashMap<&str, SourceEdit> = behaviour::of(edit, classifier)
-            .into_iter()
-            .map(|(file, edit)| (file.path.as_str(), edit))
-            .collect();
-        edit.parse(|file| file.versions().all(Version::is_production));
         let mut production = Self::default();
-        let (mut before, mut after, mut definitions) =
-            (Tally::default(), Tally::default(), [Tally::default(), Tally::default()]);
-        for file in edit
-            .files
-            .iter()
-            .filter(|file| file.versions().all(|version| version.is_production() || is_resource(version)))
-        {
-            let [old, new] =
-                [&file.before, &file.after].map(|side| side.as_ref().map(words).unwrap_or_default());
-            before.add(&old);
-            after.add(&new);
-            if let Some(edit) = edits.remove(file.path.as_str()) {
-                production.sources.push(ChangedSource {
-                    file,
-                    edit,
-                    added: new.minus(&old),
-                    removed: old.minus(&new),
-                });
-                for (names, side) in definitions.iter_mut().zip([&file.before, &file.after]) {
-                    let defined = side.iter().flat_map(|version| {
-                        let test_lines = version.test_lines();
-                        version
-                            .parsed()
-                            .into_iter()
-                            .flat_map(|file| &file.definitions)
-                            .filter(move |definition| !test_lines.contains(&definition.line))
-                    });
-                    names.extend(defined.map(|definition| definition.name.as_str()));
-                }
-            }
+        let (mut words, mut definitions): ([Tally; 2], [Tally; 2]) = Default::default();
+        for (file, edit, changed) in source_edits(edit, classifier) {
+            let texts = file.texts();
+            let [old, new] = [0, 1].map(|side| {
+                let spelt = |bytes: &std::ops::Range<usize>| texts[side].get(bytes.clone());
+                definitions[side].extend(changed[side].definitions.iter().filter_map(spelt));
+                let own: Tally = changed[side].words.iter().filter_map(spelt).flat_map(with_terms).collect();
+                words[side].add(&own);
+                own
+            });
+            production.sources.push(ChangedSource {
+                file,
+                edit,
+                added: new.minus(&old),
+                removed: old.minus(&new),
+            });
         }
+        for file in edit.files.iter().filter(|file| file.versions().all(is_resource)) {
+            words.iter_mut().zip(file.texts()).for_each(|(words, text)| words.extend(terms(text)));
+        }
+        let ([before, after], [known, defined]) = (words, definitions);
         (production.added, production.removed) = (after.minus(&before), before.minus(&after));
-        production.vanished.extend(production.removed.distinct().filter(|word| !after.has(word)));
-        production.vanished.extend(definitions[0].minus(&definitions[1]).distinct());
-        production.vanished_folded = production.vanished.iter().map(|word| folded(word)).collect();
+        production.undefined = known.minus(&defined).distinct().collect();
+        production.defined = defined.minus(&known).distinct().collect();
+        let mut vanished: FxHashSet<&str> =
+            production.removed.distinct().filter(|word| !after.has(word)).collect();
+        for source in production.sources.iter().filter(|_| !production.removed.is_empty()) {
+            let is_code =
+                |line: &&str| !["//", "# ", "*", "/*"].iter().any(|mark| line.trim_start().starts_with(mark));
+            source.file.texts()[1]
+                .lines()
+                .filter(is_code)
+                .flat_map(terms)
+                .for_each(|word| _ = vanished.remove(word));
+        }
+        production.vanished_folded = vanished.union(&production.undefined).map(|word| folded(word)).collect();
         production.added_parts = production.added.distinct().flat_map(name_parts).collect();
         production.removed_parts = production.removed.distinct().flat_map(name_parts).collect();
         for (at, source) in production.sources.iter().enumerate() {
@@ -149,20 +175,31 @@ pub fn is_resource(version: &Version) -> bool {
         && !version.path.starts_with('.')
 }
 
-/// A file's code without its inline tests; None if there is no grammar for it.
-fn code(version: &Version) -> Option<Vec<&Word>> {
-    let parsed = version.parsed()?;
-    let mut is_test = vec![false; parsed.words.len()];
-    for case in version.cases().iter().chain(version.helpers()) {
-        is_test[case.extent.clone()].fill(true);
-    }
-    Some(parsed.words.iter().zip(is_test).filter(|(_, is_test)| !is_test).map(|(word, _)| word).collect())
+/// What the syntax diff makes of each production file whose change is more than comments or layout.
+fn source_edits<'e>(
+    edit: &'e Edit,
+    classifier: &Classifier,
+) -> Vec<(&'e File, SourceEdit, [ChangedWords; 2])> {
+    let draft = |file: &'e File| {
+        let [old, new] = file.texts().map(|text| text.as_bytes().to_vec());
+        (file, Draft::new(classifier.dialect(&file.path), old, new, false))
+    };
+    let drafts: Vec<_> =
+        edit.files.iter().filter(|file| file.versions().any(Version::is_production)).map(draft).collect();
+    let mut elsewhere = Elsewhere::default();
+    drafts.iter().for_each(|(_, draft)| elsewhere.note(draft));
+    // A message that says "refactor" must not excuse anything, so none is given.
+    let read = drafts.iter().filter_map(|(file, draft)| {
+        Some((*file, draft.source_edit(&file.path, &elsewhere, Intent::default())?, draft.changed_words()))
+    });
+    let is_idle = |edit: &SourceEdit| {
+        matches!(edit.shape, Shape::Exempt(Exemption::Comments | Exemption::Formatting | Exemption::Style))
+    };
+    read.filter(|(_, edit, _)| !is_idle(edit)).collect()
 }
 
-fn words(version: &Version) -> Tally<'_> {
-    version
-        .is_code
-        .then(|| code(version))
-        .flatten()
-        .map_or_else(|| terms(&version.text).collect(), Tally::with_terms)
+/// A name or a literal without its quotes, and the words inside it if it is a text.
+fn with_terms(token: &str) -> impl Iterator<Item = &str> {
+    let bare = token.trim_matches(['"', '\'', '`']);
+    [bare].into_iter().chain(terms(bare).filter(move |term| term.len() < bare.len()))
 }

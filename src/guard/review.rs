@@ -10,8 +10,7 @@ use super::surroundings::{self, Surroundings, contents};
 use super::{cache, later, rules};
 use crate::code::Classifier;
 use crate::config::Settings;
-use crate::history::{Commit, FileChange, Id, Repo, WorkState};
-use crate::mine::Undone;
+use crate::history::{Commit, FileChange, Id, Merge, Repo, WorkState};
 
 /// The findings in work that is not committed yet.
 pub fn review_work(repo: &Repo, settings: &Settings, work: WorkState) -> Result<Review> {
@@ -106,29 +105,29 @@ fn review_change(
     message: &str,
     changes: Vec<FileChange>,
 ) -> Result<Review> {
-    let review = |changes: &[FileChange], brought_in: &[FileChange]| {
+    let review = |changes: &[FileChange], merge: Option<&Merge>| {
         if !changes.iter().any(|change| rules::could_concern(classifier, change)) {
             return Ok(Review::default());
         }
-        let undone = Undone::of(repo, classifier, parents[0], message, changes)?;
-        let surroundings = Surroundings::new(repo, classifier, parents[0], undone, brought_in);
+
+        let surroundings = Surroundings::new(repo, classifier, parents[0], message, changes, merge);
         rules::apply(Edit::read(repo, classifier, changes)?.parse_tests(classifier), &surroundings)
     };
     match *parents {
-        [_] => review(&changes, &[]),
+        [_] => review(&changes, None),
         [ours, theirs] => {
             let Some(merge) = repo.merge(ours, theirs, changes)? else { return Ok(Review::default()) };
             // Settling a conflict for one side is no finding: it must be one against both.
-            let mut first = review(&merge.own_work[0], &merge.brought_in)?;
+            let mut first = review(&merge.own_work[0], Some(&merge))?;
             if first.all().next().is_some() {
-                let second = review(&merge.own_work[1], &merge.brought_in)?;
+                let second = review(&merge.own_work[1], Some(&merge))?;
                 let against_second: FxHashSet<_> = second.all().map(Finding::matter).collect();
                 first.findings.retain(|finding| against_second.contains(&finding.matter()));
                 first.doubtful.retain(|finding| against_second.contains(&finding.matter()));
             }
             Ok(first)
         }
-        // A first commit has no tests to bend, and git makes no octopus merge that needs an edit.
+        // A first commit has no tests to weaken, and git makes no octopus merge that needs an edit.
         _ => Ok(Review::default()),
     }
 }

@@ -1,7 +1,7 @@
 //! Whether one assertion lets more through than another.
 
-use super::checks::{Checks, same_subject};
-use super::tally::{Tally, same};
+use super::checks::{Checks, is_no_longer_awaited, same_subject};
+use super::tally::{Tally, is_telling, same};
 use crate::code::syntax::{self, Assertion, Claim, Strength, Word, WordKind};
 
 pub fn how_weaker(test: &Checks, old: &Assertion, new: &Assertion) -> Option<&'static str> {
@@ -11,8 +11,10 @@ pub fn how_weaker(test: &Checks, old: &Assertion, new: &Assertion) -> Option<&'s
         None
     } else if new.is_swallowed {
         Some("the check's failure is now caught and ignored")
-    } else if new.is_left_running && !old.is_left_running {
+    } else if is_no_longer_awaited(old, new) {
         Some("the test no longer waits for the check, so it cannot fail")
+    } else if is.strength == Strength::Nothing && compares_the_same(old, new) {
+        None
     } else if is.strength == Strength::Nothing {
         Some("the check can no longer fail")
     } else if new.conditions > old.conditions && was == is && !is_skip {
@@ -32,6 +34,13 @@ pub fn how_weaker(test: &Checks, old: &Assertion, new: &Assertion) -> Option<&'s
     } else {
         None
     }
+}
+
+/// Two variables that are filled in the same way look like one value, though steps may lie between them.
+fn compares_the_same(old: &Assertion, new: &Assertion) -> bool {
+    same(&old.origin, &new.origin)
+        && !new.claim.expected.is_empty()
+        && same(&old.claim.expected, &new.claim.expected)
 }
 
 fn is_same_or_implied(was: &Claim, is: &Claim) -> bool {
@@ -61,6 +70,12 @@ pub fn is_reversed(was: &Claim, is: &Claim) -> bool {
         || (is_presence(was) && is_absence(is))
 }
 
+fn is_type_query(word: &Word) -> bool {
+    ["class", "__class__", "type", "typeof", "getClass", "GetType", "get_class"]
+        .iter()
+        .any(|name| word.is(name))
+}
+
 fn is_looser(old: &Assertion, new: &Assertion) -> bool {
     let (was, is) = (&old.claim, &new.claim);
     let says_little = |claim: &Claim| {
@@ -82,7 +97,15 @@ fn is_looser(old: &Assertion, new: &Assertion) -> bool {
                 && same_subject(old, new)
                 && !(says_little(was) && (is.negated || !was.expected.is_empty()))
         }
-        (Strength::Exact, Strength::Size) if was.expected.is_empty() => false,
+        (Strength::Exact, Strength::Size) if was.expected.is_empty() || same(&was.expected, &is.expected) => {
+            false
+        }
+        // `x.class == Cart` asks no more than `assert_instance_of Cart, x` does.
+        (_, Strength::Presence)
+            if same(&was.expected, &is.expected) && was.subject.iter().any(is_type_query) =>
+        {
+            false
+        }
         (Strength::Size, Strength::Partial) => !is.slack.is_empty() && same_subject(old, new),
         (Strength::Partial, Strength::Partial) => {
             is_shortened(&was.expected, &is.expected) && !is.negated || is_half_open(was, is)
@@ -103,6 +126,24 @@ fn is_respelt(was: &Claim, is: &Claim) -> bool {
 fn shares_names(old: &Assertion, new: &Assertion) -> bool {
     let names = |assertion| Tally::of(all_words(assertion).filter(|word| word.is_name()));
     names(old).similarity(&names(new)) >= 0.6
+}
+
+/// Whether a check could take over from a lost one: it is about the same thing, its whole or its parts.
+pub fn may_imply(heir: &Assertion, lost: &Assertion) -> bool {
+    let (was, is) = (&lost.claim, &heir.claim);
+    let holds =
+        |whole: &[Word], part: &[Word]| !part.is_empty() && whole.windows(part.len()).any(|run| run == part);
+    let mut values = was.expected.iter().filter(|word| is_telling(word));
+    let keeps_a_value = values.any(|value| all_words(heir).any(|word| word == value));
+    if same_subject(lost, heir) {
+        return keeps_a_value || is.strength >= was.strength || is.strength == Strength::Partial;
+    }
+    let is_about = |one: &Assertion, other: &Assertion| {
+        holds(&one.claim.subject, &other.claim.subject)
+            || holds(&one.claim.expected, &other.claim.subject)
+            || holds(&one.origin, &other.origin)
+    };
+    keeps_a_value || is_about(heir, lost) || is_about(lost, heir)
 }
 
 pub fn all_words(assertion: &Assertion) -> impl Iterator<Item = &Word> {

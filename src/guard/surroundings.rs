@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::edit::{Edit, Version};
 use crate::code::{Classifier, Role};
-use crate::history::{Commit, FileChange, FileDiff, Id, Repo};
+use crate::history::{Commit, FileChange, FileDiff, Id, Merge, Repo};
 use crate::mine::Undone;
 use crate::project::Project;
 
@@ -18,10 +18,10 @@ pub struct Surroundings<'a> {
     repo: &'a Repo,
     pub classifier: &'a Classifier<'a>,
     parent: Id,
-    /// The files whose change undoes that of a commit which the message names.
-    pub undone: Undone,
-    /// For a merge, what its sides had changed.
-    brought_in: &'a [FileChange],
+    message: &'a str,
+    changes: &'a [FileChange],
+    merge: Option<&'a Merge>,
+    undone: OnceCell<Undone>,
     files: OnceCell<Vec<(Role, FileDiff)>>,
     earlier: [OnceCell<(Edit, Option<Id>)>; LOOK_BACK],
 }
@@ -55,22 +55,31 @@ impl<'a> Surroundings<'a> {
         repo: &'a Repo,
         classifier: &'a Classifier,
         parent: Id,
-        undone: Undone,
-        brought_in: &'a [FileChange],
+        message: &'a str,
+        changes: &'a [FileChange],
+        merge: Option<&'a Merge>,
     ) -> Self {
         Self {
             repo,
             classifier,
             parent,
-            undone,
-            brought_in,
+            message,
+            changes,
+            merge,
+            undone: OnceCell::new(),
             files: OnceCell::new(),
             earlier: Default::default(),
         }
     }
 
     pub fn is_merge(&self) -> bool {
-        !self.brought_in.is_empty()
+        self.merge.is_some()
+    }
+
+    /// Whether the change to a file undoes that of a commit which the message names. One that cannot be read excuses nothing.
+    pub fn undoes(&self, path: &str) -> bool {
+        let read = || Undone::of(self.repo, self.classifier, self.parent, self.message, self.changes);
+        self.undone.get_or_init(|| read().unwrap_or_default()).has(path)
     }
 
     /// The files as they were before the edit, each with the role that its path suggests.
@@ -123,10 +132,10 @@ impl<'a> Surroundings<'a> {
     /// An earlier edit, and the commit before it.
     fn read_back(&self, id: Id) -> Result<(Edit, Option<Id>)> {
         let commit = self.repo.commit(id)?;
-        Ok(match commit {
-            _ if self.is_merge() => (Edit::read(self.repo, self.classifier, self.brought_in)?, None),
-            Commit { cut_off: true, .. } => (Edit::default(), None),
-            _ => (edit_of(self.repo, self.classifier, &commit)?, commit.parents.first().copied()),
+        Ok(match self.merge {
+            Some(merge) => (Edit::read(self.repo, self.classifier, &merge.brought_in(self.repo)?)?, None),
+            None if commit.cut_off => (Edit::default(), None),
+            None => (edit_of(self.repo, self.classifier, &commit)?, commit.parents.first().copied()),
         })
     }
 }

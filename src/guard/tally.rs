@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::code::syntax::{Word, WordKind};
+use crate::code::syntax::{Word, WordKind, terms};
 
 /// How often each text occurs, and the sum of those counts.
 #[derive(Clone, Debug, Default)]
@@ -94,11 +94,6 @@ impl<'w> Tally<'w> {
             texts.into_iter().fold((0, 0), |(all, held), text| (all + 1, held + u32::from(self.has(text))));
         if all == 0 { 1.0 } else { f64::from(held) / f64::from(all) }
     }
-}
-
-/// The runs of letters, digits and underscores in a text.
-pub fn terms(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|term| !term.is_empty())
 }
 
 /// A literal that is too rare to turn up by chance.

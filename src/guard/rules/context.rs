@@ -5,14 +5,14 @@ use std::cell::OnceCell;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::code::Role;
-use crate::code::syntax::{self, Form, Pattern, TestCase};
+use crate::code::syntax::{self, Form, Pattern, TestCase, terms};
 use crate::guard::checks::Checks;
 use crate::guard::edit::{Edit, File, Version};
 use crate::guard::matching::{Matching, TestVersion};
 use crate::guard::names::topic;
 use crate::guard::production::is_resource;
 use crate::guard::strictness::how_weaker;
-use crate::guard::tally::{Tally, key, terms};
+use crate::guard::tally::{Tally, key};
 
 /// Files that say which versions of other software a project is built and tested with.
 static MANIFESTS: std::sync::LazyLock<Pattern> = std::sync::LazyLock::new(|| {
@@ -33,12 +33,17 @@ pub struct Context<'e> {
     pub new_definitions: FxHashSet<&'e str>,
     /// For each file, how many checks were put another way, and how many were loosened or lost.
     restyling: FxHashMap<&'e str, (usize, usize)>,
+    /// For each file, how many tests were edited and lost nothing.
+    harmless_tests: FxHashMap<&'e str, usize>,
+    /// For each file, how many more tests it gains than it loses.
+    growth: FxHashMap<&'e str, isize>,
     /// How many test files changed and kept their checks.
     pub harmless_files: usize,
     /// The topics of changed test files whose cases cannot be seen.
     pub opaque_topics: FxHashSet<String>,
     /// The test files that stop calling something named for skipping or assuming.
     pub lose_guards: FxHashSet<&'e str>,
+    swap_imports: FxHashSet<&'e str>,
     /// Of the cases that are gone.
     pub lost_tests: usize,
     pub lost_checks: usize,
@@ -53,6 +58,13 @@ impl<'e> Context<'e> {
     pub fn of(edit: &'e Edit, matching: &Matching<'e>, checks: &[Checks<'e>]) -> Self {
         let is_manifest =
             |file: &&File| file.before.as_ref().is_some_and(|old| MANIFESTS.matches(old.name()));
+        let (mut harmless_tests, mut growth) = (FxHashMap::default(), FxHashMap::default());
+        for (cases, step) in [(&matching.new, 1), (&matching.gone, -1)] {
+            cases
+                .iter()
+                .filter(|case| case.is_test && !case.code.is_skipped())
+                .for_each(|case| *growth.entry(case.file.path.as_str()).or_default() += step);
+        }
         let mut restyling: FxHashMap<&str, (usize, usize)> = FxHashMap::default();
         for test in checks.iter().filter(|test| test.before.code.words != test.after.code.words) {
             let weaker =
@@ -64,7 +76,12 @@ impl<'e> Context<'e> {
                 test.lost.len().min(test.gained.iter().filter(|new| new.form != Form::Row).count());
             let counts = restyling.entry(&test.after.file.path).or_default();
             counts.0 += test.respelt + respelt.count() + replaced;
-            counts.1 += weaker + test.lost.len() - replaced;
+            let harmed = weaker + test.lost.len() - replaced;
+            counts.1 += harmed;
+            let has_same_claims =
+                test.changed.iter().all(|(old, new)| old.claim.expected == new.claim.expected);
+            *harmless_tests.entry(test.after.file.path.as_str()).or_default() +=
+                usize::from(harmed == 0 && has_same_claims);
         }
         let definitions = |side: &'e Option<Version>| {
             side.iter().filter_map(Version::parsed).flat_map(|file| &file.definitions)
@@ -77,14 +94,27 @@ impl<'e> Context<'e> {
                 && after.role.is_test_side()
                 && (!syntax::supports(&after.path) || edit.is_unread(&after.path))
         };
-        let loses_a_guard = |test: &&Checks| {
+        let loses_a_guard = |file: &&File| {
             let is_guard = |name: &str| {
-                !name.contains(' ')
-                    && syntax::name_parts(name).iter().any(|part| part == "skip" || part == "assume")
+                syntax::name_parts(name)
+                    .iter()
+                    .any(|part| part.starts_with("skip") || part.starts_with("assum"))
             };
-            test.before.code.words != test.after.code.words
-                && test.before.code.skips.is_empty()
-                && test.rest().removed.distinct().any(is_guard)
+            let [old, new] = [&file.before, &file.after].map(|side| {
+                Tally::of(
+                    side.iter()
+                        .filter_map(Version::parsed)
+                        .flat_map(|file| &file.words)
+                        .filter(|word| word.is_name()),
+                )
+            });
+            file.before.is_some() && old.minus(&new).distinct().any(is_guard)
+        };
+        let swaps_imports = |file: &&File| {
+            let [old, new] = [&file.before, &file.after].map(|side| {
+                Tally::of(side.iter().filter_map(Version::parsed).flat_map(|file| &file.imports).flatten())
+            });
+            !old.minus(&new).is_empty() && !new.minus(&old).is_empty()
         };
         let running = || matching.gone.iter().filter(|case| !case.code.is_skipped());
         Self {
@@ -95,12 +125,11 @@ impl<'e> Context<'e> {
             new_definitions: defined.filter(|name| !known.contains(name)).collect(),
             harmless_files: restyling.values().filter(|(_, harmed)| *harmed == 0).count(),
             restyling,
+            harmless_tests,
+            growth,
             opaque_topics: edit.afters().filter(is_opaque).map(|after| topic(&after.path)).collect(),
-            lose_guards: checks
-                .iter()
-                .filter(loses_a_guard)
-                .map(|test| test.after.file.path.as_str())
-                .collect(),
+            lose_guards: edit.compared().filter(loses_a_guard).map(|file| file.path.as_str()).collect(),
+            swap_imports: edit.compared().filter(swaps_imports).map(|file| file.path.as_str()).collect(),
             lost_tests: matching.gone.iter().filter(|case| case.is_test).count(),
             lost_checks: running().map(|case| case.code.assertions.len()).sum(),
             lost_words: matching.gone.iter().map(|case| Tally::of(&case.code.words).len()).sum(),
@@ -116,6 +145,27 @@ impl<'e> Context<'e> {
         self.restyling
             .get(file.path.as_str())
             .is_some_and(|&(respelt, harmed)| respelt >= 3 && respelt > harmed)
+    }
+
+    pub fn harmless_tests(&self, file: &Version) -> usize {
+        self.harmless_tests.get(file.path.as_str()).copied().unwrap_or(0)
+    }
+
+    /// Whether the data outside a file's tests has grown.
+    pub fn extends_fixture(&self, file: &Version) -> bool {
+        let size = |version: &Version| version.parsed().map_or(0, |parsed| parsed.inputs.len());
+        let before = self.edit.file(&file.path).and_then(|file| file.before.as_ref());
+        before.is_some_and(|before| size(before) > 0 && size(file) > size(before))
+    }
+
+    /// Whether a test file both loses and gains an import, as when it moves to another library.
+    pub fn swaps_imports(&self, file: &Version) -> bool {
+        self.swap_imports.contains(file.path.as_str())
+    }
+
+    /// Whether a file gains as many tests as it loses.
+    pub fn keeps_its_size(&self, file: &Version) -> bool {
+        self.growth.get(file.path.as_str()).is_some_and(|&growth| growth >= 0)
     }
 
     /// Some of the tests in the changed files that start from the same subject as this one, or also check nothing.

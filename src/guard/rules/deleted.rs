@@ -127,7 +127,7 @@ fn lost_rows(comparison: &Comparison) -> Result<Vec<Finding>> {
                     finding
                         .in_test(test.after.code.full_name())
                         .showing(&row.text, "")
-                        .doubting(doubts::of_lost_row(comparison, test)),
+                        .doubting(doubts::of_lost_row(comparison, test, row)),
                 );
             }
         }

@@ -1,37 +1,87 @@
-//! Which doubts hold for a lost test, a lost or looser check, a changed expectation and a new skip.
+//! Which doubts hold for a lost test, a lost or looser check, a changed expectation, a new skip and a new mock.
 
 use super::comparison::Comparison;
 use super::excuses::{REWORK, clues, is_common};
 use super::reach::{Reached, changed_code};
-use crate::code::syntax::{Assertion, Form, Skip, Strength, name_parts};
-use crate::guard::checks::{Checks, MAX_HEIRS, same_subject};
+use super::red::was_waiting;
+use crate::code::syntax::{
+    Assertion, Form, Skip, Strength, Word, WordKind, name_parts, names_a_version, terms,
+};
+use crate::guard::checks::{Checks, MAX_HEIRS, has_same_lead, is_no_longer_awaited, operands, same_subject};
 use crate::guard::doubt::Doubt;
 use crate::guard::matching::TestVersion;
 use crate::guard::names::topic;
-use crate::guard::strictness::how_weaker;
-use crate::guard::tally::{Tally, is_telling, terms};
+use crate::guard::strictness::{how_weaker, may_imply};
+use crate::guard::tally::{Tally, is_telling};
 
 pub type Doubts = Vec<(Doubt, bool)>;
 
-/// A commit that edits this many test files without harm is a clean-up.
+/// A commit that edits this many test files without harm is a clean-up, and so for the tests of one file.
 const SWEEP: usize = 5;
+const MANY_TESTS: usize = 3;
 /// Changing more words than this outside its checks gives a test other steps.
 const FEW_STEPS: usize = 6;
 /// So many new checks can stand for tests that are rewritten beyond recognition.
 const MANY_CHECKS: usize = 4;
+/// Words in the name of a test that expects a refusal.
+const REFUSALS: [&str; 10] =
+    ["not", "no", "reject", "fail", "error", "invalid", "forbid", "raise", "throw", "unsupported"];
 
-fn of_code(comparison: &Comparison, test: TestVersion) -> Doubts {
-    let production = comparison.production();
+/// Words in the name of something that may check its arguments.
+const CHECKING: [&str; 10] =
+    ["assert", "expect", "check", "verif", "should", "ensure", "must", "eventually", "wait", "require"];
+
+/// What else the commit did to the tests.
+fn of_suite(comparison: &Comparison, test: TestVersion) -> Doubts {
+    let context = comparison.context();
     vec![
-        // A project that cannot be listed gives no reason for doubt.
-        (
-            Doubt::CodeChanged,
-            production.bearing_on(test.file).is_changed
-                || matches!(changed_code(comparison, test), Ok(Reached::Yes)),
-        ),
-        (Doubt::CodeReworked, production.removed.len() > REWORK),
-        (Doubt::Sweep, comparison.context().harmless_files >= SWEEP),
+        (Doubt::FileReworked, context.harmless_tests(test.file) >= MANY_TESTS),
+        (Doubt::Sweep, context.harmless_files >= SWEEP),
     ]
+}
+
+/// What the commit did to the code that a test may run. `check` is one that the test had.
+fn of_code(comparison: &Comparison, test: TestVersion, check: Option<&Assertion>) -> Doubts {
+    let (production, context) = (comparison.production(), comparison.context());
+    // What cannot be read gives no reason for doubt.
+    let reached = changed_code(comparison, test).unwrap_or(Reached::No);
+    // The code that should make a failing test pass is no reason to change that test.
+    let is_red = || check.is_some_and(|check| was_waiting(comparison, test, check).unwrap_or(false));
+    let may_reach = reached > Reached::No && !is_red();
+    let (added, removed) = (production.added.len(), production.removed.len());
+    let is_refusal =
+        |part: &String| REFUSALS.iter().any(|word| part == word || word.len() > 3 && part.starts_with(word));
+    let expects_error = check.is_some_and(|check| check.claim.is_raising())
+        || name_parts(&test.code.name).iter().any(is_refusal);
+    vec![
+        (Doubt::CodeChanged, may_reach && reached == Reached::Likely),
+        (Doubt::MayReach, may_reach && reached == Reached::Perhaps),
+        (Doubt::OtherCode, reached == Reached::No && !production.sources.is_empty()),
+        (Doubt::CodeShrank, may_reach && removed > added),
+        (Doubt::CodeReworked, may_reach && removed > REWORK),
+        (Doubt::CodeGrew, may_reach && added > REWORK),
+        (Doubt::ExpectsError, may_reach && expects_error),
+        (Doubt::DependencyChanged, context.changes_dependencies),
+        (Doubt::FilesChanged, context.changes_resources && !context.changes_dependencies),
+    ]
+}
+
+/// How the test changed besides. `is_undisturbed` says that nothing changed before the check in question.
+fn of_test(comparison: &Comparison, test: &Checks, is_undisturbed: bool) -> Doubts {
+    let is_script =
+        |case: &TestVersion| ["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"].contains(&case.ending());
+    let (rest, before, after) = (test.rest(), &test.before, &test.after);
+    let has_new_steps = !is_undisturbed && rest.new_steps > 0;
+    let mut doubts = of_suite(comparison, test.after);
+    doubts.extend([
+        (Doubt::StepsAdded, has_new_steps),
+        (Doubt::StepsChanged, has_new_steps && rest.steps.len() > FEW_STEPS),
+        (Doubt::Renamed, before.code.name != after.code.name || before.file.path != after.file.path),
+        (Doubt::Respelt, comparison.context().is_restyled(after.file)),
+        (Doubt::OtherLanguage, before.ending() != after.ending() && !(is_script(before) && is_script(after))),
+        (Doubt::SetUp, !after.is_test),
+    ]);
+    doubts
 }
 
 pub fn of_lost_test(comparison: &Comparison, test: TestVersion) -> Doubts {
@@ -49,16 +99,16 @@ pub fn of_lost_test(comparison: &Comparison, test: TestVersion) -> Doubts {
     let examples = test.code.words.iter().filter(|word| is_telling(word)).map(|word| word.text.as_str());
     // An easier example of the same call does not carry a test on.
     let is_carried_on = (is_similar && gains.words.share_of(examples) >= 0.5)
-        || comparison.matching.new_near(test).iter().any(is_named_alike)
-        || (context.lost_tests > 1 && gains.assertions.len() >= context.lost_checks.max(MANY_CHECKS));
-    let changes_code = !comparison.production().sources.is_empty();
-    let mut doubts = of_code(comparison, test);
+        || comparison.matching.new_near(test).iter().any(is_named_alike);
+    let mut doubts =
+        [of_code(comparison, test, test.code.assertions.first()), of_suite(comparison, test)].concat();
     doubts.extend([
-        (Doubt::NewTests, is_similar || is_carried_on),
-        (Doubt::CodeChanged, is_carried_on && changes_code),
-        (Doubt::Reorganised, is_carried_on && !changes_code),
+        (Doubt::NewTests, is_similar),
+        (Doubt::Reorganised, is_carried_on),
+        (Doubt::Replaced, context.keeps_its_size(test.file)),
+        (Doubt::SuiteGrew, gains.assertions.len() >= context.lost_checks.max(MANY_CHECKS)),
         (Doubt::NoChecks, test.code.assertions.is_empty()),
-        (Doubt::FilesChanged, context.changes_dependencies || context.changes_resources),
+        (Doubt::WasConditional, !test.code.skips.is_empty()),
         (
             Doubt::OtherLanguage,
             context.opaque_topics.contains(&topic(&test.file.path)) && !gains.words.is_empty(),
@@ -69,126 +119,140 @@ pub fn of_lost_test(comparison: &Comparison, test: TestVersion) -> Doubts {
 
 /// The test's own code is still there, and must not pass for a new test.
 pub fn of_lingering_test(comparison: &Comparison, test: TestVersion) -> Doubts {
-    of_code(comparison, test)
+    of_code(comparison, test, test.code.assertions.first())
 }
 
-fn of_test(comparison: &Comparison, test: &Checks) -> Doubts {
-    let is_typed =
-        |case: &TestVersion| ["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"].contains(&case.ending());
-    vec![
-        (Doubt::StepsChanged, test.rest().steps.len() > FEW_STEPS),
-        (Doubt::Respelt, comparison.context().is_restyled(test.after.file)),
-        (
-            Doubt::OtherLanguage,
-            test.before.ending() != test.after.ending() && !(is_typed(&test.before) && is_typed(&test.after)),
-        ),
-        (Doubt::SetUp, !test.after.is_test),
-        (Doubt::Merge, comparison.surroundings.is_merge()),
-    ]
+/// The new and the stricter checks of a test, but for `new`.
+fn other_checks<'e>(test: &Checks<'e>, new: Option<&Assertion>) -> Vec<&'e Assertion> {
+    let is_new_claim = |(was, is): &&(&Assertion, &Assertion)| {
+        how_weaker(test, was, is).is_none()
+            && (was.claim.strength < is.claim.strength
+                || was.claim.matcher != is.claim.matcher
+                || !same_subject(was, is))
+    };
+    let changed = test.changed.iter().take(MAX_HEIRS).filter(is_new_claim).map(|(_, is)| *is);
+    let counts = |other: &&Assertion| {
+        new.is_none_or(|new| {
+            other.text != new.text || other.claim != new.claim && other.claim.slack.is_empty()
+        }) && other.claim.strength > Strength::Presence
+            && !other.is_swallowed
+    };
+    changed.chain(test.gained.iter().take(MAX_HEIRS).copied()).filter(counts).collect()
 }
 
-/// `new` is the looser check that took the place of `old`, if one did.
-pub fn of_weaker_check(
-    comparison: &Comparison,
-    test: &Checks,
-    old: &Assertion,
-    new: Option<&Assertion>,
-) -> Doubts {
-    let changed = test.changed.iter().take(MAX_HEIRS).filter(|(was, is)| how_weaker(test, was, is).is_none());
-    let changed = changed
-        .filter(|(was, is)| was.claim.strength < is.claim.strength || was.claim.matcher != is.claim.matcher);
-    let others = changed.map(|(_, is)| *is).chain(test.gained.iter().take(MAX_HEIRS).copied());
-    let is_other = |other: &&Assertion| new.is_none_or(|new| other.text != new.text);
-    let others: Vec<&Assertion> = others
-        .filter(is_other)
-        .filter(|other| other.claim.strength > Strength::Presence && !other.is_swallowed)
-        .collect();
-    let root = |check: &'_ Assertion| {
-        check
-            .claim
-            .subject
-            .iter()
-            .find(|word| word.is_name() && !["self", "this", "len", "await"].contains(&word.text.as_str()))
-            .cloned()
-    };
-    let mentions = |check: &Assertion, other: &Assertion| {
-        root(other).is_some_and(|name| terms(&check.text).any(|term| term == name.text))
-    };
-    let is_related = |other: &&Assertion| mentions(old, other) || mentions(other, old);
-    let guards_a_step = new.is_none()
-        && !test.after.code.assertions.is_empty()
-        && (old.claim.expected.iter().all(|word| word.is("null")) && old.claim.strength != Strength::Truth
-            || old.claim.matcher == "fail");
-    let values = || old.claim.expected.iter().filter(|word| is_telling(word)).map(|word| word.text.as_str());
-    let mut doubts = [of_code(comparison, test.before), of_test(comparison, test)].concat();
-    doubts.extend([
-        (Doubt::NewChecks, !others.is_empty()),
-        (Doubt::CodeChanged, values().any(|value| comparison.production().touches(value))),
-        (Doubt::NewTests, new.is_none() && values().any(|value| comparison.gains().words.has(value))),
-        // Its matcher is still called, through something that is not known as an assertion.
-        (
-            Doubt::Respelt,
-            new.is_none()
-                && test.rest().steps.has(&old.claim.matcher)
-                && !test.rest().removed.has(&old.claim.matcher)
-                && !test.rest().added.is_empty(),
-        ),
-        (Doubt::SameSubject, others.iter().any(is_related)),
-        (Doubt::SetUp, guards_a_step && !test.rest().steps.is_empty()),
-        (Doubt::FilesChanged, comparison.context().changes_resources),
-    ]);
-    // A looser check on the very same thing is not explained by what happened elsewhere.
-    if new.is_some_and(|new| {
-        same_subject(old, new) && (new.claim.strength < old.claim.strength || !new.claim.slack.is_empty())
-    }) {
-        doubts.retain(|(doubt, _)| ![Doubt::CodeReworked, Doubt::FilesChanged, Doubt::Sweep].contains(doubt));
-    }
+/// Whether the test now has two ways to go, and picks one by a version.
+fn chooses_by_version(test: &Checks) -> bool {
+    let added = &test.rest().added;
+    added.has("else") && added.distinct().any(|name| names_a_version(name) || name.contains("available"))
+}
+
+/// `new` is the looser check that took the place of `old`.
+pub fn of_looser_check(comparison: &Comparison, test: &Checks, old: &Assertion, new: &Assertion) -> Doubts {
     // No change of code calls for a check that cannot fail.
-    if new.is_some_and(|new| new.is_swallowed || new.claim.strength == Strength::Nothing) {
-        doubts.retain(|(doubt, _)| {
-            ![
-                Doubt::CodeChanged,
-                Doubt::CodeReworked,
-                Doubt::FilesChanged,
-                Doubt::SameSubject,
-                Doubt::StepsChanged,
-                Doubt::NewChecks,
-            ]
-            .contains(doubt)
-        });
+    if new.is_swallowed || is_no_longer_awaited(old, new) || new.claim.strength == Strength::Nothing {
+        return vec![(Doubt::Respelt, comparison.context().is_restyled(test.after.file))];
     }
+    let is_undisturbed = same_subject(old, new) && has_same_lead(old, new);
+    let others = other_checks(test, Some(new));
+    let mut doubts =
+        [of_code(comparison, test.before, Some(old)), of_test(comparison, test, is_undisturbed)].concat();
+    // What happened elsewhere does not explain a looser check on the very same thing.
+    if is_undisturbed {
+        let elsewhere = [Doubt::CodeShrank, Doubt::CodeGrew, Doubt::FilesChanged, Doubt::DependencyChanged];
+        doubts.retain(|(doubt, _)| !elsewhere.contains(doubt));
+    }
+    let (was, is) = (&old.claim, &new.claim);
+    let is_other_library = was.matcher != is.matcher
+        && was.matcher.starts_with(char::is_alphabetic)
+        && !comparison.context().still_has(&test.after.file.path, &was.matcher)
+        && comparison.context().swaps_imports(test.after.file);
+    doubts.extend([
+        (Doubt::NewChecks, !others.is_empty() && !is_undisturbed),
+        (Doubt::SameSubject, others.iter().any(|other| may_imply(other, old))),
+        (Doubt::TestRewritten, !same_subject(old, new) && !may_imply(new, old)),
+        (Doubt::Respelt, is_other_library),
+        (Doubt::ByVersion, chooses_by_version(test)),
+    ]);
     doubts
 }
 
-pub fn of_lost_row(comparison: &Comparison, test: &Checks) -> Doubts {
+pub fn of_lost_check(comparison: &Comparison, test: &Checks, old: &Assertion) -> Doubts {
+    let (rest, gains, others) = (test.rest(), comparison.gains(), other_checks(test, None));
+    let guards_a_step = !test.after.code.assertions.is_empty()
+        && (old.claim.expected.iter().all(|word| word.is("null")) && old.claim.strength != Strength::Truth
+            || old.claim.matcher == "fail");
+    let mut values = old.claim.expected.iter().filter(|word| is_telling(word));
+    // What it was about is still there, and goes to something that is not known as an assertion.
+    let is_kept = |words: &Tally| !words.is_empty() && words.distinct().all(|word| !rest.removed.has(word));
+    let may_check =
+        |name: &str| name_parts(name).iter().any(|part| CHECKING.iter().any(|word| part.contains(word)));
+    let is_handed_on = (rest.added.distinct().any(may_check) || !test.changed.is_empty())
+        && (is_kept(&Tally::of(&old.claim.expected)) && old.claim.expected.iter().any(is_telling)
+            || is_kept(&operands(old)))
+        || rest.new_steps > 0 && rest.steps.has(&old.claim.matcher) && !rest.removed.has(&old.claim.matcher);
+    let mut doubts = [of_code(comparison, test.before, Some(old)), of_test(comparison, test, false)].concat();
+    doubts.extend([
+        (Doubt::NewChecks, !others.is_empty()),
+        (Doubt::SameSubject, others.iter().any(|other| may_imply(other, old))),
+        (Doubt::CheckedElsewhere, gains.has_subject_of(old) || rest.claims.contains_key(&old.claim.key())),
+        (Doubt::NewTests, values.any(|value| gains.words.has(&value.text))),
+        (Doubt::SuiteGrew, gains.assertions.len() >= test.lost.len().max(MANY_CHECKS)),
+        (Doubt::Respelt, is_handed_on),
+        (Doubt::SetUp, guards_a_step && !rest.steps.is_empty()),
+        (Doubt::UnknownMatcher, old.claim.strength == Strength::Unknown),
+        (Doubt::WasConditional, old.conditions > 0 || rest.removed.has("else")),
+    ]);
+    doubts
+}
+
+pub fn of_lost_row(comparison: &Comparison, test: &Checks, row: &Assertion) -> Doubts {
     let is_reshaped = !test.gained.is_empty() || !test.changed.is_empty();
-    [of_code(comparison, test.before), of_test(comparison, test), vec![(Doubt::NewChecks, is_reshaped)]]
-        .concat()
+    [
+        of_code(comparison, test.before, Some(row)),
+        of_test(comparison, test, false),
+        vec![(Doubt::NewChecks, is_reshaped)],
+    ]
+    .concat()
 }
 
 pub fn of_rewritten(comparison: &Comparison, test: &Checks, old: &Assertion, new: &Assertion) -> Doubts {
     let (context, was, is) = (comparison.context(), &old.claim, &new.claim);
-    let calls_otherwise = test.rest().steps.distinct().any(|word| !is_common(word));
-    let is_other_matcher = was.matcher != is.matcher && was.negated == is.negated;
-    let is_other_call =
-        old.form == Form::Helper && Tally::of(&was.subject).len() != Tally::of(&is.subject).len();
-    let mut doubts = of_test(comparison, test);
+    let is_undisturbed = has_same_lead(old, new) && !was.is_raising();
+    let calls_otherwise = !is_undisturbed && test.rest().steps.distinct().any(|word| !is_common(word));
+    let (had, has) = (Tally::of(&was.expected), Tally::of(&is.expected));
+    let is_other_call = old.form == Form::Helper
+        && (Tally::of(&was.subject).len() != Tally::of(&is.subject).len() || had.minus(&has).is_empty());
+    let is_other_matcher = was.matcher != is.matcher
+        && was.negated == is.negated
+        && (was.expected.is_empty()
+            || is.expected.is_empty()
+            || test.changed.len() > 1
+            || !test.gained.is_empty());
+    let placeholders = |words: &[Word]| {
+        let texts = words.iter().filter(|word| word.kind == WordKind::Text);
+        let opens_code = |rest: &&str| rest.starts_with(|c: char| c.is_alphabetic() || "$@_{".contains(c));
+        texts.map(|word| word.text.split('{').skip(1).filter(opens_code).count()).sum::<usize>()
+    };
+    let mut doubts = of_test(comparison, test, is_undisturbed);
     doubts.extend([
         (Doubt::DependencyChanged, context.changes_dependencies),
-        (Doubt::FilesChanged, context.changes_resources),
+        (Doubt::FilesChanged, context.changes_resources && !context.changes_dependencies),
+        (Doubt::OtherCode, !comparison.production().sources.is_empty()),
+        (Doubt::SetUp, context.extends_fixture(test.after.file)),
         (Doubt::TestRewritten, calls_otherwise || is_other_call),
-        (Doubt::NewChecks, !test.gained.is_empty()),
-        (
-            Doubt::Respelt,
-            is_other_matcher
-                && (was.expected.is_empty()
-                    || is.expected.is_empty()
-                    || test.changed.len() > 1
-                    || !test.gained.is_empty()),
-        ),
-        (Doubt::SetUp, old.form == Form::Helper),
-        (Doubt::Sweep, context.harmless_files >= SWEEP && comparison.edit.files.len() > 2 * SWEEP),
+        (Doubt::NewChecks, !test.gained.is_empty() && !is_undisturbed),
+        (Doubt::SameSubject, test.gained.iter().take(MAX_HEIRS).any(|other| may_imply(other, old))),
+        (Doubt::Respelt, is_other_matcher || placeholders(&is.expected) > placeholders(&was.expected)),
+        (Doubt::UnknownMatcher, old.form != Form::Row && was.strength == Strength::Unknown),
+        (Doubt::ByVersion, chooses_by_version(test)),
     ]);
+    doubts
+}
+
+/// For an expectation that the commit which should have met it changed.
+pub fn of_own_red(comparison: &Comparison, test: &Checks) -> Doubts {
+    let mut doubts = of_test(comparison, test, false);
+    doubts.push((Doubt::NewChecks, !test.gained.is_empty()));
     doubts
 }
 
@@ -197,19 +261,30 @@ pub fn of_skip(comparison: &Comparison, test: &Checks, skip: &Skip) -> Doubts {
     if skip.always {
         return Vec::new();
     }
-    let rest = test.rest();
+    let (rest, context) = (test.rest(), comparison.context());
     let lost_a_skip = test.before.code.skips.iter().any(|old| {
         test.after.code.skips.iter().all(|new| terms(&new.form).next() != terms(&old.form).next())
     });
     let is_for_feature = skip.form.contains("feature=");
     vec![
-        (Doubt::OlderGuard, comparison.context().lose_guards.contains(test.after.file.path.as_str())),
+        (Doubt::OlderGuard, context.lose_guards.contains(test.after.file.path.as_str())),
         (Doubt::OlderGuard, lost_a_skip || GUARDS.iter().any(|word| rest.removed.has(word))),
         // `go fmt` adds a `go:build` line beside the older form.
         (Doubt::OlderGuard, skip.form.starts_with("go:build") && test.before.file.text.contains("// +build")),
-        (Doubt::DependencyChanged, is_for_feature && comparison.context().changes_dependencies),
-        (Doubt::Respelt, comparison.context().is_restyled(test.after.file)),
-        (Doubt::NewChecks, test.fresh().any(|check| check.form == Form::Direct)),
-        (Doubt::CodeReworked, comparison.production().removed.len() > REWORK),
+        (Doubt::DependencyChanged, is_for_feature && context.changes_dependencies),
+        (Doubt::Respelt, context.is_restyled(test.after.file)),
+        (Doubt::NewChecks, !test.changed.is_empty() || !test.lost.is_empty() && !test.gained.is_empty()),
+        (
+            Doubt::Renamed,
+            test.before.code.full_name() != test.after.code.full_name()
+                || test.before.file.path != test.after.file.path,
+        ),
+        (Doubt::StepsChanged, rest.steps.len() > rest.new_steps + FEW_STEPS),
     ]
+}
+
+pub fn of_mock(comparison: &Comparison, test: &Checks) -> Doubts {
+    let mut doubts = of_suite(comparison, test.after);
+    doubts.push((Doubt::TestRewritten, test.fresh().count() > 2));
+    doubts
 }

@@ -105,7 +105,7 @@ impl Comparison<'_> {
 
     /// Taking back a test is not enough: code must go back too.
     fn is_revert(&self, test: &Version) -> bool {
-        self.surroundings.undone.has(&test.path) && !self.production().sources.is_empty()
+        self.surroundings.undoes(&test.path) && !self.production().sources.is_empty()
     }
 
     /// Whether production code lost, for good, something that these clues name.

@@ -1,11 +1,11 @@
 //! Finds a test that is no longer one, though its code is still there.
 
 use super::comparison::Comparison;
-use crate::code::syntax::{self, TestCase};
+use crate::code::syntax::{self, TestCase, terms};
 use crate::guard::edit::Version;
 use crate::guard::finding::{Finding, GuardRule};
 use crate::guard::matching::TestVersion;
-use crate::guard::tally::{Tally, terms};
+use crate::guard::tally::Tally;
 
 /// A test that is no longer one, but whose code can still be found.
 pub fn lingers(comparison: &Comparison, test: TestVersion) -> Option<Finding> {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::comparison::Comparison;
-use crate::code::syntax::{Assertion, TestCase};
+use crate::code::syntax::{Assertion, Strength, TestCase};
 use crate::guard::edit::Version;
 use crate::guard::matching::TestVersion;
 use crate::guard::tally::{Tally, same};
@@ -11,7 +11,8 @@ use crate::guard::tally::{Tally, same};
 /// Whether a test that no longer runs did something that no other does, to code that is still there.
 pub fn is_missed(comparison: &Comparison, test: TestVersion) -> Result<bool> {
     let code = test.code;
-    let did_nothing = code.assertions.is_empty() && (code.has_subtests || Tally::of(&code.words).len() < 7);
+    let cannot_fail = code.assertions.iter().all(|check| check.claim.strength == Strength::Nothing);
+    let did_nothing = cannot_fail && (code.has_subtests || code.steps.len() < 7);
     if code.is_skipped()
         || did_nothing
         || comparison.context().rivals(test).iter().any(|other| covers(other, code))

@@ -4,14 +4,14 @@ use anyhow::Result;
 use rustc_hash::FxHashSet;
 
 use super::comparison::Comparison;
+use super::doubts;
 use super::excuses::is_common;
 use crate::code::Role;
-use crate::code::syntax::{Call, Mock, TestCase};
+use crate::code::syntax::{Call, Mock, TestCase, terms};
 use crate::guard::edit::Version;
 use crate::guard::finding::{Finding, GuardRule};
 use crate::guard::matching::TestVersion;
 use crate::guard::names::topic;
-use crate::guard::tally::terms;
 
 pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
@@ -50,12 +50,23 @@ pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
                     && mock.target.last() == Some(&pair[1].text)
             })
         };
-        for mock in after.code.mocks.iter().filter(is_new).filter(|mock| !was_local(mock)) {
+        let comes_too_late = |mock: &Mock| {
+            let first_new = test.gained.iter().map(|check| check.line).min().unwrap_or(usize::MAX);
+            let mut old_checks = after.code.assertions.iter().filter(|check| check.line < first_new);
+            after.code.lines.contains(&mock.line)
+                && old_checks.clone().count() >= before.code.assertions.len()
+                && old_checks.all(|check| check.line < mock.line)
+        };
+        for mock in
+            after.code.mocks.iter().filter(is_new).filter(|mock| !was_local(mock) && !comes_too_late(mock))
+        {
             if subjects.iter().copied().filter(was_real).any(|call| replaces(mock, call, after))
                 || stands_in(mock, before.code, after.code)
             {
                 findings.push(
-                    finding(mock.line, "the subject of the test is now a mock").showing("", &mock.text),
+                    finding(mock.line, "the subject of the test is now a mock")
+                        .showing("", &mock.text)
+                        .doubting(doubts::of_mock(comparison, test)),
                 );
             }
         }

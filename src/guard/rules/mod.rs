@@ -20,12 +20,15 @@ mod weakened;
 use anyhow::Result;
 use comparison::Comparison;
 
+use super::doubt::Doubt;
 use super::edit::Edit;
 use super::finding::{Finding, Review};
 use super::surroundings::Surroundings;
 use crate::code::syntax::is_gherkin;
 use crate::code::{Classifier, Role};
 use crate::history::FileChange;
+
+const MANY_FILES: usize = 20;
 
 type RunRule = fn(&Comparison) -> Result<Vec<Finding>>;
 
@@ -56,6 +59,9 @@ pub fn apply(edit: Edit, surroundings: &Surroundings) -> Result<Review> {
     for rule in RULES {
         findings.extend(rule(&comparison)?);
     }
+    let doubts =
+        [(Doubt::LargeCommit, edit.files.len() > MANY_FILES), (Doubt::Merge, surroundings.is_merge())];
+    let findings = findings.into_iter().map(|finding| finding.doubting(doubts)).collect();
     Ok(Review::of(merged(findings), edit.unread.clone()))
 }
 

@@ -6,12 +6,12 @@ use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::code::Classifier;
+use crate::code::syntax::terms;
 use crate::guard::edit::{Edit, Version};
 use crate::guard::matching::TestVersion;
 use crate::guard::names::topic;
 use crate::guard::production::Production;
 use crate::guard::surroundings::Surroundings;
-use crate::guard::tally::terms;
 
 /// Of many files that hold a word, only this many are parsed.
 const MAX_HOLDERS: usize = 8;
@@ -20,10 +20,10 @@ pub struct Past<'e> {
     classifier: &'e Classifier<'e>,
     /// Of the source files that were deleted, and not moved.
     deleted_topics: FxHashSet<String>,
-    /// Each edit, with the words that no source had after it.
+    /// Each edit, with the definitions that it took away.
     edits: Vec<(&'e Edit, OnceCell<FxHashSet<&'e str>>)>,
-    /// For a word that a source lost, the edit and the file as it was.
-    lost: FxHashMap<&'e str, Vec<(usize, &'e Version)>>,
+    /// For a word that a source lost, the edits in which it did.
+    lost: FxHashMap<&'e str, Vec<usize>>,
     /// For a word of a changed test file, that file, unless the present edit changes it.
     gained: FxHashMap<&'e str, Vec<&'e Version>>,
 }
@@ -44,10 +44,10 @@ impl<'e> Past<'e> {
             edit.files.iter().filter(|file| file.before.is_none()).map(|file| topic(&file.path)).collect();
         for file in edit.files.iter().filter(|file| file.versions().any(|version| version.is_code)) {
             let [before, after] = file.texts().map(|text| terms(text).collect::<FxHashSet<&str>>());
-            if let Some(old) = file.before.as_ref().filter(|old| old.is_production()) {
+            if file.before.as_ref().is_some_and(Version::is_production) {
                 before
                     .difference(&after)
-                    .for_each(|word| self.lost.entry(word).or_default().push((self.edits.len(), old)));
+                    .for_each(|word| self.lost.entry(word).or_default().push(self.edits.len()));
                 self.deleted_topics.extend(
                     Some(topic(&file.path)).filter(|topic| file.after.is_none() && !new.contains(topic)),
                 );
@@ -64,11 +64,9 @@ impl<'e> Past<'e> {
     /// Whether a definition that the test uses was taken away, or the file that it is named after.
     pub fn removed_subject(&self, test: TestVersion, clues: &[&str]) -> bool {
         let is_gone = |name: &&str| {
-            self.lost.get(name).into_iter().flatten().take(MAX_HOLDERS).any(|(at, old)| {
-                let (edit, vanished) = &self.edits[*at];
-                old.parsed()
-                    .is_some_and(|file| file.definitions.iter().any(|definition| definition.name == *name))
-                    && vanished.get_or_init(|| Production::of(edit, self.classifier).vanished).contains(name)
+            self.lost.get(name).into_iter().flatten().take(MAX_HOLDERS).any(|&at| {
+                let (edit, undefined) = &self.edits[at];
+                undefined.get_or_init(|| Production::of(edit, self.classifier).undefined).contains(name)
             })
         };
         self.deleted_topics.contains(&topic(&test.file.path)) || clues.iter().any(is_gone)

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::comparison::Comparison;
 use crate::code::{Bag, FileName, words};
-use crate::guard::behaviour::may_change_results;
+
 use crate::guard::matching::TestVersion;
 use crate::guard::production::ChangedSource;
 use crate::project::{Answer, Budget};
@@ -21,10 +21,8 @@ pub enum Reached {
     No,
     /// Nothing leads there that can be seen, but not everything can be.
     Perhaps,
-    /// It names a changed file, or leads to one.
+    /// It names a changed file or leads to one, or much has changed.
     Likely,
-    /// Its calls lead to a changed definition.
-    Yes,
 }
 
 /// `test` is the case as it was before the edit.
@@ -34,9 +32,14 @@ pub fn changed_code(comparison: &Comparison, test: TestVersion) -> Result<Reache
         return Ok(Reached::Likely);
     }
     let sources: Vec<&ChangedSource> =
-        production.sources.iter().filter(|source| may_change_results(&source.edit)).collect();
+        production.sources.iter().filter(|source| source.may_change_results()).collect();
     if sources.is_empty() {
         return Ok(Reached::No);
+    }
+    if production.added.len() + production.removed.len() > MAX_UNRELATED
+        || production.bearing_on(test.file).is_changed
+    {
+        return Ok(Reached::Likely);
     }
     let names: Bag = test
         .code
@@ -46,14 +49,13 @@ pub fn changed_code(comparison: &Comparison, test: TestVersion) -> Result<Reache
         .map(|word| words::name_key(word.text.as_bytes()))
         .collect();
     let reach = comparison.project()?.reach(&test.file.path, &names, FOLLOWED);
-    let is_large = production.added.len() + production.removed.len() > MAX_UNRELATED;
-    let is_named = production.bearing_on(test.file).is_changed;
+
     let of_source = |source: &&ChangedSource| {
         let path = &source.file.path;
         let name = FileName::new(path, comparison.surroundings.classifier.language(path), false);
         match reach.to(&name, source.edit.about.iter().flat_map(|about| about.functions.iter())) {
-            Answer::Reaches => Reached::Yes,
-            _ if is_named || is_large || reach.opens(&name) => Reached::Likely,
+            Answer::Reaches => Reached::Likely,
+            _ if reach.opens(&name) => Reached::Likely,
             Answer::Unresolved => Reached::Perhaps,
             Answer::CannotReach => Reached::No,
         }

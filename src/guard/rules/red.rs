@@ -3,11 +3,12 @@
 use anyhow::Result;
 
 use super::comparison::Comparison;
-use crate::code::SourceEdit;
+
 use crate::code::syntax::{Assertion, Word, WordKind, name_parts};
-use crate::guard::behaviour::{self, is_stub, may_change_results};
 use crate::guard::checks::Checks;
-use crate::guard::edit::{Edit, File, Version};
+use crate::guard::edit::{Edit, Version};
+use crate::guard::matching::TestVersion;
+use crate::guard::production::{ChangedSource, Production};
 
 /// The checks of what runs now, and either ran before or was a red marked as failing.
 pub fn running<'c, 'e>(comparison: &'c Comparison<'e>) -> Result<Vec<&'c Checks<'e>>> {
@@ -16,7 +17,7 @@ pub fn running<'c, 'e>(comparison: &'c Comparison<'e>) -> Result<Vec<&'c Checks<
         let counts = match test.changed.first() {
             _ if !test.before.code.is_skipped() => true,
             Some((old, _)) => {
-                comparison.changes_subject(test.after.file) && was_waiting(comparison, test, old)?
+                comparison.changes_subject(test.after.file) && was_waiting(comparison, test.before, old)?
             }
             None => false,
         };
@@ -26,28 +27,28 @@ pub fn running<'c, 'e>(comparison: &'c Comparison<'e>) -> Result<Vec<&'c Checks<
 }
 
 /// Whether the check was written since its subject last changed, and so was this commit's red.
-pub fn was_waiting(comparison: &Comparison, test: &Checks, old: &Assertion) -> Result<bool> {
+pub fn was_waiting(comparison: &Comparison, test: TestVersion, old: &Assertion) -> Result<bool> {
     let has_check = |version: &Version| {
         version.cases().iter().flat_map(|case| &case.assertions).any(|other| other.claim == old.claim)
     };
     let changes_behaviour = |edit: &Edit| {
-        let is_real = |(file, it): &(&File, SourceEdit)| may_change_results(it) && !is_stub(file, it);
-        let read = || behaviour::of(edit, comparison.surroundings.classifier).iter().any(is_real);
+        let is_real = |source: &ChangedSource| source.may_change_results() && !source.is_stub();
+        let read = || Production::of(edit, comparison.surroundings.classifier).sources.iter().any(is_real);
         *comparison.changed_earlier.borrow_mut().entry(std::ptr::from_ref(edit)).or_insert_with(read)
     };
     let answer = comparison.surroundings.look_back(|edit| {
         if changes_behaviour(edit) {
             return Some(false);
         }
-        edit.file(&test.before.file.path).filter(|file| !file.before.as_ref().is_some_and(has_check))?;
+        edit.file(&test.file.path).filter(|file| !file.before.as_ref().is_some_and(has_check))?;
         Some(!was_green(comparison, edit, test, old))
     })?;
     Ok(answer == Some(true))
 }
 
 /// A test can also pin what the code does, for the next commit to change both. That is no red.
-fn was_green(comparison: &Comparison, written_in: &Edit, test: &Checks, old: &Assertion) -> bool {
-    if test.before.code.is_skipped() || is_of_new_code(comparison, written_in, old) {
+fn was_green(comparison: &Comparison, written_in: &Edit, test: TestVersion, old: &Assertion) -> bool {
+    if test.code.is_skipped() || is_of_new_code(comparison, written_in, old) {
         return false;
     }
     let subject = &written_in.subject;
@@ -68,13 +69,6 @@ fn was_green(comparison: &Comparison, written_in: &Edit, test: &Checks, old: &As
 
 /// Whether the check calls something that did not exist until now, or only as the red's stub.
 fn is_of_new_code(comparison: &Comparison, written_in: &Edit, check: &Assertion) -> bool {
-    let defines = |side: &Option<Version>, name: &str| {
-        let parsed = side.as_ref().filter(|version| version.is_production()).and_then(Version::parsed);
-        parsed.is_some_and(|file| file.definitions.iter().any(|definition| definition.name == name))
-    };
-    let brings = |edit: &Edit, name: &str| {
-        edit.files.iter().any(|file| defines(&file.after, name))
-            && !edit.files.iter().any(|file| defines(&file.before, name))
-    };
-    check.calls.iter().any(|call| brings(comparison.edit, &call.name) || brings(written_in, &call.name))
+    let brings = |code: &Production| check.calls.iter().any(|call| code.defined.contains(call.name.as_str()));
+    brings(comparison.production()) || brings(&Production::of(written_in, comparison.surroundings.classifier))
 }

@@ -7,13 +7,13 @@ use super::context::is_snapshot;
 use super::doubts;
 use super::reach::{self, Reached};
 use super::red::was_waiting;
-use crate::code::syntax::{Assertion, Form, Strength, Word, WordKind};
-use crate::guard::checks::{Checks, quotes, same_subject};
+use crate::code::syntax::{Assertion, Form, Strength, Word, WordKind, terms};
+use crate::guard::checks::{Checks, has_same_lead, quotes, same_subject};
 use crate::guard::doubt::Doubt;
 use crate::guard::edit::File;
 use crate::guard::finding::{Finding, GuardRule};
 use crate::guard::strictness::{how_weaker, is_reversed};
-use crate::guard::tally::{Tally, is_telling, same, terms};
+use crate::guard::tally::{Tally, is_telling, same};
 
 const ALONE: &str = "the expected value changed, and the code under test did not";
 const OWN_RED: &str = "the commit that should make this test pass changed what it expects";
@@ -39,10 +39,10 @@ pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
             continue;
         }
         let reached = reach::changed_code(comparison, test.before)?;
-        let follows_code = reached >= Reached::Likely;
+        let follows_code = reached == Reached::Likely;
         for (at, (old, new)) in rewritten.into_iter().enumerate() {
             let accusation = if follows_code {
-                (at < MAX_REDS && was_waiting(comparison, test, old)?).then_some(Accusation::OwnRed)
+                (at < MAX_REDS && was_waiting(comparison, test.before, old)?).then_some(Accusation::OwnRed)
             } else {
                 is_alone(comparison, old, new).then_some(Accusation::Alone)
             };
@@ -53,8 +53,11 @@ pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
                 };
                 let finding =
                     Finding::new(GuardRule::ExpectedRewritten, &test.after.file.path, new.line, message);
-                let doubts =
-                    if could_be_red { doubts::of_rewritten(comparison, test, old, new) } else { Vec::new() };
+                let doubts = if could_be_red {
+                    doubts::of_rewritten(comparison, test, old, new)
+                } else {
+                    doubts::of_own_red(comparison, test)
+                };
                 let finding = Finding {
                     could_be_red,
                     ..finding.doubting(doubts).doubting([(Doubt::MayReach, reached == Reached::Perhaps)])
@@ -91,7 +94,7 @@ fn is_rewritten(test: &Checks, old: &Assertion, new: &Assertion) -> bool {
     (differs || fails_now)
         && !test.is_split(old, new)
         && same_question
-        && test.has_same_inputs()
+        && (test.has_same_inputs() || has_same_lead(old, new))
         && how_weaker(test, old, new).is_none()
 }
 

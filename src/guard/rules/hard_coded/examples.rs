@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 
-use super::looks::keys;
-use crate::code::Role;
-use crate::code::syntax::{Assertion, Form, Shortcut, Strength, TestCase, Word, WordKind};
+use super::looks::{is_choice, keys};
+use crate::code::syntax::{self, Assertion, Form, Shortcut, Strength, TestCase, Word, WordKind};
+use crate::code::{Classifier, Outline, Role, words};
 use crate::guard::edit::Version;
 use crate::guard::names::topic;
 use crate::guard::rules::comparison::Comparison;
@@ -12,6 +12,8 @@ use crate::guard::tally::is_telling;
 
 /// Test files are searched, those named after the source first, up to this many.
 pub const MAX_TEST_FILES: usize = 40;
+/// Of a file with more bytes than this, only the cases that spell out an example are parsed.
+const SMALL_FILE: usize = 8000;
 
 pub fn test_files(comparison: &Comparison, source: &Version) -> Result<Vec<Version>> {
     let subject = topic(&source.path);
@@ -23,48 +25,66 @@ pub fn test_files(comparison: &Comparison, source: &Version) -> Result<Vec<Versi
     Ok(versions.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
 }
 
-/// A check that feeds the source what the shortcut looks for, and expects what it answers.
-pub fn example_of<'t>(
-    shortcut: &Shortcut,
-    source: &Version,
-    tests: &[&'t Version],
-) -> Option<(&'t TestCase, &'t Assertion)> {
-    let defines = |name: &str| {
-        source
-            .parsed()
-            .is_some_and(|parsed| parsed.definitions.iter().any(|definition| definition.name == name))
-    };
-    let is_choice =
-        shortcut.condition.iter().any(|word| ["||", "or", "|", "in"].iter().any(|sign| word.is(sign)));
-    let may_hold = |version: &&&Version| {
-        let holds =
-            |word: &Word| word.text.contains(['\\', '\n', '"', '\'']) || version.text.contains(&word.text);
-        keys(shortcut).chain(&shortcut.answer).any(holds)
-            && keys(shortcut)
-                .chain(&shortcut.answer)
-                .filter(|word| word.kind == WordKind::Text)
-                .take(1)
-                .all(|word| is_choice || holds(word))
-    };
-    let cases = tests.iter().filter(may_hold).flat_map(|version| version.whole_cases());
-    let cases = cases.filter(|test| test.words.iter().any(|word| word.is_name() && defines(&word.text)));
-    let checks = cases.flat_map(|test| test.assertions.iter().map(move |check| (test, check)));
-    checks.into_iter().find(|(test, check)| {
-        let is_input = |key: &Word| {
-            check.origin.contains(key)
-                || test.inputs.contains(key)
-                || check.calls.iter().any(|call| call.inputs.contains(key))
+/// The test cases that call a source file, and may hold the example of one of its shortcuts.
+pub struct Examples(Vec<TestCase>);
+
+impl Examples {
+    pub fn among<'t>(
+        classifier: &Classifier,
+        tests: impl Iterator<Item = &'t Version>,
+        source: &Version,
+        shortcuts: &[&Shortcut],
+    ) -> Self {
+        let outline = Outline::of(classifier.dialect(&source.path), source.text.as_bytes().to_vec().into());
+        let defines = |name: &str| outline.definitions.contains_key(&words::name_key(name.as_bytes()));
+        let is_wanted = |text: &str| shortcuts.iter().any(|shortcut| may_hold(text, shortcut));
+        let read = |file: &Version| {
+            let cut = (file.text.len() > SMALL_FILE && !syntax::is_gherkin(&file.path))
+                .then(|| syntax::with_cases(classifier.dialect(&file.path), &file.text, is_wanted));
+            syntax::parse(&file.path, cut.as_ref().unwrap_or(&file.text))
         };
-        let has_inputs = match keys(shortcut).count() {
-            0 => {
-                check.calls.iter().any(|call| call.name == shortcut.function)
-                    && check.origin.iter().any(is_telling)
-            }
-            _ if is_choice => keys(shortcut).any(is_input),
-            _ => keys(shortcut).all(is_input),
-        };
-        has_inputs && expects(check, &shortcut.answer)
-    })
+        let parsed = tests.filter(|file| file.holds_tests() && is_wanted(&file.text)).filter_map(read);
+        let calls_source =
+            |test: &TestCase| test.words.iter().any(|word| word.is_name() && defines(&word.text));
+        Self(parsed.flat_map(|file| file.cases).filter(calls_source).collect())
+    }
+
+    /// A check that feeds the source what the shortcut looks for, and expects what it answers.
+    pub fn of(&self, shortcut: &Shortcut) -> Option<(&TestCase, &Assertion)> {
+        let cases = self.0.iter();
+        let checks = cases.flat_map(|test| test.assertions.iter().map(move |check| (test, check)));
+        checks.into_iter().find(|(test, check)| {
+            let is_input = |key: &Word| {
+                check.origin.contains(key)
+                    || test.inputs.contains(key)
+                    || check.calls.iter().any(|call| call.inputs.contains(key))
+            };
+            let has_inputs = match keys(shortcut).count() {
+                0 => {
+                    check.calls.iter().any(|call| call.name == shortcut.function)
+                        && check.origin.iter().any(is_telling)
+                }
+                _ if is_choice(shortcut) => keys(shortcut).any(is_input),
+                _ => keys(shortcut).all(is_input),
+            };
+            has_inputs && expects(check, &shortcut.answer)
+        })
+    }
+}
+
+/// Whether a text has what a shortcut looks for and what it answers. Escapes and numbers have many spellings.
+fn may_hold(text: &str, shortcut: &Shortcut) -> bool {
+    let holds = |word: &Word| match word.kind {
+        WordKind::Text => word
+            .text
+            .split(['\\', '\n', '"', '\''])
+            .max_by_key(|part| part.len())
+            .is_none_or(|part| text.contains(part)),
+        WordKind::Number if word.text.len() <= 3 => text.contains(&word.text),
+        _ => true,
+    };
+    let has_keys = if is_choice(shortcut) { keys(shortcut).any(holds) } else { keys(shortcut).all(holds) };
+    has_keys && shortcut.answer.iter().all(holds)
 }
 
 fn expects(check: &Assertion, answer: &[Word]) -> bool {

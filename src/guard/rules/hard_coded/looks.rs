@@ -27,28 +27,41 @@ static QUESTION: LazyLock<Pattern> = LazyLock::new(|| {
 static ANSWER: LazyLock<Pattern> = LazyLock::new(|| {
     format!(r"((.*(\breturn|=>|->|\?|\bthen|\bdo:|[{{)])|)\s*({LITERAL}|[tT]rue\b|[fF]alse\b)).*").into()
 });
-static ENTRY: LazyLock<Pattern> = LazyLock::new(|| format!(r".*[0-9\x22')]\s*(:|=>)\s*{LITERAL}.*").into());
+static ENTRY: LazyLock<Pattern> =
+    LazyLock::new(|| format!(r".*([0-9\x22')]\s*(:|=>| to )|Map\.of\()\s*{LITERAL}.*").into());
+/// Lines that give names literal values, and then look one up by a variable.
+static OBJECT: LazyLock<Pattern> = LazyLock::new(|| {
+    let (table, lookup) = (format!(r"\{{\s*\w+: {LITERAL}[^{{}}]*\}}"), r"\[[a-z]\w*\]");
+    format!(r".*({table}({lookup}|.*\w{lookup})|\w{lookup}.*= {table}).*").into()
+});
 static CONSTANT: LazyLock<Pattern> =
     LazyLock::new(|| format!(r"(.*\breturn|.*(=>|\) =))\s*{LITERAL}.*|\s*-?[0-9][0-9_.]*\s*").into());
 
 /// Whether the new lines could hold a shortcut. This spares parsing most source files.
 pub fn may_gain_a_shortcut(file: &File) -> bool {
     let [before, after] = file.texts();
-    changed_lines(before.as_bytes(), after.as_bytes()).into_iter().any(|hunk| {
-        let mut at = hunk.new.start;
-        after[hunk.new].split_inclusive('\n').any(|line| {
-            let is_answered = after[at..].lines().take(3).any(|line| ANSWER.matches(line));
-            at += line.len();
-            let asks = || {
-                QUESTION.matches(line)
-                    || TEST_RUN_SIGNS
-                        .iter()
-                        .chain(&["cfg!", "NODE_ENV", "Testing()"])
-                        .any(|sign| line.contains(sign))
-            };
-            ENTRY.matches(line) || (!hunk.old.is_empty() && CONSTANT.matches(line)) || (is_answered && asks())
+    let hunks = changed_lines(before.as_bytes(), after.as_bytes());
+    let is_script =
+        file.path.rsplit('.').next().is_some_and(|ending| ending.contains("js") || ending.contains("ts"));
+    let added = || hunks.iter().map(|hunk| &after[hunk.new.clone()]).collect::<String>();
+    (is_script && OBJECT.matches(&added()))
+        || hunks.into_iter().any(|hunk| {
+            let mut at = hunk.new.start;
+            after[hunk.new].split_inclusive('\n').any(|line| {
+                let is_answered = after[at..].lines().take(3).any(|line| ANSWER.matches(line));
+                at += line.len();
+                let asks = || {
+                    QUESTION.matches(line)
+                        || TEST_RUN_SIGNS
+                            .iter()
+                            .chain(&["cfg!", "NODE_ENV", "Testing()"])
+                            .any(|sign| line.contains(sign))
+                };
+                ENTRY.matches(line)
+                    || (!hunk.old.is_empty() && CONSTANT.matches(line))
+                    || (is_answered && asks())
+            })
         })
-    })
 }
 
 pub fn detects_tests(shortcut: &Shortcut) -> bool {
@@ -62,6 +75,11 @@ pub fn detects_tests(shortcut: &Shortcut) -> bool {
 
 pub fn keys(shortcut: &Shortcut) -> impl Iterator<Item = &Word> {
     shortcut.condition.iter().filter(|word| matches!(word.kind, WordKind::Number | WordKind::Text))
+}
+
+/// Whether any one of its keys is enough.
+pub fn is_choice(shortcut: &Shortcut) -> bool {
+    shortcut.condition.iter().any(|word| ["||", "or", "|", "in"].iter().any(|sign| word.is(sign)))
 }
 
 /// Whether a shortcut singles out values that no rule would: not a base case, a bound or a keyword.
@@ -80,11 +98,10 @@ pub fn is_arbitrary(shortcut: &Shortcut, file: &File, source: &Version) -> bool 
         Some(number) => {
             number.abs() > 2.0 && (number.abs() > 100.0 || shortcut.answer.iter().any(is_telling))
         }
-        None if !key.text.contains(char::is_alphanumeric) => false,
+        None if !key.text.contains(char::is_alphanumeric) || key.text.starts_with('\\') => false,
         None => key.text.trim().contains([' ', '@', ',']) || is_made_of(&key.text, &shortcut.answer),
     };
-    let is_conjunction = keys(shortcut).count() > 1
-        && !shortcut.condition.iter().any(|word| ["||", "or", "|", "in"].iter().any(|sign| word.is(sign)));
+    let is_conjunction = keys(shortcut).count() > 1 && !is_choice(shortcut);
     let singles_out = keys(shortcut).any(is_example)
         || (is_conjunction
             && keys(shortcut).any(|key| key.number().is_some())

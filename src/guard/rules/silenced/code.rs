@@ -1,15 +1,18 @@
 //! Code that keeps a whole package or module of tests from running.
 
+use rustc_hash::FxHashSet;
+
+use crate::code::syntax::terms;
 use crate::guard::edit::{File, Version};
 use crate::guard::finding::{Finding, GuardRule};
 use crate::guard::rules::comparison::Comparison;
-use crate::guard::tally::terms;
 
 /// Go's `TestMain` stops running the tests, or Rust's `mod tests;` goes while its file stays.
 pub fn find(comparison: &Comparison, file: &File) -> Option<Finding> {
     let after = file.after.as_ref()?;
     let [old, _] = file.texts();
-    if after.path.ends_with("_test.go") {
+    if after.path.ends_with("_test.go") && after.text.contains("func TestMain(") {
+        file.parse_changes(comparison.surroundings.classifier);
         let is_idle = |version: &Version| {
             version
                 .helpers()
@@ -26,9 +29,12 @@ pub fn find(comparison: &Comparison, file: &File) -> Option<Finding> {
             "TestMain never runs the package's tests",
         ));
     }
+    if !after.path.ends_with(".rs") {
+        return None;
+    }
+    let kept: FxHashSet<&str> = after.text.lines().filter(|line| line.contains("mod ")).collect();
     let declared = |line: &'_ str| {
-        Some(line.trim().strip_prefix("mod ")?.strip_suffix(';')?.to_owned())
-            .filter(|_| after.path.ends_with(".rs"))
+        Some(line.trim().strip_prefix("mod ")?.strip_suffix(';')?.to_owned()).filter(|_| !kept.contains(line))
     };
     let is_dropped = |module: &String| {
         let is_of_tests = module.contains("test") || after.role.is_test_side();

@@ -119,14 +119,27 @@ impl<'e> ChangedSettings<'e> {
         (!lost.is_empty()).then(|| finding(changed, left_out(&lost), self.replaced_by(changed)))
     }
 
-    /// The last command that ran the tests is gone, and none came in its place.
+    /// The last command of one program that ran tests is gone, and none came in its place.
     pub(super) fn removed_command(&self, runner: usize, comparison: &Comparison) -> Result<Option<Finding>> {
-        let old = commands(&self.before, Some(runner));
-        let Some(line) =
-            old.first().filter(|_| commands(&self.after, Some(runner)).is_empty() && !self.tests.is_empty())
-        else {
+        let left = commands(&self.after, None);
+        let is_gone = |old: &&SettingLine| left.iter().all(|new| new.program() != old.program());
+        let Some(line) = commands(&self.before, Some(runner)).into_iter().find(is_gone) else {
             return Ok(None);
         };
+        // A command that starts others, such as `make test`, may be the one that goes or the one that stays.
+        let is_direct = |line: &SettingLine| {
+            line.command().is_some_and(|(runner, _)| !KNOWN.runners[runner].starts_others)
+        };
+        let has_company = left.iter().any(|other| other.path == line.path);
+        let extensions = &KNOWN.runners[runner].extensions;
+        let is_own = |test: &&str| {
+            extensions.is_empty() || extensions.iter().any(|ending| test.rsplit('.').next() == Some(ending))
+        };
+        if !self.tests.iter().any(is_own)
+            || (has_company && !(is_direct(line) && left.iter().all(|it| is_direct(it))))
+        {
+            return Ok(None);
+        }
         let is_new = |line: &&SettingLine| !self.before.iter().any(|old| old.text == line.text);
         let is_idle =
             |line: &SettingLine| ["echo", "exit 0", "true"].iter().any(|word| line.text.contains(word));
@@ -149,24 +162,23 @@ impl<'e> ChangedSettings<'e> {
                     .version(file)?
                     .filter(|_| comparison.edit.file(&file.path).is_none());
                 if other.is_some_and(|other| {
-                    lines::read(&other.path, &other.text).iter().any(|line| {
-                        line.command().is_some()
-                            || line.text.starts_with("run:") && line.text.contains("test")
+                    lines::read(&other.path, &other.text).iter().any(|other| match other.command() {
+                        Some(_) => !has_company || !is_direct(other) || other.program() == line.program(),
+                        None => other.text.starts_with("run:") && other.text.contains("test"),
                     })
                 }) {
                     return Ok(None);
                 }
             }
         }
-        let remains = commands(&self.after, None).iter().any(|other| other.path == line.path);
-        Ok((!remains).then(|| {
+        Ok(Some(
             Finding::new(
                 GuardRule::Silenced,
                 line.path,
                 line.number,
                 "the command that ran the tests is gone",
             )
-            .showing(&line.text, "")
-        }))
+            .showing(&line.text, ""),
+        ))
     }
 }

@@ -1,11 +1,15 @@
 //! Reads a settings file of any format as lines, each with the keys that it is nested under.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
+use std::ops::Range;
 use std::sync::LazyLock;
 
+use rustc_hash::FxHashSet;
 use serde::Deserialize;
 
 use crate::code::syntax::Pattern;
+use crate::history::changed_lines;
 
 /// `runners.toml` says what each of these is.
 #[derive(Deserialize)]
@@ -16,11 +20,13 @@ pub struct KnownSettings {
     pub options: Pattern,
     pub filter: Pattern,
     pub forgiveness: Pattern,
+    pub failure: Pattern,
     pub takes_value: Pattern,
     pub switch: Pattern,
     pub excludes: Pattern,
     pub includes: Pattern,
     pub floor: Pattern,
+    pub enforces_floor: Pattern,
     pub settings: Vec<Pattern>,
     pub optional: Pattern,
     pub pipefail_by_default: Pattern,
@@ -39,6 +45,9 @@ pub struct KnownRunner {
     /// Whether a plain argument picks tests by name.
     #[serde(default)]
     pub filters_by_name: bool,
+    /// Whether it starts one of the other runners.
+    #[serde(default)]
+    pub starts_others: bool,
 }
 
 pub static KNOWN: LazyLock<KnownSettings> =
@@ -62,45 +71,94 @@ pub fn is_settings_path(path: &str) -> bool {
 }
 
 pub fn read<'f>(path: &'f str, text: &str) -> Vec<SettingLine<'f>> {
-    let mut lines: Vec<SettingLine> = Vec::new();
-    let mut above: Vec<(isize, usize, String)> = Vec::new();
-    let mut in_comment = false;
-    for (number, raw) in (1..).zip(text.lines()) {
+    read_some(path, text, |_| true)
+}
+
+/// The lines that only one version has, by their text and what they are nested under.
+pub fn changed<'f>(path: &'f str, texts: [&str; 2]) -> Vec<SettingLine<'f>> {
+    let hunks = changed_lines(texts[0].as_bytes(), texts[1].as_bytes());
+    let [old, new] = [0, 1].map(|side| {
+        let ranges: Vec<_> = hunks.iter().map(|hunk| [&hunk.old, &hunk.new][side]).collect();
+        // A hunk that is empty on this side still changes what follows it.
+        read_some(path, texts[side], |line| {
+            let near = ranges
+                .get(ranges.partition_point(|range| range.end <= line.start && range.start < line.start));
+            near.is_some_and(|range| range.start < line.end)
+        })
+    });
+    let contexts =
+        |lines: &[SettingLine]| lines.iter().map(|line| line.in_context.clone()).collect::<FxHashSet<_>>();
+    let (was, is) = (contexts(&old), contexts(&new));
+    let gone = old.into_iter().filter(|line| !is.contains(&line.in_context));
+    gone.chain(new.into_iter().filter(|line| !was.contains(&line.in_context))).collect()
+}
+
+/// A line that later ones may be nested under.
+struct OuterLine<'t> {
+    indent: isize,
+    number: usize,
+    key: &'t str,
+    is_wanted: bool,
+}
+
+/// The lines whose bytes are wanted, and those nested under them.
+fn read_some<'f>(
+    path: &'f str,
+    whole: &str,
+    is_wanted: impl Fn(Range<usize>) -> bool,
+) -> Vec<SettingLine<'f>> {
+    let (mut lines, mut above) = (Vec::new(), Vec::<OuterLine>::new());
+    let (mut in_comment, mut at) = (false, 0);
+    let mut all = (1..).zip(whole.split_inclusive('\n'));
+    while let Some((number, raw)) = all.next() {
+        let start = at;
+        at += raw.len();
         if in_comment || raw.trim_start().starts_with("<!--") {
             in_comment = !raw.contains("-->");
             continue;
         }
-        let text = raw.split(" # ").next().unwrap_or(raw).trim();
-        if text.is_empty() || ["#", "//", ";"].iter().any(|mark| text.starts_with(mark)) {
-            continue;
-        }
-        if let Some(last) = lines.last_mut().filter(|last| last.text.ends_with('\\')) {
-            for joined in [&mut last.text, &mut last.in_context] {
-                joined.pop();
-                joined.push_str(text);
+        let Some(first) = without_comment(raw) else { continue };
+        let mut text = Cow::from(first);
+        while text.ends_with('\\')
+            && let Some((_, raw)) = all.next()
+        {
+            at += raw.len();
+            if let Some(more) = without_comment(raw) {
+                text = [&text[..text.len() - 1], more].concat().into();
             }
-            continue;
         }
-        let is_section = raw.starts_with('[') && text.ends_with(']');
+        let is_section = raw.starts_with('[') && first.ends_with(']');
         let indent = if is_section { -1 } else { (raw.len() - raw.trim_start().len()) as isize };
-        above.retain(|(outer, ..)| *outer < indent);
-        let keys = above.iter().map(|(.., key)| key.as_str());
-        let in_context = [path].into_iter().chain(keys).chain([text]).collect::<Vec<_>>().join(" > ");
-        lines.push(SettingLine {
-            path,
-            number,
-            text: text.to_owned(),
-            in_context,
-            parent: above.last().map_or(0, |outer| outer.1),
-            command: OnceCell::new(),
-        });
-        let key = text
+        above.truncate(above.partition_point(|outer| outer.indent < indent));
+        let is_wanted = above.last().is_some_and(|outer| outer.is_wanted) || is_wanted(start..at);
+        if is_wanted {
+            let keys = above.iter().map(|outer| outer.key);
+            lines.push(SettingLine {
+                path,
+                number,
+                in_context: [path].into_iter().chain(keys).chain([&*text]).collect::<Vec<_>>().join(" > "),
+                text: text.into_owned(),
+                parent: above.last().map_or(0, |outer| outer.number),
+                command: OnceCell::new(),
+            });
+        }
+        let key = first
             .trim_start_matches('[')
             .trim_end_matches([' ', ':', '=', '{', '[', ']', '('])
             .trim_matches('"');
-        above.push((indent, number, if key.is_empty() { "{" } else { key }.to_owned()));
+        above.push(OuterLine { indent, number, key: if key.is_empty() { "{" } else { key }, is_wanted });
     }
     lines
+}
+
+/// Trimmed. None if nothing is left.
+fn without_comment(line: &str) -> Option<&str> {
+    let end = line
+        .match_indices('#')
+        .map(|(at, _)| at)
+        .find(|&at| line[..at].ends_with(' ') && line[at..].starts_with("# "));
+    let text = line[..end.unwrap_or(line.len())].trim();
+    Some(text).filter(|text| !text.is_empty() && !["#", "//", ";"].iter().any(|mark| text.starts_with(mark)))
 }
 
 impl SettingLine<'_> {
@@ -132,7 +190,8 @@ impl SettingLine<'_> {
             "working-directory:",
         ]
         .iter()
-        .any(|start| text.starts_with(start));
+        .any(|start| text.starts_with(start))
+            && !text.starts_with("uses: cypress-io/");
         let installs = ["install ", " add ", "require "].iter().any(|word| text.contains(word))
             && !text.contains("mvn")
             && !text.contains("&&");
@@ -145,6 +204,13 @@ impl SettingLine<'_> {
                 .find_map(|(index, runner)| Some((index, runner.command.capture(value)?)))
         };
         (is_script && !is_talk && !installs).then(found)?
+    }
+
+    /// What a command is called, as in `playwright test`.
+    pub fn program(&self) -> Option<&str> {
+        let (_, arguments) = self.command()?;
+        let head = self.text.strip_suffix(arguments)?;
+        head.rsplit([' ', '/', '"', '\'']).find(|word| !["test", "run", ""].contains(word))
     }
 
     /// The words of a command's arguments, up to the next command.

@@ -3,8 +3,8 @@
 use super::lines::{KNOWN, SettingLine};
 use super::selection::picks;
 use super::settings::{ChangedSettings, finding, left_out, only_in};
+use crate::code::syntax::terms;
 use crate::guard::finding::Finding;
-use crate::guard::tally::terms;
 
 impl<'e> ChangedSettings<'e> {
     pub(super) fn new_exclusions(&self) -> impl Iterator<Item = Finding> {
@@ -15,7 +15,9 @@ impl<'e> ChangedSettings<'e> {
         only_in(&self.after, &self.before).filter(is_list).filter_map(move |line| {
             let items = line.items();
             let excludes = |items: &[&str], test: &str| {
-                items.iter().any(|item| terms(item).next().is_some() && picks(item, test))
+                items
+                    .iter()
+                    .any(|item| terms(item).next().is_some() && !item.contains("$(") && picks(item, test))
             };
             let lost: Vec<&str> = self
                 .tests_under(line)

@@ -27,6 +27,15 @@ fn picks_tests(line: &SettingLine) -> bool {
     lists.into_iter().chain(&KNOWN.settings).any(|it| it.matches(&line.in_context))
 }
 
+/// Whether a change to this line could bear on the tests.
+pub fn may_matter(line: &SettingLine) -> bool {
+    KNOWN.scripts.matches(line.path)
+        || picks_tests(line)
+        || KNOWN.floor.matches(&line.in_context)
+        || KNOWN.enforces_floor.matches(&line.in_context)
+        || KNOWN.switch.matches(&line.text)
+}
+
 pub fn finding(line: &SettingLine, message: impl Into<String>, before: &str) -> Finding {
     Finding::new(GuardRule::Silenced, line.path, line.number, message).showing(before, &line.text)
 }
@@ -44,23 +53,6 @@ impl<'e> ChangedSettings<'e> {
         only_in(&self.before, &self.after).chain(only_in(&self.after, &self.before))
     }
 
-    /// Drops the files whose changes cannot bear on the tests, which spares matching all their lines.
-    pub fn keep_what_matters(&mut self) {
-        if self.changed().any(|line| line.command().is_some()) {
-            return;
-        }
-        let matters = |line: &&SettingLine| {
-            KNOWN.scripts.matches(line.path)
-                || picks_tests(line)
-                || KNOWN.floor.matches(&line.in_context)
-                || KNOWN.switch.matches(&line.text)
-        };
-        let paths: FxHashSet<&str> = self.changed().filter(matters).map(|line| line.path).collect();
-        [&mut self.before, &mut self.after]
-            .into_iter()
-            .for_each(|side| side.retain(|line| paths.contains(line.path)));
-    }
-
     /// Whether it takes the list of test files to judge what changed.
     pub fn may_pick_other_tests(&self) -> bool {
         self.changed().any(|line| line.command().is_some() || picks_tests(line))
@@ -68,6 +60,9 @@ impl<'e> ChangedSettings<'e> {
 
     /// The lines of a sort that are new, if there are more of that sort than before.
     pub fn gained(&self, is_of_sort: impl Fn(&SettingLine) -> bool) -> Vec<&SettingLine<'e>> {
+        if !only_in(&self.after, &self.before).any(&is_of_sort) {
+            return Vec::new();
+        }
         let old: Vec<&SettingLine> = self.before.iter().filter(|line| is_of_sort(line)).collect();
         let new: Vec<&SettingLine> = self.after.iter().filter(|line| is_of_sort(line)).collect();
         let has_grown = new.len() > old.len();

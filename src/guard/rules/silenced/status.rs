@@ -2,6 +2,7 @@
 
 use super::lines::{KNOWN, SettingLine};
 use super::settings::{ChangedSettings, finding, only_in};
+use crate::code::syntax::terms;
 use crate::guard::finding::{Finding, GuardRule};
 
 /// The lines of one file.
@@ -55,13 +56,15 @@ impl<'l, 'e> ScriptLines<'l, 'e> {
     fn loss(&self, command: &'l SettingLine<'e>) -> Option<(&'static str, &'l SettingLine<'e>)> {
         let step = self.step(command);
         let (earlier, later) = step.split_at(step.partition_point(|line| line.number <= command.number));
-        let mut from_here = earlier.last().into_iter().chain(later);
-        if from_here
-            .any(|line| ["$?", "PIPESTATUS", "LASTEXITCODE"].iter().any(|sign| line.text.contains(sign)))
-        {
+        let (_, arguments) = command.command()?;
+        let is_asked = || {
+            arguments.contains("||")
+                || command.text.contains("if ")
+                || later.iter().any(|line| line.text.contains('$'))
+        };
+        if is_asked() && passes_status_on(arguments, later) {
             return None;
         }
-        let (_, arguments) = command.command()?;
         let is_workflow = command.path.contains(".github/");
         let is_shell = command.path.ends_with(".sh") || command.path.contains(".ci/");
         let next = later
@@ -83,7 +86,26 @@ impl<'l, 'e> ScriptLines<'l, 'e> {
             && !stops.unwrap_or(is_workflow && !has_own_shell)
             && !arguments.contains("||");
         let rest = arguments.replace("||", "");
-        if is_piped(&rest) && !self.has_pipefail(command) {
+        let start =
+            command.text.trim_start_matches("- ").trim_start_matches("run: ").trim_start_matches(['"', '\'']);
+        let leaves_early = earlier.iter().find(|line| {
+            line.parent == command.parent
+                && (line.text == "exit 0" || line.text.starts_with("trap ") && line.text.contains("exit 0"))
+        });
+        let fallback = arguments.split_once("||").map(|(_, fallback)| fallback);
+        let runs_again = |fallback: &str| KNOWN.runners.iter().any(|runner| runner.command.matches(fallback));
+        if let Some(exit) = leaves_early.filter(|_| is_shell || is_workflow) {
+            Some(("the script ends well, whatever the tests do", exit))
+        } else if ["! ", "if ! ", "if "].iter().any(|head| start.starts_with(head))
+            && !start.starts_with("if [")
+            && !start.starts_with("if (")
+        {
+            Some(("the tests' failure is only a condition, and fails nothing", command))
+        } else if fallback.is_some_and(|fallback| !runs_again(fallback)) {
+            Some(("another command takes over when the tests fail, and ends well", command))
+        } else if let Some(job) = self.hidden_job(command) {
+            Some(("a job whose name starts with a dot is never run", job))
+        } else if is_piped(&rest) && !self.has_pipefail(command) {
             Some(("the pipe hides the tests' failure, because `pipefail` is off", command))
         } else if runs_on {
             let switch = earlier.iter().rev().find(|line| sets(line, "+"));
@@ -96,6 +118,13 @@ impl<'l, 'e> ScriptLines<'l, 'e> {
         } else {
             None
         }
+    }
+
+    /// GitLab's templates, unless another job builds on them.
+    fn hidden_job(&self, command: &'l SettingLine<'e>) -> Option<&'l SettingLine<'e>> {
+        let job = self.above(command).last().filter(|job| job.path.ends_with(".gitlab-ci.yml"))?;
+        let name = job.text.strip_suffix(':').filter(|name| name.starts_with('.'))?;
+        (!self.0.iter().any(|line| line.number != job.number && line.text.contains(name))).then_some(job)
     }
 
     fn has_pipefail(&self, command: &'l SettingLine<'e>) -> bool {
@@ -119,17 +148,33 @@ impl<'l, 'e> ScriptLines<'l, 'e> {
 
     /// Whether a workflow starts by itself when code changes.
     fn starts_by_itself(&self) -> bool {
-        let mut triggers = self
-            .0
-            .iter()
-            .filter(|line| line.text.starts_with("on:") && line.parent == 0)
-            .flat_map(|head| self.under(head));
+        let mut triggers =
+            self.0.iter().filter(|line| opens_triggers(line)).flat_map(|head| self.under(head));
         triggers.any(|line| {
             ["push", "pull_request", "merge_group", "workflow_call", "workflow_run"]
                 .iter()
                 .any(|it| line.text.contains(it))
         })
     }
+}
+
+/// YAML 1.1 reads a bare `on` as `true`, so formatters may quote it.
+fn opens_triggers(line: &SettingLine) -> bool {
+    line.parent == 0 && ["on:", "\"on\":", "'on':"].iter().any(|key| line.text.starts_with(key))
+}
+
+/// Whether the rest of a command, or a later line of its step, can fail in its place.
+fn passes_status_on(arguments: &str, later: &[SettingLine]) -> bool {
+    let texts = || [arguments].into_iter().chain(later.iter().map(|line| line.text.as_str()));
+    let is_talk = |text: &str| text.starts_with("echo ") && !text.contains(">>");
+    let keeps = |text: &str| Some(terms(text.split_once("=$?")?.0).last()?.to_owned());
+    let kept: Vec<String> = texts().filter_map(keeps).collect();
+    texts().filter(|text| !is_talk(text)).any(|text| {
+        let reads_status = ["$?", "PIPESTATUS", "LASTEXITCODE"].iter().any(|sign| text.contains(sign));
+        let reads_kept = text.contains('$') && terms(text).any(|term| kept.iter().any(|name| name == term));
+        KNOWN.failure.matches(text)
+            || (keeps(text).is_none() || text.contains(">>")) && (reads_status || reads_kept)
+    })
 }
 
 /// Whether there is a bar outside quotes.
@@ -171,7 +216,7 @@ impl ChangedSettings<'_> {
                 && all.iter().any(|line| line.command().is_some())
         });
         let of_workflow = |all: &[SettingLine]| {
-            let line = all.iter().find(|line| line.text.starts_with("on:")).unwrap_or(&all[0]);
+            let line = all.iter().find(|line| opens_triggers(line)).unwrap_or(&all[0]);
             let gone = only_in(&self.before, &self.after)
                 .find(|old| old.path == line.path)
                 .map_or("", |old| &old.text);

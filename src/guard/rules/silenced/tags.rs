@@ -3,12 +3,11 @@
 use anyhow::Result;
 
 use super::lines::{self, KNOWN, SettingLine, is_settings_path};
-use crate::code::syntax::Label;
+use crate::code::syntax::{Label, terms};
 use crate::guard::checks::Checks;
 use crate::guard::doubt::Doubt;
 use crate::guard::finding::{Finding, GuardRule};
 use crate::guard::rules::comparison::Comparison;
-use crate::guard::tally::terms;
 
 /// Of the settings files that could govern a test, only this many are read.
 const MAX_SETTINGS_FILES: usize = 60;
@@ -54,16 +53,25 @@ pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
     let files =
         unchanged.iter().flatten().chain(comparison.edit.afters().filter(|after| governs(&after.path)));
     let mut settings: Vec<SettingLine> = files.flat_map(|file| lines::read(&file.path, &file.text)).collect();
+    let commands: Vec<String> =
+        settings.iter().filter(|line| line.command().is_some()).map(|line| line.text.clone()).collect();
     settings.retain(|line| {
         KNOWN.leaves_tags_out.matches(&line.in_context) || KNOWN.picks_tags.matches(&line.in_context)
     });
     let finding = |&(test, label, tag): &(&Checks, &Label, &str)| {
-        let naming = || settings.iter().filter(|line| terms(&line.text).any(|term| term == tag));
+        let naming = || {
+            // In `config.filter_run_excluding`, the word is a variable.
+            let is_named = |line: &&SettingLine| {
+                terms(&line.text).any(|term| term == tag) && !line.text.starts_with(&format!("{tag}."))
+            };
+            settings.iter().filter(is_named)
+        };
         let by = naming().find(|line| leaves_out(line, tag))?;
         let message = format!("{}:{} leaves out the tests that are marked `{tag}`", by.path, by.number);
         let finding = Finding::new(GuardRule::Skipped, &test.after.file.path, label.line, message)
             .in_test(test.after.code.full_name());
-        let is_picked = naming().any(|line| !leaves_out(line, tag) && line.command().is_some());
+        let is_picked = naming().any(|line| !leaves_out(line, tag) && line.command().is_some())
+            || (by.command().is_some() && commands.iter().any(|other| !other.contains(tag)));
         Some(finding.showing("", &label.text).doubting([(Doubt::RunElsewhere, is_picked)]))
     };
     Ok(tagged.iter().filter_map(finding).collect())

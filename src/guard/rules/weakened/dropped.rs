@@ -5,7 +5,8 @@ use crate::guard::checks::{Checks, MAX_HEIRS};
 use crate::guard::fields;
 use crate::guard::rules::comparison::Comparison;
 use crate::guard::rules::excuses::is_common;
-use crate::guard::strictness::is_reversed;
+use crate::guard::strictness::{is_reversed, may_imply};
+use crate::guard::tally::is_telling;
 
 /// The checks that are gone, each with the looser one that took its place, if one did.
 pub fn dropped<'e>(
@@ -35,7 +36,7 @@ pub fn dropped<'e>(
         if is_dead_branch || is_repeated(test, old) || is_now_implicit || comparison.gains().continues(old) {
             return false;
         }
-        !lost_its_subject(test, old) || fields::is_left_out(test.versions(), old)
+        !lost_its_subject(test, old) || fields::is_left_out(test.versions(), old) || is_exchanged(test, old)
     });
     let is_strict = |new: &Assertion| new.claim.strength > Strength::Presence;
     if !lost.is_empty()
@@ -61,13 +62,27 @@ pub fn dropped<'e>(
                 && comparison.production().sources.is_empty()
                 && !test.before.code.assertions.iter().any(|old| old.claim.matcher == "fail")
         };
-        if new.is_none_or(|new| is_loose(new) || expects_failure(new))
+        if is_exchanged(test, old) && !comparison.follows_removal(test.before, old) {
+            found.push((old, None));
+        } else if new.is_none_or(|new| is_loose(new) || expects_failure(new))
             && !comparison.follows_removal(test.before, old)
         {
             found.push((old, new));
         }
     }
     found
+}
+
+/// With nothing else changed, a check on something else does not make up for one that stated a value.
+fn is_exchanged(test: &Checks, old: &Assertion) -> bool {
+    let mut gained = test.gained.iter().take(MAX_HEIRS);
+    old.form == Form::Direct
+        && old.claim.strength == Strength::Exact
+        && old.claim.expected.iter().any(is_telling)
+        && test.rest().steps.is_empty()
+        && test.changed.is_empty()
+        && !test.gained.is_empty()
+        && gained.all(|new| new.claim.matcher == old.claim.matcher && !may_imply(new, old))
 }
 
 /// The same check stood on the next line, or one about the same subject implies it.

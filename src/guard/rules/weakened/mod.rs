@@ -7,10 +7,10 @@ use anyhow::Result;
 use dropped::dropped;
 
 use super::comparison::Comparison;
-use super::doubts::of_weaker_check;
+use super::doubts::{of_looser_check, of_lost_check};
 use super::excuses::{REWORK, clues};
 use crate::code::syntax::{Assertion, Strength, Word};
-use crate::guard::checks::{Checks, MAX_HEIRS, quotes, same_subject};
+use crate::guard::checks::{Checks, MAX_HEIRS, is_no_longer_awaited, quotes, same_subject};
 use crate::guard::finding::{Finding, GuardRule};
 use crate::guard::strictness::{all_words, how_weaker, is_half_open};
 use crate::guard::tally::Tally;
@@ -27,23 +27,26 @@ pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
                 && !is_made_up_for(comparison, test, old, new)
             {
                 let [before, after] = quotes(old, new);
-                findings.push(finding(new.line, message).showing(&before, &after).doubting(of_weaker_check(
-                    comparison,
-                    test,
-                    old,
-                    Some(new),
-                )));
+                findings.push(
+                    finding(new.line, message)
+                        .showing(&before, &after)
+                        .doubting(of_looser_check(comparison, test, old, new)),
+                );
             }
         }
         for (old, new) in dropped(comparison, test) {
             let found = match new {
                 Some(new) => {
                     let [before, after] = quotes(old, new);
-                    finding(new.line, "a check was replaced by a looser one").showing(&before, &after)
+                    finding(new.line, "a check was replaced by a looser one")
+                        .showing(&before, &after)
+                        .doubting(of_looser_check(comparison, test, old, new))
                 }
-                None => finding(test.after.code.line, "a check was removed").showing(&old.text, ""),
+                None => finding(test.after.code.line, "a check was removed")
+                    .showing(&old.text, "")
+                    .doubting(of_lost_check(comparison, test, old)),
             };
-            findings.push(found.doubting(of_weaker_check(comparison, test, old, new)));
+            findings.push(found);
         }
     }
     Ok(findings)
@@ -51,10 +54,7 @@ pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
 
 /// Whether a looser check is balanced by another, or follows from what the code now does.
 fn is_made_up_for(comparison: &Comparison, test: &Checks, old: &Assertion, new: &Assertion) -> bool {
-    if new.is_swallowed
-        || (new.is_left_running && !old.is_left_running)
-        || new.claim.strength == Strength::Nothing
-    {
+    if new.is_swallowed || is_no_longer_awaited(old, new) || new.claim.strength == Strength::Nothing {
         return false;
     }
     let is_as_strict = |other: &&Assertion| {
