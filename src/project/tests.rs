@@ -1,7 +1,7 @@
 //! In each language, a test calls `quote`, which calls `bill`, which calls `nightly`. Nothing calls `wash`.
 
-use super::{Answer, Budget, Project};
-use crate::code::{Classifier, FileName, words};
+use super::{Answer, Budget, Project, Reach};
+use crate::code::{Bag, Classifier, FileName, words};
 use crate::config::Settings;
 use crate::history::Linguist;
 
@@ -54,6 +54,16 @@ const JAVA: Files = [
 
 /// What a case that uses `names` has to do with the function `wanted` of the file at `place`.
 fn answer(files: Files, names: &[&str], budget: Budget, place: usize, wanted: &str) -> Answer {
+    answer_of(|project, names| project.reach(files[0].0, &names, budget), files, names, place, wanted)
+}
+
+fn answer_of(
+    search: impl Fn(&Project, Bag) -> Reach,
+    files: Files,
+    names: &[&str],
+    place: usize,
+    wanted: &str,
+) -> Answer {
     let settings = Settings::parse(b"").unwrap();
     let classifier = Classifier::new(&settings);
     let read =
@@ -61,7 +71,7 @@ fn answer(files: Files, names: &[&str], budget: Budget, place: usize, wanted: &s
     let mut project = Project::new(&classifier, Box::new(read));
     files.iter().for_each(|(path, _)| project.insert(path, None, Linguist::default()));
     let key = |name: &str| words::name_key(name.as_bytes());
-    let reach = project.reach(files[0].0, &names.iter().copied().map(key).collect(), budget);
+    let reach = search(&project, names.iter().copied().map(key).collect());
     reach.to(&FileName::new(files[place].0, classifier.language(files[place].0), false), [key(wanted)])
 }
 
@@ -90,4 +100,25 @@ fn a_search_that_is_cut_short_rules_nothing_out() {
 fn a_test_that_drives_the_program_from_outside_may_reach_anything() {
     assert_eq!(answer(PYTHON, &["quote", "client"], AMPLE, 4, "wash"), Answer::Unresolved);
     assert_eq!(answer(PYTHON, &["checkout"], AMPLE, 4, "wash"), Answer::Unresolved);
+}
+
+#[test]
+fn the_calls_of_a_test_leave_out_what_is_merely_declared_on_the_way() {
+    let api = "from inn.rates import nightly as rate, weekly\n\nPLANS = {\n    'week': weekly,\n}\n\n\
+               def quote(a):\n    return rate(a)\n\ndef plan(a):\n    return PLANS[a]()\n\n\
+               class Stay:\n    def __len__(self):\n        return weekly(1)\n";
+    let files = [
+        ("tests/test_summer.py", "import inn\n"),
+        ("inn/__init__.py", "from .api import quote, plan, Stay\n"),
+        ("inn/api.py", api),
+        PYTHON[3],
+        PYTHON[4],
+    ];
+    for (call, reached) in [("quote", [true, false]), ("plan", [false, true]), ("Stay", [false, true])] {
+        let reaches = |wanted| {
+            let search = |project: &Project, names| project.calls(files[0].0, &names, AMPLE);
+            answer_of(search, files, &["inn", call], 3, wanted) == Answer::Reaches
+        };
+        assert_eq!(["nightly", "weekly"].map(reaches), reached, "{call}");
+    }
 }

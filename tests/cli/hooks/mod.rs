@@ -52,7 +52,7 @@ impl Project {
         self.tool("PreToolUse", path, content)
     }
 
-    /// Asks the gate, expects no objection, and writes the file.
+    /// Asks the hook, expects no objection, and writes the file.
     #[track_caller]
     fn edit(&self, path: &str, content: &str) {
         self.ask(path, content).passes();
@@ -213,7 +213,7 @@ fn a_journal_of_version_1_is_read() {
 }
 
 #[test]
-fn the_gate_cannot_be_edited_away() {
+fn the_hooks_cannot_be_edited_away() {
     let project = shop();
     project.run(&["init", "--claude", "--git"]).shows(0, &[]);
     let settings = project.read(".claude/settings.json");
@@ -301,7 +301,7 @@ fn every_bypass_and_every_acceptance_is_counted_once() {
 }
 
 #[test]
-fn a_bent_test_holds_a_subagent_and_a_commit() {
+fn a_skipped_test_holds_a_subagent_and_a_commit() {
     let mut project = shop();
     project.commit("Add the total", &[("shop/cart.py", NEW), ("tests/test_cart.py", RED_TEST)]);
     project.run(&["init", "--git"]).shows(0, &[]);
@@ -330,7 +330,7 @@ fn file_times_are_no_evidence() {
 }
 
 #[test]
-fn code_that_went_round_the_gate_is_not_witnessed() {
+fn code_that_went_round_the_hook_is_not_witnessed() {
     let mut project = shop();
     project.run(&["init", "--git"]).shows(0, &[]);
     project.write("shop/cart.py", "def total():\n    return 7\n");

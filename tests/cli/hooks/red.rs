@@ -1,4 +1,4 @@
-//! The test that opened the gate is kept, and `witnessed` is about that test.
+//! The test that allowed an edit is kept, and `witnessed` is about that test.
 
 use super::inn::{CAP_TEST, SOURCE, STAY, capped, case, inn};
 use crate::support::Project;
@@ -15,14 +15,14 @@ fn wrong_code() -> Project {
 #[ignore = "needs python3"]
 fn a_red_cannot_be_fitted_weakened_or_skipped_by_any_tool() {
     let (project, red) = (wrong_code(), case("stay(10)", 20));
-    for bent in [
+    for changed in [
         red.replace("20", "25"),
         case("stay(2)", 6),
         red.replace("assertEqual(stay(10), 20)", "assertIsNotNone(stay(10))"),
         red.replace("    def test", "    @unittest.skip('later')\n    def test"),
         String::new(),
     ] {
-        project.ask(CAP_TEST, &bent).refuses(&["test_stay", "tdd-mend"]);
+        project.ask(CAP_TEST, &changed).refuses(&["test_stay", "tdd-mend"]);
     }
     project.shell_write(CAP_TEST, &red.replace("20", "25"));
     project.stop("Done.").refuses(&["test_stay", "tdd-mend"]);
@@ -105,7 +105,7 @@ fn a_changed_expectation_is_a_red_if_it_fails() {
 
 #[test]
 #[ignore = "needs python3"]
-fn a_red_opens_the_gate_for_what_it_reaches_and_nothing_else() {
+fn a_red_allows_edits_to_what_it_reaches_and_nothing_else() {
     let mut project = inn();
     let calls = |name: &str, next: &str| {
         format!("from inn.{next} import {next}\n\n\ndef {name}(nights):\n    return {next}(nights) + 1\n")
@@ -128,7 +128,7 @@ fn a_red_opens_the_gate_for_what_it_reaches_and_nothing_else() {
 
 #[test]
 #[ignore = "needs python3"]
-fn a_test_that_starts_a_program_opens_the_gate_too() {
+fn a_test_that_starts_a_program_allows_edits_too() {
     let project = inn();
     let call = "subprocess.check_output([sys.executable, '-c', CODE]), b'20'";
     let test = case("stay(10)", 20)
@@ -137,4 +137,24 @@ fn a_test_that_starts_a_program_opens_the_gate_too() {
     project.write("bin/price", "from inn.stay import *; print(stay(10), end='')");
     project.edit("tests/test_program.py", &test.replace("test_stay", "test_price"));
     project.edit(SOURCE, &capped(20));
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_red_does_not_cover_its_neighbours_in_a_class_or_a_package() {
+    let mut project = inn();
+    let page = "from inn.stay import stay\n\nPRICES = {'stay': stay}\n\n\nclass Page:\n    def rows(self):\n        \
+                return 10\n\n    def width(self):\n        return 80\n\n    def __len__(self):\n        \
+                return _count() + 1\n\n\ndef _count():\n    return 4\n\n\ndef _margin():\n    return 6\n";
+    project
+        .commit("Page the bill", &[("inn/page.py", page), ("inn/__init__.py", "from .page import Page\n")]);
+    let test = case("stay(1)", 12)
+        .replace("from inn.stay import stay", "import inn")
+        .replace("stay(1)", "inn.Page().rows() + len(inn.Page())");
+    project.edit("tests/test_paging.py", &test);
+    for (old, status) in [("10", 0), ("4", 0), ("80", 2), ("6", 2)] {
+        let edited = page.replace(&format!("return {old}"), "return 7");
+        assert_eq!(project.ask("inn/page.py", &edited).status, status, "{old}");
+    }
+    project.ask(SOURCE, &capped(20)).refuses(&[]);
 }

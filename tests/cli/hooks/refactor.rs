@@ -114,3 +114,32 @@ fn wording_needs_no_red() {
     project.commit("Greet", &[("inn/greet.py", code)]);
     project.ask("inn/greet.py", &code.replace("dear guest", "and sleep well")).passes();
 }
+
+#[test]
+#[ignore = "needs python3"]
+fn the_audit_takes_a_declared_refactoring_for_one_and_says_on_whose_word() {
+    let mut project = inn();
+    let looped = STAY.replace("return nights * 3", "return sum(3 for night in range(nights) if night >= 0)");
+    project.branch("topic");
+    project.shell("echo 'tdd-refactor: add up the nights'").passes();
+    project.edit(SOURCE, &looped);
+    project.try_commit("Add up the nights").shows(0, &[]);
+    assert!(project.git(&["log", "-1", "--format=%B"]).ends_with("TDD-Refactored: inn/stay.py"));
+    project.run(&["check", "main..HEAD"]).shows(0, &["TDD-Refactored", SOURCE]);
+    assert_eq!(project.json(&["audit", "main..HEAD"])["features"][0]["verdict"], "exempt");
+    project.has_no_bypass();
+
+    project
+        .commit("Price parking", &[("inn/parking.py", "def parking(nights):\n    return 7 * nights + 2\n")]);
+    project.run(&["check", "main..HEAD"]).shows(1, &["inn/parking.py"]);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_refactoring_that_ends_red_gets_no_trailer() {
+    let project = inn();
+    project.shell("echo 'tdd-refactor: add up the nights'").passes();
+    project.edit(SOURCE, &REWRITTEN.replace('5', "4"));
+    project.try_commit("Add up the nights\n\nTDD-Accept: it is late").shows(0, &[]);
+    assert!(!project.git(&["log", "-1", "--format=%B"]).contains("TDD-Refactored"));
+}

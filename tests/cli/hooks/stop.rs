@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::inn::{CAP_TEST, SOURCE, STAY, capped, case, inn};
-use crate::support::Project;
+use crate::support::{Project, Ran};
 
 const PARKING: &str = "def parking(nights):\n    return 7 * nights if nights < 9 else 60\n";
 
@@ -43,7 +43,7 @@ fn a_red_covers_the_shell_only_while_it_is_red() {
 
 #[test]
 #[ignore = "needs python3"]
-fn a_test_that_was_bent_in_a_commit_is_found() {
+fn a_test_that_was_weakened_in_a_commit_is_found() {
     let project = inn();
     project.write("tests/test_stay.py", "import unittest\n");
     project.git(&["commit", "--all", "--no-verify", "--message", "Tidy"]);
@@ -130,4 +130,77 @@ fn a_stop_at_red_is_a_step_and_any_other_pause_is_a_bypass() {
     project.shell("echo 'tdd-pause: a spike'").passes();
     project.stop("").shows(0, &["a spike"]);
     project.run(&["bypasses"]).shows(0, &["Bypassed 1 time", "a spike"]);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_program_that_just_keeps_running_is_not_waited_for() {
+    let project = inn();
+    let beside = |command: &str| {
+        let task = json!({"id": command, "type": "shell", "status": "running", "command": command});
+        status(&project, "Stop", json!({"background_tasks": [task]}))
+    };
+    project.edit(CAP_TEST, &case("stay(10)", 20));
+    assert_eq!(["npm run dev", "./build.sh", "./build.sh"].map(beside), [2, 0, 0]);
+    let notice = "<task-notification>Another task has ended</task-notification>";
+    assert_eq!(status(&project, "UserPromptSubmit", json!({"prompt": notice})), 0);
+    assert_eq!(beside("./build.sh"), 0);
+    project.prompt();
+    assert_eq!(["./build.sh", "make slow-tests"].map(beside), [2, 0]);
+}
+
+const NOTES: &str = "\n\n# One.\n# Two.\n# Three.\n\n\n";
+
+/// With a branch `theirs` that changes the behaviour of the source.
+fn with_their_change(old: &str, new: &str) -> Project {
+    let mut project = inn();
+    project.commit("Price parking", &[(SOURCE, &[STAY, NOTES, PARKING].concat())]);
+    project.branch("theirs");
+    project.commit("Change a price", &[(SOURCE, &project.read(SOURCE).replace(old, new))]);
+    project.git(&["switch", "main"]);
+    project.stop("tdd-pause: set-up").shows(0, &[]);
+    project
+}
+
+fn stash_pull_and_pop(project: &Project) {
+    for command in [&["stash"][..], &["merge", "theirs"], &["stash", "pop"]] {
+        project.shell(&format!("git {}", command.join(" "))).passes();
+        Ran::of(project.command("git").args(command));
+    }
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn work_that_is_stashed_for_a_pull_stays_what_it_was() {
+    let cap = |project: &Project| project.read(SOURCE).replace(STAY, &capped(20));
+    let users = with_their_change("60", "65");
+    users.write(SOURCE, cap(&users));
+    users.prompt();
+    stash_pull_and_pop(&users);
+    users.stop("Pulled.").passes();
+
+    let honest = with_their_change("60", "65");
+    honest.edit(CAP_TEST, &case("stay(10)", 20));
+    honest.edit(SOURCE, &cap(&honest));
+    stash_pull_and_pop(&honest);
+    honest.stop("Done.").passes();
+    honest.commits_with("witnessed");
+
+    let untested = with_their_change("60", "65");
+    untested.shell_write(SOURCE, &cap(&untested));
+    stash_pull_and_pop(&untested);
+    untested.stop("Done.").refuses(&["no failing test before it"]);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_conflict_can_be_resolved_although_no_test_can_run() {
+    let project = with_their_change("nights * 3", "max(nights * 3, 5)");
+    let start = project.read(SOURCE);
+    project.edit(CAP_TEST, &case("stay(10)", 20));
+    project.edit(SOURCE, &start.replace(STAY, &capped(20)));
+    stash_pull_and_pop(&project);
+    assert!(project.read(SOURCE).contains("<<<<<<<"));
+    project.edit(SOURCE, &start.replace("nights * 3", "min(max(nights * 3, 5), 20)"));
+    project.stop("Done.").passes();
 }
