@@ -58,6 +58,7 @@ mod tests {
         ));
         assert!(introduces("", "if name == 'total': return lazy()"));
         assert!(!introduces("x = a.total", "x = a.total if hasattr(a, 'total') else b.total"));
+        assert!(introduces("impl total<u8> for A {}", "impl total<u8> for A {}\nimpl total<B> for A {}"));
         assert!(!introduces("", "def subtotal(): ..."));
     }
 }

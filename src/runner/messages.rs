@@ -89,6 +89,8 @@ mod tests {
             ("a.py", "AttributeError: module 'cart' has no attribute 'total'"),
             ("a.rs", "error[E0425]: cannot find function `total` in this scope"),
             ("a.rs", "error[E0599]: no method named `total` found for struct `Cart`"),
+            ("a.rs", "error[E0277]: the trait bound `Cart: total<shop::Item>` is not satisfied"),
+            ("a.go", "*Cart does not implement Priced (missing method total)"),
             ("a.go", "./a_test.go:6:5: undefined: cart.total"),
             ("a.ts", "TypeError: (0 , _cart.total) is not a function"),
             ("A.java", "  symbol:   method total()"),

@@ -207,6 +207,29 @@ fn a_saved_proof_of_a_request_carries_over_to_its_squash_and_to_no_other_change(
 }
 
 #[test]
+#[ignore = "needs python"]
+fn a_proof_that_rests_on_an_earlier_test_survives_a_rebase_that_keeps_that_test() {
+    for (wanted, proven) in [(20, true), (21, false)] {
+        let mut project = inn();
+        let work = |project: &mut Project, wanted| {
+            project.commit(
+                "Add a failing test for long stays",
+                &[("tests/test_cap.py", &case("stay(10)", wanted))],
+            );
+            project.commit("Cap long stays", &[("inn/stay.py", CAPPED)]);
+        };
+        project.branch("topic");
+        work(&mut project, 20);
+        assert!(settled(&project).2);
+        project.git(&["switch", "main"]);
+        project.commit("Explain", &[("README.md", "# Inn\n")]);
+        work(&mut project, wanted);
+        let feature = last_feature(&project);
+        assert_eq!((&feature["verdict"], &feature["proven"]), (&json!("test-first"), &json!(proven)));
+    }
+}
+
+#[test]
 fn saving_adds_to_a_file_and_never_replaces_another_kind() {
     let (one, other) = (squashed_elsewhere(CAPPED), verified_shop());
     let (file, before) = (one.outside().join("proofs.jsonl"), one.read("../proofs.jsonl"));

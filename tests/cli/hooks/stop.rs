@@ -156,7 +156,7 @@ fn with_their_change(old: &str, new: &str) -> Project {
     let mut project = inn();
     project.commit("Price parking", &[(SOURCE, &[STAY, NOTES, PARKING].concat())]);
     project.branch("theirs");
-    project.commit("Change a price", &[(SOURCE, &project.read(SOURCE).replace(old, new))]);
+    project.commit("Change a price", &[(SOURCE, &[STAY, NOTES, PARKING].concat().replace(old, new))]);
     project.git(&["switch", "main"]);
     project.stop("tdd-pause: set-up").shows(0, &[]);
     project
