@@ -143,7 +143,7 @@ fn a_test_that_starts_a_program_allows_edits_too() {
 #[ignore = "needs python3"]
 fn a_red_does_not_cover_its_neighbours_in_a_class_or_a_package() {
     let mut project = inn();
-    let page = "from inn.stay import stay\n\nPRICES = {'stay': stay}\n\n\nclass Page:\n    def rows(self):\n        \
+    let page = "from inn.stay import stay\n\nPRICES = {'stay': stay}\n\n\nclass Page:\n    def __init__(self):\n        self.size = 33\n\n    def rows(self):\n        \
                 return 10\n\n    def width(self):\n        return 80\n\n    def __len__(self):\n        \
                 return _count() + 1\n\n\ndef _count():\n    return 4\n\n\ndef _margin():\n    return 6\n";
     project
@@ -156,5 +156,6 @@ fn a_red_does_not_cover_its_neighbours_in_a_class_or_a_package() {
         let edited = page.replace(&format!("return {old}"), "return 7");
         assert_eq!(project.ask("inn/page.py", &edited).status, status, "{old}");
     }
+    project.ask("inn/page.py", &page.replace("33", "34")).passes();
     project.ask(SOURCE, &capped(20)).refuses(&[]);
 }
