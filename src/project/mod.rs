@@ -91,6 +91,14 @@ impl<'a> Project<'a> {
         }
     }
 
+    /// Whether a source that a search has read defines the name with this key.
+    pub fn is_seen_to_define(&self, name: u32) -> bool {
+        let mut outlines =
+            self.files.iter().filter_map(|(path, file)| Some((path, file.outline.get()?.as_ref()?)));
+        outlines
+            .any(|(path, it)| it.definitions.contains_key(&name) && self.likely_role(path) == Role::Source)
+    }
+
     /// The role that a listed file's path suggests.
     fn likely_role(&self, path: &str) -> Role {
         let file = &self.files[path];

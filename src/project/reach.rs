@@ -1,9 +1,9 @@
 //! Follows imports and calls from a test, by name, to the definitions that it can run.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::{Project, folders};
@@ -81,6 +81,8 @@ struct Opened<'p> {
     outline: &'p Outline,
     /// Its functions that are called.
     reached: FxHashSet<u32>,
+    /// Names that it was asked for, and does not define.
+    asked: FxHashSet<u32>,
 }
 
 struct Search<'p> {
@@ -90,6 +92,12 @@ struct Search<'p> {
     opened: Vec<Opened<'p>>,
     /// Every name that reached code uses. A method is taken to be that of any opened file.
     called: FxHashSet<u32>,
+    /// The opened files that define each name that is not called yet.
+    uncalled: FxHashMap<u32, Vec<usize>>,
+    /// For each opened file, its definitions that are called and not read yet.
+    due: BTreeMap<usize, Vec<u32>>,
+    /// A value or a type is followed only once something names it, and not as soon as its file is opened.
+    is_narrow: bool,
     /// A file, and names that it uses but whose files have not been looked for.
     pending: VecDeque<(usize, Vec<u32>)>,
     is_complete: bool,
@@ -98,6 +106,15 @@ struct Search<'p> {
 impl Project<'_> {
     /// What a test case that uses `names` in the file `test` leads to, within a `budget`.
     pub fn reach(&self, test: &str, names: &Bag, budget: Budget) -> Reach {
+        self.search(test, names, budget, false)
+    }
+
+    /// The same without what the files on the way merely declare, which in a large package is nearly all of it.
+    pub fn calls(&self, test: &str, names: &Bag, budget: Budget) -> Reach {
+        self.search(test, names, budget, true)
+    }
+
+    fn search(&self, test: &str, names: &Bag, budget: Budget, is_narrow: bool) -> Reach {
         let (Some(language), Some((test, _))) =
             (self.classifier.language(test), self.files.get_key_value(test))
         else {
@@ -108,6 +125,9 @@ impl Project<'_> {
             budget,
             opened: Vec::new(),
             called: SET_UP.iter().map(|name| words::name_key(name.as_bytes())).collect(),
+            uncalled: FxHashMap::default(),
+            due: BTreeMap::new(),
+            is_narrow,
             pending: VecDeque::new(),
             is_complete: language.imports_files
                 || language.tests_beside_source
@@ -150,7 +170,7 @@ impl<'p> Search<'p> {
         if let Some(at) = self.opened.iter().position(|file| file.path == *path) {
             let outline = self.opened[at].outline;
             wanted.retain(|name| {
-                !outline.definitions.contains_key(name) && self.opened[at].reached.insert(*name)
+                !outline.definitions.contains_key(name) && self.opened[at].asked.insert(*name)
             });
             return self.pending.extend((!wanted.is_empty()).then_some((at, wanted)));
         }
@@ -160,20 +180,41 @@ impl<'p> Search<'p> {
         let Some(outline) = left.and_then(|_| self.project.outline(path)) else {
             return self.is_complete = false;
         };
-        self.opened.push(Opened { path: path.clone(), outline, reached: FxHashSet::default() });
-        wanted.extend(outline.loose_names.iter());
-        self.pending.push_back((self.opened.len() - 1, wanted));
+        self.opened.push(Opened {
+            path: path.clone(),
+            outline,
+            reached: FxHashSet::default(),
+            asked: FxHashSet::default(),
+        });
+        let (at, declared) = (self.opened.len() - 1, outline.declared_names().filter(|_| self.is_narrow));
+        for name in outline.definitions.keys().copied().chain(declared) {
+            match self.called.contains(&name) {
+                true => self.due.entry(at).or_default().push(name),
+                false => self.uncalled.entry(name).or_default().push(at),
+            }
+        }
+        match self.is_narrow && self.project.likely_role(path) == Role::Source {
+            true => wanted.extend(outline.statement_uses(self.project.classifier.dialect(path)).iter()),
+            false => wanted.extend(outline.loose_names.iter()),
+        }
+        self.pending.push_back((at, wanted));
     }
 
     fn follow(&mut self, language: &Language, at: usize, names: Vec<u32>) {
-        self.called.extend(&names);
-        for (at, file) in self.opened.iter_mut().enumerate() {
-            let mut newly: Vec<u32> =
-                file.outline.definitions.keys().copied().filter(|it| self.called.contains(it)).collect();
+        for &name in names.iter().filter(|name| self.called.insert(**name)) {
+            for at in self.uncalled.remove(&name).unwrap_or_default() {
+                self.due.entry(at).or_default().push(name);
+            }
+        }
+        for (at, mut newly) in std::mem::take(&mut self.due) {
+            let file = &mut self.opened[at];
             newly.retain(|name| file.reached.insert(*name));
             newly.sort_unstable();
             let (dialect, mut uses) = (self.project.classifier.dialect(&file.path), Vec::new());
             newly.iter().for_each(|name| uses.extend(file.outline.uses(dialect, *name).iter()));
+            for name in newly.iter().filter(|_| self.is_narrow) {
+                uses.extend(file.outline.declaration_uses(dialect, *name).iter());
+            }
             self.pending.extend((!uses.is_empty()).then_some((at, uses)));
         }
         let (project, from, outline) = (self.project, self.opened[at].path.clone(), self.opened[at].outline);
@@ -182,10 +223,12 @@ impl<'p> Search<'p> {
         }
         for import in &outline.imports {
             let wanted: Vec<u32> = names.iter().copied().filter(|name| import.names.has(*name)).collect();
+            // As in `import inn` and then `inn.quote()`, where `inn` only hands the name on.
+            let hands_on_all = import.is_whole || self.is_narrow;
             let is_followed = !wanted.is_empty() || (import.is_whole && !language.tests_beside_source);
             for name in import.names.iter().filter(|_| is_followed) {
                 for path in project.modules_named(name, &from, &import.names) {
-                    self.open(path, if import.is_whole { names.clone() } else { wanted.clone() });
+                    self.open(path, if hands_on_all { names.clone() } else { wanted.clone() });
                 }
             }
         }
