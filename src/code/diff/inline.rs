@@ -69,7 +69,9 @@ fn inline_all(mut tree: Node, others: &FxHashSet<u32>) -> Node {
             continue;
         }
         let inlined = match definition.sort {
-            Sort::Function => Some(inline_function(without(&tree, &definition), &definition)),
+            Sort::Function => {
+                Some(as_value(inline_function(without(&tree, &definition), &definition), &definition))
+            }
             _ => inline_variable(without(&tree, &definition), &definition),
         };
         if let Some(inlined) = inlined.filter(|inlined| uses(inlined) == 0) {
@@ -143,6 +145,24 @@ fn inline_function(tree: Node, function: &Node) -> Node {
     tree.rewritten(&mut |node| match node.sort {
         Sort::Block => Node::block(node.children.into_iter().flat_map(statements).collect()),
         _ => node,
+    })
+}
+
+/// Where a function is handed on and not called, it could as well have been written there without a name.
+fn as_value(tree: Node, function: &Node) -> Node {
+    let is_part = |child: &&Node| !matches!(child.sort, Sort::Name | Sort::Modifier);
+    let nameless = Node::of(Sort::Lambda, function.children.iter().filter(is_part).cloned().collect());
+    tree.rewritten(&mut |mut node| {
+        let values = match node.sort {
+            Sort::Arguments => &mut node.children[..],
+            Sort::Pair => node.children.get_mut(1..).unwrap_or_default(),
+            _ => return node,
+        };
+        values
+            .iter_mut()
+            .filter(|it| it.sort == Sort::Name && it.name() == function.name())
+            .for_each(|it| *it = nameless.clone());
+        Node::new(node.sort, node.label, node.children)
     })
 }
 
