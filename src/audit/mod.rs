@@ -4,6 +4,7 @@ mod breakdown;
 mod bypass;
 mod change;
 mod corrections;
+mod declared;
 mod explanation;
 mod feature;
 mod filter;
@@ -33,6 +34,7 @@ mod work;
 pub use breakdown::{Group, GroupKey, Member, NO_AGENT, all_features};
 pub use bypass::BYPASS_TRAILER;
 pub use corrections::names;
+pub use declared::REFACTORED_TRAILER;
 pub use explanation::Explanation;
 pub use filter::Filter;
 pub use measure::{Headline, Measure};
@@ -76,6 +78,7 @@ pub struct Terms<'a> {
 pub fn judge(mined: &mut Mined, terms: Terms, proofs: Option<FindProof>) -> Findings {
     let settled = |steps: &[Step]| {
         let mut features = LinkedSteps::new(steps, terms).features();
+        declared::exempt(&mut features, steps);
         proofs.into_iter().for_each(|find| settle::apply(&mut features, steps, find));
         features
     };

@@ -42,7 +42,7 @@ pub(super) fn apply(features: &mut [Feature], steps: &[Step], find: FindProof) {
             feature.changes.iter().filter(|it| it.verdict != Verdict::Exempt || verdict == Verdict::Exempt);
         feature.replay = landing.map(|it| it.outcome).or(counted.filter_map(|change| change.replay).max());
         if feature.changes.iter().any(|change| change.replay.is_some()) {
-            feature.follow_its_changes(steps);
+            feature.verdict_before_replay = feature.follow_its_changes(steps);
         }
     }
 }
@@ -100,7 +100,7 @@ impl Settler<'_> {
             };
             let order = [Order::First, Order::Same, Order::After][(at.cmp(&self.at) as isize + 1) as usize];
             let (test, own) = (&self.steps[at].commit, &self.steps[self.at]);
-            change.overrule(verdict_of(order, own));
+            change.verdict_before_replay = change.overrule(verdict_of(order, own));
             (change.test_commit, change.test_path) = (Some(test.id), red.path.clone());
             change.gap_seconds = Some((test.authored - own.commit.authored).abs());
             change.turned_down.retain(|it| (it.commit, Some(&it.path)) != (test.id, red.path.as_ref()));
@@ -142,33 +142,33 @@ impl Settler<'_> {
             Shape::Likely(exemption) => (Verdict::Exempt, Some(exemption), 1.0 - chance(edit.odds)),
             _ => (Verdict::Untested, None, chance(edit.odds)),
         };
-        change.overrule(verdict);
+        change.verdict_before_replay = change.overrule(verdict);
         (change.exemption, change.inferred) = (exemption, exemption.is_some());
         (change.confidence, change.doubtful) = confidence(sure);
     }
 }
 
 impl Change {
-    /// Drops all that history said of its test.
-    fn overrule(&mut self, verdict: Verdict) {
-        self.verdict_before_replay =
-            Some(std::mem::replace(&mut self.verdict, verdict)).filter(|old| *old != verdict);
+    /// Drops all that history said of its test. Gives the old verdict, if that was another.
+    pub(super) fn overrule(&mut self, verdict: Verdict) -> Option<Verdict> {
         (self.test_commit, self.test_path, self.gap_seconds, self.name, self.exemption) = Default::default();
         (self.rules, self.inferred) = (Rules::default(), false);
         self.evidence = self.evidence.filter(|_| verdict <= Verdict::Squashed);
+        Some(std::mem::replace(&mut self.verdict, verdict)).filter(|old| *old != verdict)
     }
 }
 
 impl Feature {
     /// Takes its verdict from its main change again. If that lost its test, most of the other lines decide.
-    fn follow_its_changes(&mut self, steps: &[Step]) {
+    /// Gives the old verdict, if that was another.
+    pub(super) fn follow_its_changes(&mut self, steps: &[Step]) -> Option<Verdict> {
         self.lines.clear();
         self.changes.iter().for_each(|change| *self.lines.entry(change.verdict).or_default() += change.lines);
         let lines = |verdicts: std::ops::Range<Verdict>| {
             self.lines.range(verdicts).map(|(_, lines)| lines).sum::<u32>()
         };
         let mut main = self.main_change();
-        if main.verdict_before_replay.is_some() && main.verdict >= Verdict::Untested {
+        if main.verdict != self.verdict && main.verdict >= Verdict::Untested {
             let is_tested =
                 lines(Verdict::TestFirst..Verdict::Untested) > lines(Verdict::Untested..Verdict::Unknown);
             let rank = |it: &&Change| {
@@ -185,10 +185,9 @@ impl Feature {
             && self.replay.is_some_and(ReplayOutcome::was_red)
             && self.changes.iter().any(|change| change.proven);
         if (main.verdict, main.test_commit) == (self.verdict, self.test_commit) {
-            return;
+            return None;
         }
-        self.verdict_before_replay =
-            Some(std::mem::replace(&mut self.verdict, main.verdict)).filter(|old| *old != main.verdict);
+        let old = Some(std::mem::replace(&mut self.verdict, main.verdict)).filter(|old| *old != main.verdict);
         let near = &steps[self.steps[0].saturating_sub(REACH)..];
         let test = main.test_commit.and_then(|id| near.iter().find(|step| step.commit.id == id));
         self.first_test = test.map(|step| instant(step.commit.authored));
@@ -198,5 +197,6 @@ impl Feature {
         self.evidence = self.evidence.filter(|_| main.verdict <= Verdict::Squashed);
         self.provisional = false;
         self.late_tests_land_with_it = policy::late_tests_land_with(self, steps);
+        old
     }
 }

@@ -14,8 +14,9 @@ pub fn of_claims(audit: &Audit) -> Vec<GateFinding> {
         [
             order_on_trust(feature),
             called_harmless(feature),
-            copied(feature, Exemption::Revert),
-            copied(feature, Exemption::Repeat),
+            exempt(feature, Exemption::Revert, "revert"),
+            exempt(feature, Exemption::Repeat, "repeat"),
+            exempt(feature, Exemption::Refactored, "refactoring"),
         ]
     });
     let of_bots = audit.findings.commits.iter().filter_map(of_bot);
@@ -84,21 +85,21 @@ fn called_harmless(feature: &Feature) -> Option<GateFinding> {
     let mut claims = [SaysRefactor, SaysTidy, SaysTools, SaysFaster, MarkedChore].into_iter();
     let is_claimed = claims.any(|claim| feature.weighing.alters.contains(&(claim, 1.0)));
     let is_left_out = feature.verdict == Verdict::Exempt && !feature.corrected && !feature.bypassed;
-    (is_left_out && is_claimed && feature.main_change().inferred).then(|| {
+    let main = feature.main_change();
+    (is_left_out && is_claimed && main.inferred && main.exemption != Some(Exemption::Refactored)).then(|| {
         let message = format!(
             "\"{}\" is taken to keep behaviour as it was, partly on the word of its subject.",
             feature.title
         );
-        notice("refactoring", message, feature.main_change())
+        notice("refactoring", message, main)
     })
 }
 
-fn copied(feature: &Feature, exemption: Exemption) -> Option<GateFinding> {
+fn exempt(feature: &Feature, exemption: Exemption, rule: &'static str) -> Option<GateFinding> {
     let changes: Vec<&Change> =
         feature.changes.iter().filter(|change| change.exemption == Some(exemption)).collect();
     let first = changes.first()?;
     let paths: Vec<&str> = changes.iter().map(|change| &*change.path).collect();
-    let rule = if exemption == Exemption::Revert { "revert" } else { "repeat" };
     Some(notice(
         rule,
         format!("The change to {} is not judged: {}.", listed(&paths), exemption.meaning()),

@@ -20,6 +20,8 @@ pub enum Exemption {
     Removal,
     Fields,
     Refactor,
+    /// By its commit's own word.
+    Refactored,
 }
 
 impl Exemption {
@@ -38,6 +40,7 @@ impl Exemption {
             Self::Repeat => "it repeats an earlier commit, which is the one judged",
             Self::Removal => "it only removes code, and no test belongs to that",
             Self::Fields => "it only declares fields, and no test belongs to them",
+            Self::Refactored => "a `TDD-Refactored` trailer says that it only restructures",
             Self::Refactor => "it looks like a restructuring, and no test belongs to it",
         }
     }
