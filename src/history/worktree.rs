@@ -59,7 +59,8 @@ impl Repo {
         Ok(self.files(self.commit(commit)?.tree)?.into_iter().map(FileChange::from).collect())
     }
 
-    fn beside_work(&self, head: Option<Id>, work: WorkState) -> Result<impl Iterator<Item = FileChange>> {
+    /// Every file of the commit `head` or of the work, changed or not.
+    pub fn beside_work(&self, head: Option<Id>, work: WorkState) -> Result<impl Iterator<Item = FileChange>> {
         let root = self
             .workdir()
             .context("a bare repository has no uncommitted work; name a range, as in main..topic")?;

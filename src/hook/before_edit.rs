@@ -7,11 +7,12 @@ use super::edit::ProposedEdit;
 use super::journal::{Entry, Kind, Test};
 use super::outside::Author;
 use super::reach::View;
+use super::rebased::has_conflict;
 use super::red::has_word;
 use super::reply::Decision;
 use super::workspace::Workspace;
 use super::{copies, halfway, protect};
-use crate::code::Role;
+use crate::code::{Outline, Role};
 use crate::file::file_name;
 use crate::runner::Status;
 
@@ -79,7 +80,8 @@ fn judge(workspace: &Workspace, source: &FileTexts, assessment: Assessment) -> R
     let (assessment, is_halfway) = match assessment {
         Assessment::Harmless => return entry(Kind::Tidy),
         Assessment::Bypass(reason) => return Ok(Ok(Entry::new(Kind::Bypass, source.path).because(&reason))),
-        _ if workspace.refactoring()?.is_some() => return entry(Kind::Tidy),
+        _ if has_conflict(source.before) => return entry(Kind::Tidy),
+        _ if workspace.refactoring()?.is_some() => return entry(Kind::Restructured),
         step => as_one_change(workspace, source, step)?,
     };
     let view = View::of(workspace, source)?;
@@ -100,7 +102,8 @@ fn judge(workspace: &Workspace, source: &FileTexts, assessment: Assessment) -> R
         Err(_) if goes_back(workspace, source)? => return entry(Kind::Tidy),
         Err(second) => obstacle.or(second),
     };
-    let (tests, expected) = ([changed, older].concat(), view.expected_test()?);
+    let tests = [changed, older].concat();
+    let expected = view.expected_test(&tests)?;
     Ok(Err(obstacle.unwrap_or_else(|| match tests.is_empty() {
         true => {
             format!("It has no test yet, or none nearby.\nWrite one in {expected} first, and see it fail.")
@@ -124,7 +127,14 @@ fn as_one_change(workspace: &Workspace, source: &FileTexts, step: Assessment) ->
     }
     let earlier = workspace.copies.get(&start).filter(|text| text != source.before);
     let whole = FileTexts { before: earlier.as_deref().unwrap_or(source.before), ..*source };
-    Ok(match halfway::without_unused_helpers(&whole) {
+    let count = |text: &str| {
+        Outline::of(workspace.classifier.dialect(source.path), text.as_bytes().to_vec().into())
+            .definitions
+            .len()
+    };
+    // Counting takes a tenth of the time that finding the helpers does.
+    let adds_definitions = count(whole.after) > count(whole.before);
+    Ok(match adds_definitions.then(|| halfway::without_unused_helpers(&whole)).flatten() {
         Some(after) if !workspace.changes_behaviour(&FileTexts { after: &after, ..whole }) => {
             (Assessment::Doubtful, true)
         }
@@ -165,13 +175,13 @@ fn look_for_red(view: &View, files: &[String]) -> Result<Result<Entry, Option<St
         .or(none_ran.then(|| format!("No test ran in {}.\n{remedy}", list(files))))))
 }
 
-/// The red of an earlier edit that left this file broken, so that no test can run until it is mended.
+/// The red of an earlier edit that left this file broken, so that no test can run until it is repaired.
 fn unfinished_red(workspace: &Workspace, path: &str) -> Result<Option<Vec<Test>>> {
     let entries = workspace.journal.recent()?;
-    let open: Vec<Test> =
-        workspace.kept_tests()?.into_iter().filter(|it| it.is_open()).map(|it| it.test).collect();
+    let waiting: Vec<Test> =
+        workspace.kept_tests()?.into_iter().filter(|it| it.is_waiting()).map(|it| it.test).collect();
     let last = entries.iter().rfind(|entry| entry.kind == Kind::Red && entry.path == path);
-    Ok(last.map(|entry| entry.cases.clone()).filter(|tests| tests.iter().any(|test| open.contains(test))))
+    Ok(last.map(|entry| entry.cases.clone()).filter(|tests| tests.iter().any(|test| waiting.contains(test))))
 }
 
 /// Whether the edit only takes back work: what came without a red must be possible to remove.

@@ -1,4 +1,4 @@
-//! Before a commit: the guard, and the `TDD-Evidence:` trailer.
+//! Before a commit: the guard, and the trailers that say how the work came about.
 
 use anyhow::Result;
 
@@ -8,6 +8,7 @@ use super::kept::{State, state};
 use super::outside::Author;
 use super::snapshot::Changed;
 use super::workspace::Workspace;
+use crate::audit::REFACTORED_TRAILER;
 use crate::code::Role;
 use crate::guard::{self, ACCEPT_TRAILER};
 use crate::history::{WorkState, trailers};
@@ -30,7 +31,7 @@ pub fn objection(workspace: &Workspace, message: &str) -> Result<Option<String>>
     let review = guard::review_work(workspace.repo, workspace.classifier.settings, WorkState::Staged)?;
     let staged = staged(workspace)?;
     let text = |path: &str| staged.iter().find(|file| file.path == path).map(|file| file.after.clone());
-    let mut problems = workspace.bent_tests(review.open().cloned().collect(), text)?;
+    let mut problems = workspace.tampered_tests(review.open().cloned().collect(), text)?;
     problems.extend(unfinished);
     let remedy = format!("If that is deliberate, end the commit message with `{ACCEPT_TRAILER}: REASON`.");
     Ok((!problems.is_empty()).then(|| format!("{}\n{remedy}", problems.join("\n"))))
@@ -49,19 +50,39 @@ pub fn with_evidence(workspace: &Workspace, message: &str) -> Result<String> {
     }
     // An amended or reused message may carry evidence that was about other code.
     let message: String = message.split_inclusive('\n').filter(|line| !is_evidence(line)).collect();
-    let mut edits = Vec::new();
+    let (mut edits, mut is_followed, mut added) = (Vec::new(), true, Vec::new());
     for (source, assessment) in sources.iter().zip(assessments) {
         // The tests run on the working tree, so they say nothing of a file that is staged otherwise.
         match workspace.trail(source)?.filter(|_| workspace.text(source.path) == source.after) {
-            Some(trail) => edits.extend(trail),
+            Some(trail) => {
+                let is_named = assessment != Assessment::Harmless
+                    && is_refactoring(&workspace.journal.recent()?, &trail);
+                added.extend(is_named.then(|| format!("{REFACTORED_TRAILER}: {}", source.path)));
+                edits.extend(trail);
+            }
             None if matches!(assessment, Assessment::Harmless | Assessment::Doubtful) => {}
-            None => return Ok(message),
+            None => is_followed = false,
         }
     }
-    match is_witnessed(workspace, &edits, &staged)? {
-        true => workspace.repo.add_trailer(&message, &format!("{EVIDENCE_TRAILER}: {}", EVIDENCE[0])),
-        false => Ok(message),
+    if is_followed && is_witnessed(workspace, &edits, &staged)? {
+        added.push(format!("{EVIDENCE_TRAILER}: {}", EVIDENCE[0]));
     }
+    added.retain(|trailer| !message.lines().any(|line| line == trailer));
+    added.iter().try_fold(message, |message, trailer| workspace.repo.add_trailer(&message, trailer))
+}
+
+/// Whether these edits needed no test, thanks to a declared refactoring that ended with the tests passing.
+fn is_refactoring(entries: &[Entry], edits: &[usize]) -> bool {
+    let ends_green = |at: usize| {
+        let end = entries[at..]
+            .iter()
+            .find(|it| it.kind == Kind::Refactored || (it.kind.is_stop() && it.kind != Kind::StopBlock));
+        end.is_some_and(|it| matches!(it.kind, Kind::Refactored | Kind::Stop))
+    };
+    let mut declared = edits.iter().filter(|&&at| entries[at].kind == Kind::Restructured).peekable();
+    declared.peek().is_some()
+        && declared.all(|&at| ends_green(at))
+        && edits.iter().all(|&at| entries[at].kind.needs_no_test())
 }
 
 fn is_evidence(line: &str) -> bool {
@@ -74,11 +95,8 @@ fn is_evidence(line: &str) -> bool {
 /// Whether a test failed before each of these edits that needed one, passed unchanged, and is in the commit.
 fn is_witnessed(workspace: &Workspace, edits: &[usize], staged: &[Changed]) -> Result<bool> {
     let entries = workspace.journal.recent()?;
-    let reds: Vec<(usize, &Entry)> = edits
-        .iter()
-        .map(|&at| (at, &entries[at]))
-        .filter(|it| ![Kind::Tidy, Kind::Halfway].contains(&it.1.kind))
-        .collect();
+    let reds: Vec<(usize, &Entry)> =
+        edits.iter().map(|&at| (at, &entries[at])).filter(|it| !it.1.kind.needs_no_test()).collect();
     if reds.is_empty() || reds.iter().any(|(_, entry)| entry.kind != Kind::Red) {
         return Ok(false);
     }
@@ -97,7 +115,7 @@ fn is_witnessed(workspace: &Workspace, edits: &[usize], staged: &[Changed]) -> R
     }
     let outcome = workspace.run_tests(&files, &sources)?;
     workspace.note_passes(&outcome)?;
-    if !workspace.bent_tests(Vec::new(), |path| to_commit(path).ok())?.is_empty() {
+    if !workspace.tampered_tests(Vec::new(), |path| to_commit(path).ok())?.is_empty() {
         return Ok(false);
     }
 

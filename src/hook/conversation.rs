@@ -35,7 +35,7 @@ impl Workspace<'_> {
             return self.mark(Entry::new(Kind::Prompt, ""));
         }
         self.catch_up(Author::User)?;
-        self.mark(Entry::new(Kind::Look, ""))
+        self.mark(Entry::new(Kind::FollowUp, ""))
     }
 
     /// Records `entry` with the present state of the working tree.

@@ -27,6 +27,10 @@ pub enum Kind {
     Tidy,
     /// An edit that only adds helpers, which the next edit may use.
     Halfway,
+    /// An edit during a declared refactoring.
+    Restructured,
+    /// The file's committed text changed under uncommitted work, as in a pull.
+    Rebased,
     /// A subagent's edit to something other than production code.
     Edit,
     /// A change of behaviour that came with no failing test, and not through the edit hook.
@@ -39,6 +43,10 @@ pub enum Kind {
     Start,
     /// The prompt with which a piece of work began.
     Prompt,
+    /// A prompt in the middle of a piece of work.
+    FollowUp,
+    /// A stop to wait for the command in the background whose id is `reason`.
+    Wait,
     /// How the files and the tests stood before a command.
     Look,
     Refactor,
@@ -59,6 +67,10 @@ pub enum Kind {
 impl Kind {
     pub fn is_stop(self) -> bool {
         matches!(self, Self::StopBlock | Self::Stop | Self::StopAtRed | Self::StopBypass)
+    }
+
+    pub fn needs_no_test(self) -> bool {
+        matches!(self, Self::Tidy | Self::Halfway | Self::Restructured)
     }
 
     pub fn begins_work(self) -> bool {

@@ -2,7 +2,6 @@
 
 use anyhow::Result;
 
-use super::assess::FileTexts;
 use super::journal::{Entry, Kind, Test};
 use super::outcome::Outcome;
 use super::same_test::is_kept;
@@ -12,7 +11,7 @@ use crate::code::Role;
 #[derive(Clone, Copy, PartialEq)]
 pub enum State {
     /// It has not been seen to pass yet, and must stay as it is.
-    Open,
+    Waiting,
     /// It passed unchanged.
     Passed,
     /// It was declared to be mistaken.
@@ -27,8 +26,8 @@ pub struct Kept {
 }
 
 impl Kept {
-    pub fn is_open(&self) -> bool {
-        self.state == State::Open
+    pub fn is_waiting(&self) -> bool {
+        self.state == State::Waiting
     }
 }
 
@@ -39,7 +38,7 @@ pub fn state(entries: &[Entry], at: usize, test: &Test) -> State {
         Kind::Mend => Some(State::Mended),
         _ => None,
     };
-    entries[at..].iter().find_map(settles).unwrap_or(State::Open)
+    entries[at..].iter().find_map(settles).unwrap_or(State::Waiting)
 }
 
 impl Workspace<'_> {
@@ -67,14 +66,17 @@ impl Workspace<'_> {
         Ok(kept)
     }
 
-    /// Whether `file.after` still holds the test `name` of `file.before`.
-    pub(super) fn keeps(&self, name: &str, file: &FileTexts) -> bool {
-        let is_inline = self.classifier.place(file.path, Default::default()).likely == Role::Source;
-        is_kept(name, [file.before, file.after], is_inline, |text| self.parse(file.path, text))
+    /// Whether the second text of the file at `path` still holds the test `name` of the first.
+    pub(super) fn is_same_test(&self, path: &str, name: &str, texts: [&str; 2]) -> bool {
+        let is_inline = self.classifier.place(path, Default::default()).likely == Role::Source;
+        is_kept(name, texts, is_inline, |text| self.cases.parse(path, text))
     }
 
-    pub(super) fn still_holds(&self, kept: &Kept, text: &str) -> bool {
-        self.keeps(&kept.test.name, &FileTexts { path: &kept.test.file, before: &kept.text, after: text })
+    pub(super) fn still_holds(&self, Kept { test, text: old, .. }: &Kept, text: &str) -> bool {
+        old == text || {
+            let [old, new] = &*self.cases.shortened(&self.classifier, &test.file, [old, text]);
+            self.is_same_test(&test.file, &test.name, [old, new])
+        }
     }
 
     /// Records the kept tests that passed unchanged in this run.
@@ -83,7 +85,7 @@ impl Workspace<'_> {
             return Ok(());
         }
         let passed = self.kept_tests()?.into_iter().filter(|kept| {
-            kept.is_open()
+            kept.is_waiting()
                 && outcome.passes(&kept.test)
                 && self.still_holds(kept, &self.text(&kept.test.file))
         });

@@ -5,15 +5,17 @@
 
 mod after_edit;
 mod assess;
+mod background;
 mod before_command;
 mod before_edit;
-mod bent;
 pub mod bypasses;
+mod cases;
 pub mod commit;
 mod conversation;
 mod copies;
 mod edit;
 mod halfway;
+mod implicit;
 mod journal;
 mod kept;
 mod outcome;
@@ -22,6 +24,7 @@ mod patch;
 mod payload;
 mod protect;
 mod reach;
+mod rebased;
 mod red;
 mod related;
 mod reply;
@@ -31,6 +34,7 @@ mod shell;
 mod snapshot;
 mod steps;
 mod stop;
+mod tampering;
 mod trail;
 mod workspace;
 

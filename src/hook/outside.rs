@@ -8,6 +8,7 @@ use super::copies;
 use super::journal::{Entry, Kind};
 use super::outcome::Outcome;
 use super::reach::View;
+use super::rebased::has_conflict;
 use super::snapshot::Progress;
 use super::workspace::Workspace;
 use crate::code::Role;
@@ -40,7 +41,9 @@ impl Workspace<'_> {
         }
         let mut files = self.catch_up(Author::Agent)?;
         files.extend(last.and_then(|entry| self.outcome_of(entry)).iter().flat_map(Outcome::failing_files));
-        files.extend(self.kept_tests()?.into_iter().filter(|kept| kept.is_open()).map(|kept| kept.test.file));
+        files.extend(
+            self.kept_tests()?.into_iter().filter(|kept| kept.is_waiting()).map(|kept| kept.test.file),
+        );
         // Once a change that came too early is taken out, the tests that were written for it fail.
         if self.present_work()?.iter().any(|entry| entry.kind == Kind::Unchecked)
             && let Some(beginning) = self.beginning()?
@@ -92,6 +95,9 @@ impl Workspace<'_> {
         let is_unedited = later.iter().all(|entry| entry.before.is_none());
         let outcome = self.outcome_of(&entries[unseen.at]).filter(|_| is_unedited).unwrap_or_default();
         for (version, assessment) in versions.iter().zip(self.assess(&versions)?) {
+            if self.is_changed(version.path) && self.note_if_rebased(version.path, version.after)? {
+                continue;
+            }
             let is_users = author == Author::User && self.is_changed(version.path);
             let entry = match self.judge(version, assessment, &outcome)? {
                 entry if entry.kind == Kind::Unchecked && is_users => Entry::new(Kind::ByUser, version.path),
@@ -122,7 +128,8 @@ impl Workspace<'_> {
         Ok(match assessment {
             Assessment::Harmless => entry(Kind::Tidy),
             Assessment::Bypass(reason) => entry(Kind::Bypass).because(&reason),
-            _ if self.refactoring()?.is_some() => entry(Kind::Tidy),
+            _ if has_conflict(source.before) => entry(Kind::Tidy),
+            _ if self.refactoring()?.is_some() => entry(Kind::Restructured),
             _ => match self.reds(earlier, &View::of(self, source)?)?.tests {
                 reds if !reds.is_empty() => entry(Kind::Red).under(reds),
                 _ if assessment == Assessment::Doubtful => entry(Kind::Tidy),

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
+use super::background::Task;
 use super::edit::{ProposedEdit, Replacement};
 use super::journal::Speaker;
 use super::{patch, shell};
 
-/// Subagents that cannot edit, and so could mend nothing. Claude Code's internal ones have no name.
+/// Subagents that cannot edit, and so could fix nothing. Claude Code's internal ones have no name.
 const READERS: [&str; 4] = ["", "Explore", "Plan", "test-guardian"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,8 +59,9 @@ pub enum Event {
 pub struct Stop {
     pub last_message: String,
     pub is_subagent: bool,
-    /// It ends no work: the agent only reads or plans, or waits for work in the background.
-    pub is_interim: bool,
+    /// The agent only reads or plans, and so ends no work.
+    pub only_reads: bool,
+    pub running: Vec<Task>,
 }
 
 impl Payload {
@@ -101,6 +103,8 @@ fn event(name: &str, json: &Value, cwd: &Path) -> Result<Event> {
     let is_planning = json["permission_mode"] == "plan";
     Ok(match name.to_ascii_lowercase().as_str() {
         "sessionstart" => Event::SessionStart,
+        // Claude Code wakes the agent with this when work in the background has ended.
+        "userpromptsubmit" if text(&json["prompt"]).starts_with("<task-notification") => Event::Other,
         "userpromptsubmit" | "beforesubmitprompt" => Event::Prompt,
         "pretooluse" => match (edits(json, cwd)?, command(json)) {
             (edits, _) if !edits.is_empty() => Event::BeforeEdit(edits),
@@ -114,17 +118,26 @@ fn event(name: &str, json: &Value, cwd: &Path) -> Result<Event> {
         "afterfileedit" => Event::AfterEdit(path_in(json, cwd).into_iter().collect()),
         name @ ("stop" | "subagentstop") if !matches!(text(&json["status"]), "aborted" | "error") => {
             let is_subagent = name == "subagentstop";
-            let only_reads =
+            let is_reader =
                 is_subagent && json["agent_type"].as_str().is_some_and(|it| READERS.contains(&it));
-            let is_running =
-                |task: &Value| !matches!(text(&task["status"]), "completed" | "failed" | "killed");
             // A subagent is given its parent's list, in which it may stand itself.
-            let waits = !is_subagent && items(&json["background_tasks"]).iter().any(is_running);
-            let last_message = text(&json["last_assistant_message"]).into();
-            Event::Stop(Stop { last_message, is_subagent, is_interim: is_planning || only_reads || waits })
+            let tasks = items(&json["background_tasks"]).iter().filter(|_| !is_subagent);
+            Event::Stop(Stop {
+                last_message: text(&json["last_assistant_message"]).into(),
+                is_subagent,
+                only_reads: is_planning || is_reader,
+                running: tasks.filter_map(running_task).collect(),
+            })
         }
         _ => Event::Other,
     })
+}
+
+fn running_task(task: &Value) -> Option<Task> {
+    let is_command = matches!(text(&task["type"]), "shell" | "monitor");
+    let command = is_command.then(|| text(&task["command"]).into());
+    let has_ended = matches!(text(&task["status"]), "completed" | "failed" | "killed");
+    (!has_ended).then(|| Task { id: text(&task["id"]).into(), command })
 }
 
 fn is_file_tool(call: &Value) -> bool {

@@ -30,7 +30,7 @@ pub fn parse_settings(text: &str) -> Result<Value> {
         ..Default::default()
     };
     let read = jsonc_parser::parse_to_serde_value(text.trim_start_matches('\u{feff}'), &options);
-    let settings: Option<Map<String, Value>> = read.context("it is not a JSON object; mend it")?;
+    let settings: Option<Map<String, Value>> = read.context("it is not a JSON object; correct it")?;
     Ok(settings.unwrap_or_default().into())
 }
 

@@ -5,52 +5,21 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::assess::FileTexts;
+use super::implicit::Functions;
 use super::workspace::Workspace;
 use crate::code::routines::{self, Routine};
-use crate::code::syntax::{TestCase, name_parts};
+use crate::code::syntax::name_parts;
 use crate::code::{Bag, FileName, imported_names, mentions, words};
 use crate::link::expected_tests;
 use crate::project::{Answer, Budget, Project, Reach};
 
 const BUDGET: Budget = Budget::files(400);
-/// Words of a test that drives code from outside, where no call can be followed.
-const DRIVERS: [&str; 14] = [
-    "browser",
-    "cli",
-    "client",
-    "command",
-    "exec",
-    "fetch",
-    "http",
-    "importlib",
-    "mvc",
-    "page",
-    "request",
-    "server",
-    "spawn",
-    "subprocess",
-];
-/// The first words of calls that only check or fail.
-const CHECKS: [&str; 18] = [
-    "assert",
-    "async",
-    "error",
-    "errorf",
-    "expect",
-    "fail",
-    "fatal",
-    "fatalf",
-    "func",
-    "function",
-    "it",
-    "panic",
-    "should",
-    "test",
-    "to",
-    "todo",
-    "unimplemented",
-    "assertion",
-];
+/// Words in what a test calls to drive code from outside, where no call can be followed.
+const DRIVERS: &str =
+    "browser cli client command exec fetch http httptest importlib mvc page request server spawn subprocess";
+/// The first words of calls that only check or fail, or that declare the test.
+const CHECKS: &str = "assert assertion async error errorf expect fail fatal fatalf func function it panic should test \
+                      to todo unimplemented";
 
 /// The project as it will be after one edit.
 pub struct View<'a> {
@@ -74,58 +43,84 @@ impl<'a> View<'a> {
         Ok(Self { workspace, source: *source, name, project, changed: workspace.changed_definitions(source) })
     }
 
-    /// `name` is a test's full name in the file at `path`, or empty for any test there.
+    /// Whether a test reaches all that the edit changes. `name` is its full name in the file at `path`,
+    /// which holds `text`, or empty for the file as a whole.
     pub fn is_reached_by(&self, path: &str, name: &str, text: &str) -> bool {
-        let parsed = (!name.is_empty()).then(|| self.workspace.parse(path, text)).flatten();
-        let case = parsed.iter().flat_map(|file| &file.cases).find(|case| case.full_name() == name);
-        let code = case.map_or(text, |case| &text[case.bytes.clone()]);
-        let reach = self.project.reach(path, &keys(code), BUDGET);
-        let (reached, others): (Vec<&str>, Vec<&str>) =
+        let own = self.code_of(path, name, text);
+        let code = own.as_deref().unwrap_or(text);
+        let reach = self.project.calls(path, &keys(code), BUDGET);
+        let (reached, unreached): (Vec<&str>, Vec<&str>) =
             self.changed.iter().map(|it| &**it).partition(|it| self.reaches(&reach, it));
         if !reached.is_empty() {
-            return case.is_none() || !self.has_other_work(&others, &reached, text);
+            return !self.has_other_work(&unreached, &reached, text);
         }
-        if case.is_some_and(calls_nothing) && !reach.opens(&self.name) {
-            return false;
+        let (names_it, is_idle) = (self.is_named_in(code), own.is_some() && calls_nothing(code));
+        if !reach.opens(&self.name) {
+            return !is_idle && self.may_be_meant(path, text, code, &reach);
         }
+        // Where tests lie beside their source, they build its routes in code that can be followed.
         let language = self.workspace.classifier.language(path);
-        let drives = words::names(code.as_bytes())
-            .flat_map(words::parts)
-            .any(|word| DRIVERS.iter().any(|driver| word.eq_ignore_ascii_case(driver.as_bytes())));
-        if reach.opens(&self.name) {
-            // Much is called without being named: operators, hooks of a framework, routes.
-            let is_routed = drives && language.is_none_or(|it| !it.tests_beside_source);
-            return case.is_none_or(|case| {
-                let is_read = others.iter().any(|it| mentions(code.as_bytes(), it.as_bytes()));
-                is_read || (!calls_nothing(case) && (is_routed || !self.has_other_work(&others, &[], text)))
-            });
-        }
-        let test = FileName::new(path, language, true);
-        let is_of_a_missing_file =
-            language.is_some_and(|it| imported_names(it, text.as_bytes()).has(test.subject));
-        let names_it = || {
-            keys(code).has(self.name.subject)
-                || others.iter().any(|it| mentions(code.as_bytes(), it.as_bytes()))
-        };
-        drives
-            || self.is_ruled(path)
-            || (reach.to(&self.name, []) == Answer::Unresolved
-                && (self.is_paired(path, &test)
-                    || names_it()
-                    || !test.can_test(&self.name)
-                    || (reach.is_blind() && !is_of_a_missing_file)))
+        let is_routed = self.drives_from_outside(code) && language.is_none_or(|it| !it.tests_beside_source);
+        names_it || (!is_idle && (is_routed || !self.has_other_work(&unreached, &[], text)))
     }
 
-    /// False only if no test in the file at `path` can run any of the source.
+    /// Whether the test file at `path` is worth running to look for a red.
+    pub fn may_hold_red(&self, path: &str, text: &str) -> bool {
+        self.is_paired(path, &self.test_name(path)) || {
+            let reach = self.project.calls(path, &keys(text), BUDGET);
+            reach.opens(&self.name) || self.may_be_meant(path, text, text, &reach)
+        }
+    }
+
+    /// False only if no test in the file at `path` can run any of the source, even by loading it.
     pub fn may_be_reached_from(&self, path: &str) -> bool {
         let text = self.workspace.text(path);
         self.project.reach(path, &keys(&text), BUDGET).to(&self.name, []) != Answer::CannotReach
-            || self.is_reached_by(path, "", &text)
+            || self.drives_from_outside(&text)
+            || self.is_ruled(path)
+    }
+
+    /// For a test whose `code` is not seen to lead to the source at all.
+    fn may_be_meant(&self, path: &str, text: &str, code: &str, reach: &Reach) -> bool {
+        let (test, language) = (self.test_name(path), self.workspace.classifier.language(path));
+        let awaits_another_file =
+            language.is_some_and(|it| imported_names(it, text.as_bytes()).has(test.subject));
+        self.drives_from_outside(code)
+            || self.is_ruled(path)
+            || (reach.to(&self.name, []) == Answer::Unresolved
+                && (self.is_paired(path, &test)
+                    || keys(code).has(self.name.subject)
+                    || self.is_named_in(code)
+                    || !test.can_test(&self.name)
+                    || (reach.is_blind() && !awaits_another_file)))
+    }
+
+    /// A `Page` or a `Command` of the project's own drives nothing.
+    fn drives_from_outside(&self, code: &str) -> bool {
+        let is_own_type = |name: &str| {
+            name.starts_with(char::is_uppercase)
+                && self.project.is_seen_to_define(words::name_key(name.as_bytes()))
+        };
+        !drivers(code).all(is_own_type)
+    }
+
+    fn code_of(&self, path: &str, name: &str, text: &str) -> Option<String> {
+        let parsed = (!name.is_empty()).then(|| self.workspace.cases.parse(path, text))??;
+        let lines = &parsed.cases.iter().find(|case| case.full_name() == name)?.lines;
+        Some(text.split_inclusive('\n').take(*lines.end()).skip(lines.start() - 1).collect())
+    }
+
+    fn is_named_in(&self, code: &str) -> bool {
+        self.changed.iter().any(|it| mentions(code.as_bytes(), it.as_bytes()))
+    }
+
+    fn test_name(&self, path: &str) -> FileName {
+        FileName::new(path, self.workspace.classifier.language(path), true)
     }
 
     /// Whether calls from the test file at `path` are seen to lead to the source, within a few files.
     pub fn is_called_from(&self, path: &str, text: &str, budget: Budget) -> bool {
-        let reach = self.project.reach(path, &keys(text), budget);
+        let reach = self.project.calls(path, &keys(text), budget);
         match &self.changed[..] {
             [] => reach.opens(&self.name),
             changed => changed.iter().any(|it| self.reaches(&reach, it)),
@@ -152,29 +147,23 @@ impl<'a> View<'a> {
             return false;
         }
         let FileTexts { path, before, after } = self.source;
-        let [old, new] = [before, after].map(|text| routines::find(path, text).unwrap_or_default());
-        let is_other_work = |routine: &Routine| {
-            let code = &after[routine.bytes.clone()];
-            let is_run_by_name = match routine.owner.is_empty() {
-                true => {
-                    !code.starts_with('@')
-                        && !["main", "init"].contains(&routine.name.as_str())
-                        && !routine.name.starts_with('_')
-                }
-                false => [(test_text, ""), (after, "self"), (after, "this")]
-                    .iter()
-                    .any(|(text, receiver)| text.contains(&format!("{receiver}.{}(", routine.name))),
-            };
+        let [old, new] = [before, after]
+            .map(|text| Functions { text, all: routines::find(path, text).unwrap_or_default() });
+        let is_other_work = |function: &Routine| {
+            let was = old.all.iter().find(|it| (&it.owner, &it.name) == (&function.owner, &function.name));
+            let is_new_helper = was.is_none() && function.name.starts_with(['_', '#']);
             // A caller has to follow what it calls.
-            let follows = reached.iter().any(|it| mentions(code.as_bytes(), it.as_bytes()));
-            is_run_by_name && !follows && {
-                let was = old.iter().find(|it| (&it.owner, &it.name) == (&routine.owner, &routine.name));
+            let follows = reached.iter().any(|it| mentions(new.code(function).as_bytes(), it.as_bytes()));
+            !is_new_helper && !follows && !new.may_run_unnamed(function, test_text) && {
                 let mut without = after.to_owned();
-                without.replace_range(routine.bytes.clone(), was.map_or("", |it| &before[it.bytes.clone()]));
+                without.replace_range(function.bytes.clone(), was.map_or("", |it| old.code(it)));
                 self.workspace.changes_behaviour(&FileTexts { path, before: &without, after })
             }
         };
-        new.iter().filter(|it| it.body.is_some() && unreached.contains(&it.name.as_str())).any(is_other_work)
+        new.all
+            .iter()
+            .filter(|it| it.body.is_some() && unreached.contains(&it.name.as_str()))
+            .any(is_other_work)
     }
 }
 
@@ -182,12 +171,45 @@ fn keys(code: &str) -> Bag {
     Bag::whole(words::names(code.as_bytes()).map(words::name_key).collect())
 }
 
-/// As with a bare `assert False`.
-fn calls_nothing(case: &TestCase) -> bool {
-    let mut calls =
-        case.words.windows(2).filter(|pair| pair[0].is_name() && (pair[1].is("(") || pair[1].is("!")));
-    calls.all(|pair| {
-        let first = name_parts(&pair[0].text).into_iter().next().unwrap_or_default();
-        CHECKS.contains(&first.as_str()) || ["def", "fn", "void"].contains(&pair[0].text.as_str())
+/// Each name in `code` that one of the `marks` follows directly.
+fn names_before<'c>(code: &'c str, marks: &'c [char]) -> impl Iterator<Item = &'c str> {
+    let pieces = code.split_inclusive(|c: char| !c.is_alphanumeric() && c != '_');
+    pieces.filter_map(move |piece| piece.strip_suffix(marks)).filter(|name| !name.is_empty())
+}
+
+fn is_among(list: &str, word: &str) -> bool {
+    list.split_whitespace().any(|it| it == word)
+}
+
+fn drivers(code: &str) -> impl Iterator<Item = &str> {
+    names_before(code, &['.', '(', ':', '-']).filter(|name| {
+        let parts = name_parts(name);
+        // The test's own name says nothing, but `test_client` does.
+        let is_title = parts.first().is_some_and(|it| it == "test") && parts[1..] != ["client"];
+        !is_title && parts.iter().any(|it| is_among(DRIVERS, it))
     })
+}
+
+/// As with a bare `assert False`.
+fn calls_nothing(code: &str) -> bool {
+    let is_heading =
+        |name: &str| ["def", "fn", "void"].iter().any(|it| code.contains(&format!("{it} {name}(")));
+    let is_check = |name: &str| name_parts(name).first().is_none_or(|first| is_among(CHECKS, first));
+    names_before(code, &['(', '!']).all(|name| is_check(name) || is_heading(name))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_driver_is_something_that_the_test_calls() {
+        for code in ["self.client.get('/')", "run_cli('a')", "Command::new(BIN)", "app.test_client().get(a)"]
+        {
+            assert!(drivers(code).next().is_some(), "{code}");
+        }
+        for code in ["def test_request_total():\n    assert rows(page) == 2", "total(command, 'a server')"] {
+            assert_eq!(drivers(code).next(), None, "{code}");
+        }
+    }
 }

@@ -1,4 +1,4 @@
-//! Which failing tests allow an edit: those that fail for a reason that the edit can mend.
+//! Which failing tests allow an edit: those that fail for a reason that the edit can remove.
 
 use anyhow::Result;
 
@@ -36,12 +36,12 @@ impl Workspace<'_> {
             for name in self.failing_names(file, &text, &red)? {
                 let test = Test { file: file.clone(), name, copy: copy.clone() };
                 // A test that was changed while it waited for its code is not that red any more.
-                let is_bent = kept
-                    .iter()
-                    .any(|it| it.is_open() && it.test.is_version_of(&test) && !self.still_holds(it, &text));
+                let is_tampered_with = kept.iter().any(|it| {
+                    it.is_waiting() && it.test.is_version_of(&test) && !self.still_holds(it, &text)
+                });
                 if !view.is_reached_by(file, &test.name, &text) {
                     reds.unrelated.push(test);
-                } else if !is_bent {
+                } else if !is_tampered_with {
                     reds.tests.push(test);
                 }
             }
@@ -53,7 +53,7 @@ impl Workspace<'_> {
     fn failing_names(&self, file: &str, text: &str, failures: &[&Case]) -> Result<Vec<String>> {
         let own: Vec<&&Case> = failures.iter().filter(|it| it.file.is_none() || it.is_in(file)).collect();
         let all: Vec<String> =
-            self.parse(file, text).iter().flat_map(|it| &it.cases).map(|it| it.full_name()).collect();
+            self.cases.parse(file, text).iter().flat_map(|it| &it.cases).map(|it| it.full_name()).collect();
         let mut names: Vec<String> =
             all.iter().filter(|name| own.iter().any(|case| is_run_of(case, name))).cloned().collect();
         // Some runners run a whole package, so a name that is not spelled here may be another file's.
@@ -62,11 +62,12 @@ impl Workspace<'_> {
         };
         if own.iter().any(is_whole) {
             // Of a file that fails as a whole, the tests that are new or changed are the red.
-            let change = FileTexts { path: file, before: text, after: &self.committed_text(file)? };
-            let new: Vec<String> = all.iter().filter(|name| !self.keeps(name, &change)).cloned().collect();
-            names.extend(
-                [new, all].into_iter().find(|names| !names.is_empty()).unwrap_or(vec![String::new()]),
-            );
+            let texts = self.cases.shortened(&self.classifier, file, [&self.committed_text(file)?, text]);
+            let new: Vec<String> = all
+                .into_iter()
+                .filter(|name| !self.is_same_test(file, name, [&texts[1], &texts[0]]))
+                .collect();
+            names.extend(if new.is_empty() { vec![String::new()] } else { new });
         }
         names.sort();
         names.dedup();

@@ -29,7 +29,7 @@ impl View<'_> {
                     ));
             if holds_tests
                 && !after.is_empty()
-                && (change.path == path || self.is_reached_by(&change.path, "", &after))
+                && (change.path == path || self.may_hold_red(&change.path, &after))
             {
                 tests.push(change.path.clone());
             }
@@ -47,7 +47,7 @@ impl View<'_> {
         {
             if just_committed.contains(&test)
                 && first.len() < OLDER_RUN
-                && self.is_reached_by(&test, "", &workspace.text(&test))
+                && self.may_hold_red(&test, &workspace.text(&test))
             {
                 first.insert(0, test);
             } else if self.is_paired(&test, &name) {
@@ -61,14 +61,14 @@ impl View<'_> {
         Ok(inline.into_iter().chain(first).chain(calling).take(OLDER_RUN).collect())
     }
 
-    /// Where a new test should go.
-    pub fn expected_test(&self) -> Result<String> {
+    /// Where a new test should go. `calling` are the test files that were found for the source.
+    pub fn expected_test(&self, calling: &[String]) -> Result<String> {
         let (workspace, path) = (self.workspace, self.source.path);
         let paired =
             self.nearest_tests()?.into_iter().find(|(test, name)| self.is_paired(test, name)).map(|it| it.0);
         let inline = Some(path.to_owned()).filter(|path| workspace.has_inline_tests(path));
         let usual = expected_tests(&workspace.classifier, path).into_iter().next();
-        Ok(paired.or(inline).or(usual).unwrap_or("a test file for it".into()))
+        Ok(paired.or(inline).or(calling.first().cloned()).or(usual).unwrap_or("a test file for it".into()))
     }
 
     fn nearest_tests(&self) -> Result<Vec<(String, FileName)>> {

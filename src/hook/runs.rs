@@ -41,7 +41,7 @@ impl Workspace<'_> {
         let copy = |path: &String| Ok((path.clone(), self.copies.keep(&self.text(path))?));
         let copies = files.iter().map(copy).collect::<Result<_>>()?;
         let vocabulary = RunnerMessages::for_files(files);
-        // An install can mend this without changing any file that we see.
+        // An install can fix this without changing any file that we see.
         let lacks_module =
             |message: &str| vocabulary.missing(message).iter().any(|it| matches!(it, Missing::Module(_)));
         let run = || {

@@ -1,5 +1,6 @@
-//! Whether a test is still the one that it was: the same code, or that code with lines added.
+//! Whether a test is still the one that it was: the same code, or that code with checks added.
 
+use std::collections::VecDeque;
 use std::rc::Rc;
 
 use crate::code::syntax::{TestCase, TestSyntax, Word};
@@ -12,9 +13,6 @@ pub fn is_kept(
     is_inline: bool,
     parse: impl Fn(&str) -> Option<Rc<TestSyntax>>,
 ) -> bool {
-    if old == new {
-        return true;
-    }
     let (Some(before), Some(after)) = (parse(old), parse(new)) else {
         return is_inline || only_gains(lines(old), lines(new));
     };
@@ -25,7 +23,7 @@ pub fn is_kept(
         !is_shadowed
             && now.iter().filter(|it| is_namesake(it, was)).any(|it| {
                 let is_same = code(&was.words).eq(code(&it.words))
-                    || only_gains(lines(&old[was.bytes.clone()]), lines(&new[it.bytes.clone()]));
+                    || only_gains_checks(&old[was.bytes.clone()], &new[it.bytes.clone()]);
                 is_same && it.skips.len() <= was.skips.len() && it.mocks.len() <= was.mocks.len()
             })
     };
@@ -64,6 +62,28 @@ fn lines(text: &str) -> impl Iterator<Item = &str> {
     text.lines().map(|line| line.trim_end().trim_end_matches(',')).filter(|line| !line.is_empty())
 }
 
+/// Anything may follow the old lines. Other code than a check or a table's row could change what they check.
+fn only_gains_checks(old: &str, new: &str) -> bool {
+    let is_harmless = |line: &str| {
+        let line = line.trim_start();
+        is_field(line)
+            || line.starts_with(['(', '[', '{', '"', '\'', '#', '/', ')', ']', '}'])
+            || ["assert", "expect", "require.", "should", "param("].iter().any(|word| line.contains(word))
+    };
+    let mut old: VecDeque<&str> = lines(old).collect();
+    let only_closes = |line: &&str| !line.contains(char::is_alphanumeric) || line.trim() == "end";
+    lines(new).all(|line| {
+        old.pop_front_if(|next| *next == line).is_some() || is_harmless(line) || old.iter().all(only_closes)
+    }) && old.is_empty()
+}
+
+/// As in `name: "empty"`, in a row that takes several lines.
+fn is_field(line: &str) -> bool {
+    line.split_once(": ").is_some_and(|(name, value)| {
+        name.chars().all(|c| c.is_alphanumeric() || c == '_') && !value.contains(" = ")
+    })
+}
+
 fn only_gains<T: PartialEq>(mut old: impl Iterator<Item = T>, mut new: impl Iterator<Item = T>) -> bool {
     old.all(|item| new.any(|other| other == item))
 }
@@ -89,6 +109,8 @@ mod tests {
         for (old, new) in [
             ("nights(), 'a')", "\n        nights(),\n        \"a\",  # why\n    )"),
             ("== CAP\n", "== CAP\n    assert stay(11) == CAP\n"),
+            ("== CAP\n", "== CAP\n    more = stay(11)\n    assert more == CAP\n"),
+            ("    assert stay(n", "    assert stay(9) < CAP\n    assert stay(n"),
             ("== 3", "== 4"),
             ("import stay", "import park, stay"),
             ("CAP = 20\n", "CAP = 20\nFEE = 5\n"),
@@ -102,6 +124,8 @@ mod tests {
         for (old, new) in [
             ("== CAP", "== CAP + 5"),
             ("== CAP", ">= CAP"),
+            ("    assert stay(n", "    CAP = stay(10, 'a')\n    assert stay(n"),
+            ("    assert stay(n", "    return\n    assert stay(n"),
             ("CAP = 20", "CAP = 25"),
             ("return 10", "return 5"),
             ("def test_cap", "@pytest.mark.skip\ndef test_cap"),

@@ -17,7 +17,7 @@ const MAX_MOVES: usize = 200;
 
 #[derive(Default, Deserialize, PartialEq, Serialize)]
 pub struct Snapshot {
-    head: Option<Id>,
+    pub head: Option<Id>,
     /// How far the log of `HEAD` went.
     log: u64,
     /// The id of each uncommitted file's text. Only code is kept as a copy.
@@ -65,8 +65,9 @@ impl Progress {
 }
 
 impl Snapshot {
-    pub fn was_uncommitted(&self, path: &str) -> bool {
-        self.uncommitted.contains_key(path)
+    /// The id of a file's text, if it was uncommitted.
+    pub fn copy_of(&self, path: &str) -> Option<&String> {
+        self.uncommitted.get(path)
     }
 }
 

@@ -77,7 +77,7 @@ impl Workspace<'_> {
         let Some(reason) = self.refactoring()? else { return Ok(None) };
         if let Some(failure) = self.run_suite()?.failure() {
             return Ok(Some(format!(
-                "the refactoring ({reason}) must leave the tests passing as they are; mend the code first. {failure}"
+                "the refactoring ({reason}) must leave the tests passing as they are; fix the code first. {failure}"
             )));
         }
         self.journal.record(Entry::new(Kind::Refactored, "").because(&reason))?;

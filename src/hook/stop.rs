@@ -1,4 +1,4 @@
-//! At a stop that ends work: sends the agent back while tests fail, were bent, or did not come first.
+//! At a stop that ends work: sends the agent back while tests fail, were tampered with, or did not come first.
 
 use anyhow::Result;
 use chrono::{TimeDelta, Utc};
@@ -38,7 +38,7 @@ pub fn decide(workspace: &Workspace, stop: &Stop) -> Result<Decision> {
         work.iter().any(|it| it.speaker == journal.speaker && (it.kind == Kind::Edit || it.before.is_some()))
     };
     workspace.catch_up(Author::Agent)?;
-    if stop.is_interim || (stop.is_subagent && !has_edited()) {
+    if stop.only_reads || (stop.is_subagent && !has_edited()) || workspace.waits_for(&stop.running)? {
         return Ok(Decision::NoObjection);
     }
     let StopReview { lapses, red, mut notes } = review(workspace)?;
@@ -62,14 +62,14 @@ pub fn decide(workspace: &Workspace, stop: &Stop) -> Result<Decision> {
         Some(reason) if lapses.is_empty() => (Kind::StopAtRed, reason),
         Some(reason) => (Kind::StopBypass, reason),
         None if blocks >= MAX_BLOCKS_IN_A_ROW => {
-            (Kind::StopBypass, format!("not mended after {blocks} reminders"))
+            (Kind::StopBypass, format!("not fixed after {blocks} reminders"))
         }
         None => {
             // If the count cannot be kept, this fails and the agent is not held.
             journal.record(Entry::new(Kind::StopBlock, "").because(headline))?;
             return Ok(Decision::Block(format!(
                 "testfirst: the work is not done. {}\n\nIf the user asked you to stop here, or this is not yours to \
-                 mend, end your answer with the line `tdd-pause: REASON`; the user is told.",
+                 fix, end your answer with the line `tdd-pause: REASON`; the user is told.",
                 problems.join("\n\n")
             )));
         }
@@ -98,7 +98,7 @@ fn review(workspace: &Workspace) -> Result<StopReview> {
         workspace.note_passes(suite)?;
     }
     let text = |path: &str| progress.has(path).then(|| workspace.text(path));
-    review.lapses = workspace.bent_tests(findings(workspace, &then, &progress)?, text)?;
+    review.lapses = workspace.tampered_tests(findings(workspace, &then, &progress)?, text)?;
     let unchecked = without_a_red(workspace, &progress)?.join(", ");
     match (unchecked.is_empty(), is_known) {
         (true, _) => {}
@@ -146,7 +146,7 @@ fn findings(workspace: &Workspace, then: &Snapshot, progress: &Progress) -> Resu
     });
 
     let mut changes = workspace.changes()?.to_vec();
-    for change in changes.iter_mut().filter(|it| commits.is_empty() && then.was_uncommitted(&it.path)) {
+    for change in changes.iter_mut().filter(|it| commits.is_empty() && then.copy_of(&it.path).is_some()) {
         let file = progress.files.iter().find(|it| it.path == change.path && it.role.is_test_side());
         if let Some(file) = file.filter(|it| !it.before.is_empty()) {
             change.old = Some(Content::Bytes(file.before.clone().into_bytes()));
@@ -188,7 +188,7 @@ fn note_failure(
             .files
             .iter()
             .any(|it| it.path == file && workspace.touches_tests(&it.version(), it.role));
-        is_written || kept.iter().any(|it| it.is_open() && it.test.file == file)
+        is_written || kept.iter().any(|it| it.is_waiting() && it.test.file == file)
     };
     let (mut is_red, mut is_broken) = (false, false);
     for case in suite.run.failing() {

@@ -22,8 +22,13 @@ impl ReachedTexts {
         let start = copies::id(start);
         let mut reached =
             Self { trails: [(start.clone(), Vec::new())].into_iter().collect(), latest: start.clone() };
-        let edits =
-            entries.iter().enumerate().filter(|(_, it)| it.path == path && it.kind != Kind::Unchecked);
+        // Work that was moved onto this text began on another.
+        for entry in entries.iter().rev().filter(|it| it.path == path && it.kind == Kind::Rebased) {
+            let is_start = entry.after.as_ref().is_some_and(|it| reached.trails.contains_key(it));
+            reached.trails.extend(entry.before.clone().filter(|_| is_start).map(|it| (it, Vec::new())));
+        }
+        let is_allowed = |it: &Entry| it.path == path && ![Kind::Unchecked, Kind::Rebased].contains(&it.kind);
+        let edits = entries.iter().enumerate().filter(|(_, it)| is_allowed(it));
         for (at, entry) in edits {
             let Some((before, after)) = entry.before.as_ref().zip(entry.after.as_ref()) else { continue };
             let Some(trail) = reached.trails.get(before) else { continue };

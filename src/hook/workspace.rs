@@ -1,17 +1,15 @@
 //! The working tree as a hook sees it. What is slow to read is read only when it is needed.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::copies::{self, Copies};
+use super::cases::CaseReader;
+use super::copies::Copies;
 use super::edit::{plain, read_text, resolve};
 use super::journal::{Journal, Speaker};
-use crate::code::syntax::{self, TestSyntax};
 use crate::code::{Classifier, Role};
 use crate::config::Settings;
 use crate::history::{Content, FileChange, Id, Linguist, Repo, WorkState};
@@ -24,9 +22,10 @@ pub struct Workspace<'a> {
     pub(super) journal: Journal,
     pub(super) copies: Copies,
     pub(super) head: Option<Id>,
-    committed: OnceCell<Vec<(String, Linguist)>>,
+    /// Every file that is committed or in the working tree.
+    listing: OnceCell<Vec<FileChange>>,
     changes: OnceCell<Vec<FileChange>>,
-    parsed: RefCell<FxHashMap<String, Option<Rc<TestSyntax>>>>,
+    pub(super) cases: CaseReader,
 }
 
 impl<'a> Workspace<'a> {
@@ -37,9 +36,9 @@ impl<'a> Workspace<'a> {
             journal: Journal::new(repo.git_dir(), speaker),
             copies: Copies::new(repo.git_dir()),
             head: repo.head()?,
-            committed: OnceCell::new(),
+            listing: OnceCell::new(),
             changes: OnceCell::new(),
-            parsed: RefCell::default(),
+            cases: CaseReader::default(),
             repo,
         })
     }
@@ -62,7 +61,7 @@ impl<'a> Workspace<'a> {
         // Attributes can only take a file out of production, so other files need not wait for them.
         Ok(match role_with(Linguist::default()) {
             Role::Source => {
-                role_with(self.committed()?.iter().find(|it| it.0 == path).map(|it| it.1).unwrap_or_default())
+                role_with(self.paths()?.find(|it| it.0 == path).map(|it| it.1).unwrap_or_default())
             }
             other => other,
         })
@@ -91,12 +90,7 @@ impl<'a> Workspace<'a> {
 
     /// Every file that is committed or new, and not deleted.
     fn paths(&self) -> Result<impl Iterator<Item = (&String, Linguist)>> {
-        let changes = self.changes()?;
-        let deleted: FxHashSet<&String> =
-            changes.iter().filter(|it| it.new.is_none()).map(|it| &it.path).collect();
-        let kept = self.committed()?.iter().filter(move |(path, _)| !deleted.contains(path));
-        let added = changes.iter().filter(|it| it.old.is_none()).map(|it| (&it.path, it.linguist));
-        Ok(kept.map(|(path, linguist)| (path, *linguist)).chain(added))
+        Ok(self.listing()?.iter().filter(|it| it.new.is_some()).map(|it| (&it.path, it.linguist)))
     }
 
     pub(super) fn last_commit_paths(&self) -> Result<Vec<String>> {
@@ -131,7 +125,7 @@ impl<'a> Workspace<'a> {
     /// Uncommitted work, untracked files included. A file that was only touched is left out.
     pub(super) fn changes(&self) -> Result<&[FileChange]> {
         once(&self.changes, || {
-            let mut changes = self.repo.work(self.head, WorkState::Uncommitted)?;
+            let mut changes: Vec<_> = self.listing()?.iter().filter(|it| it.old != it.new).cloned().collect();
             changes.retain(|it| {
                 it.old.is_none()
                     || it.new.is_none()
@@ -149,18 +143,13 @@ impl<'a> Workspace<'a> {
         read_text(&self.root.join(path))
     }
 
-    /// The tests in `text`, read once however many of them are asked about.
-    pub(super) fn parse(&self, path: &str, text: &str) -> Option<Rc<TestSyntax>> {
-        let mut parsed = self.parsed.borrow_mut();
-        parsed
-            .entry(copies::id(text) + path)
-            .or_insert_with(|| syntax::parse(path, text).map(Rc::new))
-            .clone()
+    pub(super) fn committed_text(&self, path: &str) -> Result<String> {
+        self.text_in(self.head, path)
     }
 
-    pub(super) fn committed_text(&self, path: &str) -> Result<String> {
-        let Some(head) = self.head else { return Ok(String::new()) };
-        let bytes = self.repo.file(self.repo.commit(head)?.tree, path)?;
+    pub(super) fn text_in(&self, commit: Option<Id>, path: &str) -> Result<String> {
+        let Some(commit) = commit else { return Ok(String::new()) };
+        let bytes = self.repo.file(self.repo.commit(commit)?.tree, path)?;
         Ok(plain(&String::from_utf8_lossy(&bytes.unwrap_or_default())))
     }
 
@@ -169,11 +158,8 @@ impl<'a> Workspace<'a> {
         Ok(plain(&String::from_utf8_lossy(&bytes.unwrap_or_default())))
     }
 
-    fn committed(&self) -> Result<&[(String, Linguist)]> {
-        once(&self.committed, || {
-            let files = self.head.map(|head| self.repo.files(self.repo.commit(head)?.tree)).transpose()?;
-            Ok(files.into_iter().flatten().map(|file| (file.path, file.linguist)).collect())
-        })
+    fn listing(&self) -> Result<&[FileChange]> {
+        once(&self.listing, || Ok(self.repo.beside_work(self.head, WorkState::Uncommitted)?.collect()))
     }
 }
 

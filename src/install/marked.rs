@@ -43,7 +43,7 @@ impl Markers {
             (Some(begin), Some(end)) if begin < end => {
                 Ok(Some(begin..text[end..].find('\n').map_or(text.len(), |line| end + line + 1)))
             }
-            _ => bail!("`{}` and `{}` do not pair up; mend or remove them", self.begin, self.end),
+            _ => bail!("`{}` and `{}` do not pair up; correct or remove them", self.begin, self.end),
         }
     }
 }

@@ -20,9 +20,10 @@ impl Workspace<'_> {
             return Ok(None);
         }
         let changed = || -> Result<Option<Kept>> {
-            let mut open =
-                self.kept_tests()?.into_iter().filter(|it| it.is_open() && it.test.file == file.path);
-            Ok(open.find(|kept| self.still_holds(kept, file.before) && !self.still_holds(kept, file.after)))
+            let mut waiting =
+                self.kept_tests()?.into_iter().filter(|it| it.is_waiting() && it.test.file == file.path);
+            Ok(waiting
+                .find(|kept| self.still_holds(kept, file.before) && !self.still_holds(kept, file.after)))
         };
         if changed()?.is_none() {
             return Ok(None);
@@ -33,7 +34,7 @@ impl Workspace<'_> {
     }
 
     /// What is wrong with the tests. `findings` are the guard's, and `text` gives each file that is to be judged.
-    pub(super) fn bent_tests(
+    pub(super) fn tampered_tests(
         &self,
         mut findings: Vec<Finding>,
         text: impl Fn(&str) -> Option<String>,
@@ -43,7 +44,7 @@ impl Workspace<'_> {
             |at: usize| !all[at + 1..].iter().any(|later| later.test.is_version_of(&all[at].test));
         for (at, kept) in all.iter().enumerate().filter(|(_, kept)| kept.state != State::Mended) {
             let Some(now) = text(&kept.test.file).filter(|now| *now != kept.text) else { continue };
-            if kept.is_open() && !self.still_holds(kept, &now) {
+            if kept.is_waiting() && !self.still_holds(kept, &now) {
                 problems.push(format!("The work changed {}. {HOW_TO_MEND}", waiting(&kept.test)));
             } else if is_latest(at) && !self.is_untouched(kept, &now) {
                 findings.extend(self.findings_against(kept, &now)?);
@@ -64,10 +65,11 @@ impl Workspace<'_> {
     /// Then the guard need not read the file again.
     fn is_untouched(&self, kept: &Kept, now: &str) -> bool {
         let code = |text: &str| {
-            let parsed = self.parse(&kept.test.file, text)?;
+            let parsed = self.cases.parse(&kept.test.file, text)?;
             parsed.cases.iter().find(|case| case.full_name() == kept.test.name).map(|case| case.words.clone())
         };
-        code(now).is_some_and(|words| Some(words) == code(&kept.text)) && self.still_holds(kept, now)
+        let [old, new] = &*self.cases.shortened(&self.classifier, &kept.test.file, [&kept.text, now]);
+        code(new).is_some_and(|words| Some(words) == code(old)) && self.still_holds(kept, now)
     }
 
     fn findings_against(&self, kept: &Kept, now: &str) -> Result<Vec<Finding>> {
@@ -100,7 +102,7 @@ impl Workspace<'_> {
             it.test.file == finding.path && names(finding, &it.test.name) && self.still_holds(it, &text)
         });
         let fails = || {
-            let parsed = self.parse(&finding.path, &text);
+            let parsed = self.cases.parse(&finding.path, &text);
             let cases = parsed.iter().flat_map(|file| &file.cases);
             let name =
                 cases.map(|case| case.full_name()).find(|name| names(finding, name)).unwrap_or_default();
