@@ -28,7 +28,7 @@ impl TimeLeft {
         *self.0.lock().expect("no job panics")
     }
 
-    fn spend(&self, time: Duration) {
+    fn take(&self, time: Duration) {
         let mut left = self.0.lock().expect("no job panics");
         *left = left.saturating_sub(time);
     }
@@ -140,7 +140,7 @@ impl Undoer<'_, '_> {
     ) -> Result<Option<(Run, Duration)>> {
         let (left, started) = (self.budget.left(), Instant::now());
         let run = self.trial.run(tree, files, limit.min(left))?;
-        self.budget.spend(started.elapsed());
+        self.budget.take(started.elapsed());
         Ok((!run.timed_out || limit <= left).then(|| (run, started.elapsed())))
     }
 }

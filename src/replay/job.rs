@@ -19,7 +19,7 @@ use super::work::Work;
 use crate::code::Classifier;
 use crate::config::Settings;
 use crate::file;
-use crate::history::{Commit, Repo};
+use crate::history::{Commit, Id, Repo};
 use crate::runner::{Invocation, Runner, UnsafeName};
 
 /// How to replay.
@@ -117,7 +117,8 @@ impl<'a> Job<'a> {
             }
         }
         let Some((replay, is_void)) = best else { return Ok(Vec::new()) };
-        let stands_alone = work.commits.len() == 1 && replay.test_commits.is_empty();
+        let patch_of = |id: &Id| self.patch_name(&self.repo.commit(*id)?);
+        let test_patches: Vec<_> = replay.test_commits.iter().map(patch_of).collect::<Result<_>>()?;
         let mut records = Vec::new();
         for commit in &work.commits {
             let mut record = Record::new(
@@ -125,7 +126,8 @@ impl<'a> Job<'a> {
                 key,
             );
             (record.is_request, record.is_void) = (work.is_request, is_void);
-            record.patch = stands_alone.then(|| self.patch_name(commit).ok()).flatten();
+            record.patch = (work.commits.len() == 1).then(|| self.patch_name(commit).ok()).flatten();
+            record.test_patches.clone_from(&test_patches);
             let mut kept = record.clone();
             if self.options.command.is_some() {
                 kept.replay.command.clear();

@@ -162,7 +162,10 @@ impl<'a> Judge<'a> {
     fn failed_after(&self, case: &Case, before: &Run) -> (Outcome, String) {
         let missing = self.vocabulary.missing(&case.message);
         if let Some(module) = missing.iter().find(|name| matches!(name, Missing::Module(_))) {
-            return (Outcome::Inconclusive, format!("needs {module}, which is not installed"));
+            return (
+                Outcome::Inconclusive,
+                format!("needs {module}, which is not installed; install it and run this again"),
+            );
         }
         if let Some(words) = self.vocabulary.broken(&case.message) {
             return (Outcome::Inconclusive, format!("cannot run here: {words}"));

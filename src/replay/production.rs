@@ -32,7 +32,19 @@ impl ProductionTexts {
             let namesakes =
                 |text| routines::find(path, text).iter().flatten().filter(|it| it.name == *name).count();
             let has = |text: &str| mentions(text.as_bytes(), name.as_bytes());
-            has(new) && (!has(old) || (offers(new) && !offers(old)) || namesakes(new) > namesakes(old))
+            // In Rust, a type gains a trait that the file may have given to others.
+            let implementations = |text: &str| {
+                let headings = text
+                    .lines()
+                    .map(str::trim)
+                    .filter(|it| it.starts_with("impl") || it.starts_with("#[derive"));
+                headings.filter(|line| has(line)).count()
+            };
+            has(new)
+                && (!has(old)
+                    || (offers(new) && !offers(old))
+                    || implementations(new) > implementations(old)
+                    || namesakes(new) > namesakes(old))
         };
         is_new_module || self.0.iter().any(adds_it)
     }

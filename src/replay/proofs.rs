@@ -9,6 +9,7 @@ use crate::audit::{Proof, RedTest};
 use crate::code::Classifier;
 use crate::config::Settings;
 use crate::history::{Commit, Id, Repo};
+use crate::mine::REACH;
 
 /// How far the clocks of two committers may differ, in seconds.
 const SKEW: i64 = 86_400;
@@ -49,7 +50,7 @@ impl<'a> Proofs<'a> {
 
     fn own(&self, commit: &Commit) -> Option<Record> {
         let files = self.by_commit.get(&commit.id)?;
-        // A gate judges a request as one commit that has its tip's id, and another parent.
+        // The gate judges a request as one commit that has its tip's id, and another parent.
         self.repo.commit(commit.id).ok().filter(|real| real.parents == commit.parents)?;
         newest(files.iter())
     }
@@ -60,7 +61,25 @@ impl<'a> Proofs<'a> {
         }
         let patch = Patch::of(self.repo, &self.classifier, commit).ok()?;
         let (alike, lines) = (self.by_paths.get(&patch.hash_of_paths())?, patch.hash(self.repo).ok()?);
-        newest(alike.iter().filter(|(stored, _)| *stored == lines).map(|(_, file)| file))
+        let mut record = newest(alike.iter().filter(|(stored, _)| *stored == lines).map(|(_, file)| file))?;
+        for (patch, id) in record.test_patches.iter().zip(&mut record.replay.test_commits) {
+            let copy = self.copy_before(commit, patch)?;
+            let own = record.replay.judgement.tests.iter_mut().filter(|test| test.commit == Some(*id));
+            own.for_each(|test| test.commit = Some(copy));
+            *id = copy;
+        }
+        Some(record)
+    }
+
+    /// The commit shortly before `commit` that has this patch.
+    fn copy_before(&self, commit: &Commit, wanted: &PatchName) -> Option<Id> {
+        let parent = |commit: &Commit| self.repo.commit(*commit.parents.first()?).ok();
+        let has_it = |commit: &Commit| {
+            Patch::of(self.repo, &self.classifier, commit).is_ok_and(|it| {
+                it.hash_of_paths() == wanted.paths && it.hash(self.repo).ok() == Some(wanted.lines)
+            })
+        };
+        std::iter::successors(parent(commit), parent).take(REACH).find(has_it).map(|it| it.id)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Stored replays: a file for each commit and way of running it, under the git directory.
 //!
-//! A replay that rests on its own patch alone is filed under that patch too, so that a squash finds it.
+//! A replay of one commit is filed under its patch too, so that a squash or a rebase finds it.
 
 use std::fmt;
 use std::fs;
@@ -29,6 +29,9 @@ pub struct Record {
     pub replayed_at: DateTime<Utc>,
     #[serde(default)]
     pub patch: Option<PatchName>,
+    /// The patch of each of the replay's `test_commits`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub test_patches: Vec<PatchName>,
     /// It is about a request's net change, and not about the commit at its tip.
     #[serde(default)]
     pub is_request: bool,
@@ -105,6 +108,7 @@ impl Record {
             key,
             replayed_at: Utc::now(),
             patch: None,
+            test_patches: Vec::new(),
             is_request: false,
             is_void: false,
             replay,
