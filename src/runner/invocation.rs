@@ -5,14 +5,15 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
 use std::sync::LazyLock;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail};
 use regex::Regex;
 
 use super::command::CommandLine;
-use super::{Case, Preset, Run, Runner, RunnerMessages, Secrets, Status, environment, process};
+use super::environment::{Launch, TestSite};
+use super::{Case, Preset, Run, RunnerMessages, Secrets, Status, process};
 
 pub struct Invocation {
     pub preset: Option<&'static Preset>,
@@ -33,7 +34,7 @@ impl Invocation {
         Ok(if is_root { line } else { format!("cd {} && {line}", self.folder.display()) })
     }
 
-    pub(super) fn run(&self, runner: &Runner) -> Result<Run> {
+    pub(super) fn run(&self, site: &TestSite, timeout: Duration) -> Result<Run> {
         let cannot_start = || {
             let template = Secrets::of(&self.template).hide(&self.template);
             format!("cannot start `{template}`; install it, or set `command` under [run] in testfirst.toml")
@@ -42,8 +43,8 @@ impl Invocation {
         let reports = tempfile::tempdir()?;
         // The file system's own clock, which can lag behind the system's.
         let started = reports.path().metadata()?.modified()?;
-        let command = self.command(runner, reports.path()).with_context(cannot_start)?;
-        let finished = process::run(command, runner.timeout).with_context(cannot_start);
+        let command = self.command(site, reports.path()).with_context(cannot_start)?;
+        let finished = process::run(command, timeout).with_context(cannot_start);
         process::check_interrupt()?;
         let finished = finished?;
         let secrets = Secrets::of(&self.template);
@@ -52,9 +53,9 @@ impl Invocation {
             return Ok(Run { cases: Vec::new(), timed_out: true, output: secrets.hide(&output) });
         };
 
-        let files = self.report_files(runner.root, reports.path(), started);
+        let files = self.report_files(site.root, reports.path(), started);
         let mut cases = self.preset.map_or(Vec::new(), |preset| {
-            preset.reporting(runner.root, &self.folder).0.read(&files, &mut output)
+            preset.reporting(site.root, &self.folder).0.read(&files, &mut output)
         });
         let vocabulary = RunnerMessages::for_files(&self.files);
         for case in &mut cases {
@@ -91,14 +92,15 @@ impl Invocation {
         self.preset.is_some_and(|preset| preset.recognise.regex().is_match(&self.template))
     }
 
-    fn command(&self, runner: &Runner, reports: &Path) -> Result<Command> {
-        let line = self.line(runner.root)?;
-        let mut command = environment::prepare(runner, self, &line)?;
+    fn command(&self, site: &TestSite, reports: &Path) -> Result<Command> {
+        let line = self.line(site.root)?;
+        let mut command =
+            Launch { site, preset: self.preset, folder: &self.folder, is_own: self.is_own }.prepare(&line)?;
         let (head, tail) = line.words.split_at(line.options_at.max(1));
         command.args(&head[1..]);
         if let Some(preset) = self.preset {
             let fill = |arg: &String| arg.replace("{reports}", &reports.to_string_lossy());
-            let args: Vec<String> = preset.reporting(runner.root, &self.folder).1.iter().map(fill).collect();
+            let args: Vec<String> = preset.reporting(site.root, &self.folder).1.iter().map(fill).collect();
             if self.names_its_runner() && !line.is_script {
                 // Some runners refuse a flag that is given twice.
                 let is_repeated = |arg: &String| args.len() == 1 && head.contains(arg);

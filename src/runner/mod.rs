@@ -28,6 +28,7 @@ pub use result::{Case, Run, Status};
 pub use secrets::Secrets;
 
 use detect::Detector;
+use environment::TestSite;
 use preset::{PRESETS, Weight};
 
 /// The time limit of one test run. The default is shorter than agents wait for a hook, so that
@@ -74,9 +75,10 @@ impl Runner<'_> {
 
     /// Fails only if a command cannot be started, or on Ctrl-C.
     pub fn run(&self, plan: &[Invocation]) -> Result<Run> {
+        let site = TestSite { root: self.root, work_tree: self.work_tree, sources: self.sources };
         let mut whole = Run::default();
         for invocation in plan {
-            let run = invocation.run(self)?;
+            let run = invocation.run(&site, self.timeout)?;
             whole.timed_out |= run.timed_out;
             // The end of the output is what gets shown, so a failure keeps that place.
             let at = if run.failing().next().is_some() { whole.output.len() } else { 0 };
