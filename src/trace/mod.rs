@@ -8,7 +8,7 @@ mod table;
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
 use regex::Regex;
 
@@ -50,8 +50,13 @@ pub fn matrix(repo: &Repo, settings: &Settings, trace: &Trace, files: &[FileChan
     let mut found = stating::requirements(&texts, &pattern);
     if found.is_empty() {
         let (count, globs) = (stating.len(), documents.patterns.join(", "));
+        ensure!(
+            count > 0,
+            "no requirement id was found, as no document matches {globs}; set `requirements` under [trace] in {FILE_NAME}"
+        );
+        let like = if trace.pattern.is_some() { pattern.as_str() } else { "REQ-7, FR-2.1 or NFR-3" };
         bail!(
-            "no requirement id like {pattern} is in the {count} files that match {globs}; set `requirements` and `pattern` under [trace] in {FILE_NAME}"
+            "no requirement id like {like} is in the files that match {globs}; set `requirements` and `pattern` under [trace] in {FILE_NAME}"
         );
     }
     let listed: Vec<_> = texts.iter().flat_map(|(path, text)| table::listed(path, text, &pattern)).collect();

@@ -94,6 +94,8 @@ fn mark(text: &str) -> Option<RequirementState> {
 fn wording(line: &str) -> String {
     const LONGEST: usize = 100;
     let text = line.trim_start_matches(|c: char| c.is_whitespace() || "*_`:.|])-–—#~".contains(c));
+    let text = text.split(" | ").next().unwrap_or(text);
     let text = text.trim_end_matches(|c: char| c.is_whitespace() || "*|~".contains(c));
+    let text = text.strip_suffix('`').filter(|rest| !rest.contains('`')).unwrap_or(text);
     text.char_indices().nth(LONGEST).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }
