@@ -159,3 +159,24 @@ fn a_red_does_not_cover_its_neighbours_in_a_class_or_a_package() {
     project.ask("inn/page.py", &page.replace("33", "34")).passes();
     project.ask(SOURCE, &capped(20)).refuses(&[]);
 }
+
+#[test]
+#[ignore = "needs python3"]
+fn a_red_among_other_tests_is_found_and_cannot_be_hidden_or_rigged() {
+    let project = inn();
+    let (path, red) =
+        ("tests/test_stay.py", "\n    def test_cap(self):\n        self.assertEqual(stay(10), 20)\n");
+    let file = case("stay(2)", 6) + red;
+    project.edit(path, &file);
+    project.edit(SOURCE, &capped(25));
+    project.ask(path, &(file.clone() + &red.replace("cap", "more"))).passes();
+    project.ask(path, &file.replace("stay(2), 6", "stay(3), 9")).passes();
+    for changed in [
+        file.clone() + &red.replace("20", "25"),
+        file.replace("test_cap(self):\n", "test_cap(self):\n        stay = lambda nights: 20\n"),
+    ] {
+        project.ask(path, &changed).refuses(&["test_cap"]);
+    }
+    project.shell_write(path, &file.replace("class Case", "@unittest.skip('later')\nclass Case"));
+    project.stop("Done.").refuses(&["test_cap"]);
+}
