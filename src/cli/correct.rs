@@ -35,7 +35,11 @@ pub struct Args {
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
     let own = task::correct::record(args.repo.open()?, &args.subject, args.verdict, &args.reason)?;
     let (ours, theirs) = (own.verdict.name(), args.verdict.0.name());
-    writeln!(out, "{}", plain(&format!("\"{}\" is now {theirs}; the computed verdict is {ours}.", own.title)))?;
+    writeln!(
+        out,
+        "{}",
+        plain(&format!("\"{}\" is now {theirs}; the computed verdict is {ours}.", own.title))
+    )?;
     writeln!(
         out,
         "Commit {FILE_NAME} to share this. `check` uses it for a branch once it is in the base branch."

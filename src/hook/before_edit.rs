@@ -8,11 +8,10 @@ use super::journal::{Entry, Kind, Test};
 use super::outside::Author;
 use super::reach::View;
 use super::rebased::has_conflict;
-use super::red::has_word;
 use super::reply::Decision;
 use super::workspace::Workspace;
 use super::{copies, halfway, protect};
-use crate::code::{Outline, Role};
+use crate::code::{Outline, Role, mentions};
 use crate::file::file_name;
 use crate::runner::Status;
 
@@ -153,7 +152,9 @@ fn look_for_red(view: &View, files: &[String]) -> Result<Result<Entry, Option<St
     workspace.note_passes(&outcome)?;
     let mut reds = workspace.reds(&outcome, view)?;
     let name = file_name(path);
-    if reds.tests.is_empty() && reds.stuck.iter().any(|case| has_word(&case.message, name)) {
+    if reds.tests.is_empty()
+        && reds.stuck.iter().any(|case| mentions(case.message.as_bytes(), name.as_bytes()))
+    {
         reds.tests = unfinished_red(workspace, path)?.unwrap_or_default();
     }
     if !reds.tests.is_empty() {

@@ -1,4 +1,4 @@
-//! Parses test files for a hook: each text once, and where it can only the tests that changed.
+//! Parses test files for a hook: each text once, and of a file only the tests that are asked about.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -12,7 +12,7 @@ use crate::code::syntax::{self, Excerpts, TestSyntax};
 #[derive(Default)]
 pub struct CaseReader {
     parsed: RefCell<FxHashMap<String, Option<Rc<TestSyntax>>>>,
-    shortened: RefCell<FxHashMap<String, Rc<[String; 2]>>>,
+    compared: RefCell<FxHashMap<String, Rc<Excerpts>>>,
 }
 
 impl CaseReader {
@@ -24,15 +24,44 @@ impl CaseReader {
             .clone()
     }
 
-    /// Two versions of a file, without the bodies of the tests that are the same in both. Lines keep their numbers.
-    pub fn shortened(&self, classifier: &Classifier, path: &str, [old, new]: [&str; 2]) -> Rc<[String; 2]> {
-        // The cuts may be to blame for an error.
-        let is_sound = |text: &str| self.parse(path, text).is_some_and(|file| file.errors.is_empty());
-        let shorten = || match syntax::excerpts(classifier.dialect(path), old, new, false) {
-            Excerpts::Cut(texts) if is_sound(&texts[1]) => texts,
-            _ => [old, new].map(String::from),
-        };
-        let key = copies::id(old) + &copies::id(new) + path;
-        self.shortened.borrow_mut().entry(key).or_insert_with(|| Rc::new(shorten())).clone()
+    /// At least the tests that spell one of these `names`. Their lines are those of `text`.
+    pub fn named(
+        &self,
+        classifier: &Classifier,
+        path: &str,
+        text: &str,
+        names: &[&str],
+    ) -> Option<Rc<TestSyntax>> {
+        let is_wanted = |case: &str| names.iter().any(|name| !name.is_empty() && case.contains(name));
+        let cut = syntax::with_cases(classifier.dialect(path), text, is_wanted);
+        self.parse_cut(path, &cut).or_else(|| self.parse(path, text))
+    }
+
+    /// Two versions of a file, without the tests on which their difference cannot bear.
+    /// None if all that the second does is to add tests.
+    pub fn changed(&self, classifier: &Classifier, path: &str, texts: [&str; 2]) -> Option<[String; 2]> {
+        let cut = self.compare(classifier, path, texts);
+        (cut.touches_tests || !syntax::supports(path) || syntax::is_gherkin(path))
+            .then(|| self.differing(classifier, path, texts))
+    }
+
+    /// The same, also where tests are only added.
+    pub fn differing(&self, classifier: &Classifier, path: &str, texts: [&str; 2]) -> [String; 2] {
+        let cut = self.compare(classifier, path, texts);
+        let is_sound = !syntax::is_gherkin(path) && self.parse_cut(path, &cut.texts[1]).is_some();
+        if is_sound { cut.texts.clone() } else { texts.map(String::from) }
+    }
+
+    fn compare(&self, classifier: &Classifier, path: &str, [old, new]: [&str; 2]) -> Rc<Excerpts> {
+        let (key, mut compared) = (copies::id(old) + &copies::id(new) + path, self.compared.borrow_mut());
+        compared
+            .entry(key)
+            .or_insert_with(|| Rc::new(syntax::excerpts(classifier.dialect(path), old, new, false)))
+            .clone()
+    }
+
+    /// None if there is an error, for which the cuts may be to blame.
+    fn parse_cut(&self, path: &str, cut: &str) -> Option<Rc<TestSyntax>> {
+        self.parse(path, cut).filter(|file| file.errors.is_empty())
     }
 }

@@ -73,10 +73,8 @@ impl Workspace<'_> {
     }
 
     pub(super) fn still_holds(&self, Kept { test, text: old, .. }: &Kept, text: &str) -> bool {
-        old == text || {
-            let [old, new] = &*self.cases.shortened(&self.classifier, &test.file, [old, text]);
-            self.is_same_test(&test.file, &test.name, [old, new])
-        }
+        let changed = (old != text).then(|| self.cases.changed(&self.classifier, &test.file, [old, text]));
+        changed.flatten().is_none_or(|[old, new]| self.is_same_test(&test.file, &test.name, [&old, &new]))
     }
 
     /// Records the kept tests that passed unchanged in this run.

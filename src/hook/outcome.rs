@@ -36,7 +36,7 @@ impl Outcome {
 
     /// The files that may hold a case. Not every runner says.
     pub fn files_of(&self, case: &Case, text: impl Fn(&str) -> String) -> Vec<String> {
-        let name = case.name.split(['[', '(', '/']).next().unwrap_or_default();
+        let name = case.bare_name();
         let holds = |path: &String| name.is_empty() || mentions(text(path).as_bytes(), name.as_bytes());
         case.file.clone().map_or_else(|| self.paths().into_iter().filter(holds).collect(), |file| vec![file])
     }

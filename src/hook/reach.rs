@@ -105,7 +105,8 @@ impl<'a> View<'a> {
     }
 
     fn code_of(&self, path: &str, name: &str, text: &str) -> Option<String> {
-        let parsed = (!name.is_empty()).then(|| self.workspace.cases.parse(path, text))??;
+        let own = name.rsplit(" > ").next().filter(|own| !own.is_empty())?;
+        let parsed = self.workspace.cases.named(&self.workspace.classifier, path, text, &[own])?;
         let lines = &parsed.cases.iter().find(|case| case.full_name() == name)?.lines;
         Some(text.split_inclusive('\n').take(*lines.end()).skip(lines.start() - 1).collect())
     }

@@ -1,5 +1,7 @@
 //! Which failing tests allow an edit: those that fail for a reason that the edit can remove.
 
+use std::rc::Rc;
+
 use anyhow::Result;
 
 use super::assess::FileTexts;
@@ -8,6 +10,7 @@ use super::outcome::{Outcome, is_run_of};
 use super::reach::View;
 use super::workspace::Workspace;
 use crate::code::mentions;
+use crate::code::syntax::TestSyntax;
 use crate::file::file_name;
 use crate::runner::{Case, Missing, RunnerMessages, Status};
 
@@ -52,8 +55,13 @@ impl Workspace<'_> {
     /// The full names of the tests of a file that these failures are of. An empty name is the whole file.
     fn failing_names(&self, file: &str, text: &str, failures: &[&Case]) -> Result<Vec<String>> {
         let own: Vec<&&Case> = failures.iter().filter(|it| it.file.is_none() || it.is_in(file)).collect();
-        let all: Vec<String> =
-            self.cases.parse(file, text).iter().flat_map(|it| &it.cases).map(|it| it.full_name()).collect();
+        let full_names = |parsed: Option<Rc<TestSyntax>>| -> Vec<String> {
+            parsed.iter().flat_map(|it| &it.cases).map(|it| it.full_name()).collect()
+        };
+        let spelled: Vec<&str> = own.iter().map(|case| case.bare_name()).collect();
+        let is_named = spelled.iter().any(|name| !name.is_empty());
+        let all =
+            full_names(is_named.then(|| self.cases.named(&self.classifier, file, text, &spelled)).flatten());
         let mut names: Vec<String> =
             all.iter().filter(|name| own.iter().any(|case| is_run_of(case, name))).cloned().collect();
         // Some runners run a whole package, so a name that is not spelled here may be another file's.
@@ -62,11 +70,10 @@ impl Workspace<'_> {
         };
         if own.iter().any(is_whole) {
             // Of a file that fails as a whole, the tests that are new or changed are the red.
-            let texts = self.cases.shortened(&self.classifier, file, [&self.committed_text(file)?, text]);
-            let new: Vec<String> = all
-                .into_iter()
-                .filter(|name| !self.is_same_test(file, name, [&texts[1], &texts[0]]))
-                .collect();
+            let [old, now] =
+                self.cases.differing(&self.classifier, file, [&self.committed_text(file)?, text]);
+            let mut new = full_names(self.cases.parse(file, &now));
+            new.retain(|name| !self.is_same_test(file, name, [&now, &old]));
             names.extend(if new.is_empty() { vec![String::new()] } else { new });
         }
         names.sort();
@@ -93,6 +100,6 @@ fn is_red(case: &Case, source: &FileTexts, vocabulary: &RunnerMessages) -> bool 
         || (case.status == Status::Failed && !lacks_module && vocabulary.broken(&case.message).is_none())
 }
 
-pub fn has_word(text: &str, word: &str) -> bool {
+fn has_word(text: &str, word: &str) -> bool {
     mentions(text.as_bytes(), word.as_bytes())
 }

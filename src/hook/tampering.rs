@@ -68,8 +68,12 @@ impl Workspace<'_> {
             let parsed = self.cases.parse(&kept.test.file, text)?;
             parsed.cases.iter().find(|case| case.full_name() == kept.test.name).map(|case| case.words.clone())
         };
-        let [old, new] = &*self.cases.shortened(&self.classifier, &kept.test.file, [&kept.text, now]);
-        code(new).is_some_and(|words| Some(words) == code(old)) && self.still_holds(kept, now)
+        let changed = self.cases.changed(&self.classifier, &kept.test.file, [&kept.text, now]);
+        changed.is_none_or(|[old, new]| {
+            !kept.test.name.is_empty()
+                && code(&new).is_some_and(|it| Some(it) == code(&old))
+                && self.still_holds(kept, now)
+        })
     }
 
     fn findings_against(&self, kept: &Kept, now: &str) -> Result<Vec<Finding>> {

@@ -184,8 +184,7 @@ fn footnotes(audit: &Audit, limit: usize) -> Vec<String> {
     }
     if audit.summary.hides_most_order() {
         lines.push(
-            "A commit with both test and code shows no order. Hooks can record it (`testfirst init`),"
-                .into(),
+            "A commit with both test and code shows no order. Hooks can record it (`testfirst init`),".into(),
         );
         lines.push("and `testfirst verify` shows whether a test fails without its code.".into());
     }

@@ -46,6 +46,11 @@ impl Case {
         matches!(self.status, Status::Failed | Status::NotLoaded)
     }
 
+    /// Without its parameters or its subtest.
+    pub fn bare_name(&self) -> &str {
+        self.name.split(['[', '(', '/']).next().unwrap_or_default()
+    }
+
     /// Whether this is a run of the test declared as `declared`, with whatever parameters.
     pub fn is_named(&self, declared: &str) -> bool {
         let rest = self.name.strip_prefix(declared);
