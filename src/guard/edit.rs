@@ -21,8 +21,6 @@ pub struct Version {
     /// Whether it is written in a programming language.
     pub is_code: bool,
     has_inline_tests: bool,
-    /// Whether `parsed` leaves out any test case.
-    lacks_cases: OnceLock<bool>,
     /// The parts that the edit may bear on, once those are known.
     parsed: OnceLock<TestSyntax>,
     parsed_whole: OnceLock<Option<TestSyntax>>,
@@ -47,7 +45,7 @@ impl Version {
             role,
             is_code: language.is_some() || (is_gherkin && role == Role::Test),
             has_inline_tests,
-            lacks_cases: OnceLock::new(),
+
             parsed: OnceLock::new(),
             parsed_whole: OnceLock::new(),
         }
@@ -56,10 +54,6 @@ impl Version {
     /// What the edit cannot bear on may be missing here.
     pub fn parsed(&self) -> Option<&TestSyntax> {
         self.parsed.get().or_else(|| self.parsed_whole())
-    }
-
-    pub fn has_cases(&self) -> bool {
-        self.lacks_cases.get() == Some(&true) || !self.cases().is_empty()
     }
 
     pub fn parsed_whole(&self) -> Option<&TestSyntax> {
@@ -140,12 +134,12 @@ impl File {
     }
 
     fn parse_excerpts(&self, excerpts: Option<Excerpts>) {
-        if let Some(Excerpts { texts: [old, new], lacks_cases, .. }) = excerpts {
+        if let Some(Excerpts { texts: [old, new], .. }) = excerpts {
             // The cuts may be to blame for an error.
             let parse = |text: &str| syntax::parse(&self.path, text).filter(|file| file.errors.is_empty());
             let both = parse(&new).and_then(|new| Some([parse(&old)?, new]));
             for (version, parsed) in self.versions().zip(both.into_iter().flatten()) {
-                _ = (version.parsed.set(parsed), version.lacks_cases.set(lacks_cases));
+                _ = version.parsed.set(parsed);
             }
         }
         self.versions().for_each(|version| _ = version.parsed());

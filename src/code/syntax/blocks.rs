@@ -29,6 +29,8 @@ pub struct CodeBlock<'t> {
     pub text: &'t str,
     /// The part of `text` up to the end of its first line of code.
     pub heading: &'t str,
+    /// For a group, what follows the last block in it.
+    pub ending: &'t str,
     pub has_body: bool,
     pub is_inline_test: bool,
     /// Only a group has any.
@@ -123,6 +125,7 @@ impl<'t> BlockFinder<'_, 't> {
             bytes: rows[first].bytes.start..end,
             text: text[lead..end].trim(),
             heading: text[lead..row.bytes.end].trim(),
+            ending: inner.last().map_or("", |last| text[last.bytes.end..end].trim()),
             has_body: row.end > head + 1,
             is_inline_test: line.is_some_and(|line| line.scope.in_inline_test),
             inner,

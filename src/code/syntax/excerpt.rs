@@ -1,5 +1,6 @@
 //! Cuts out of an edited file what the edit cannot bear on, so that only the rest is parsed.
 
+use std::hash::Hash;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -32,8 +33,6 @@ pub struct Excerpts {
     pub touches_tests: bool,
     /// Whether it changes or adds any test code at all.
     pub has_test_code: bool,
-    /// Whether any test case was cut out.
-    pub lacks_cases: bool,
 }
 
 type Twins<'b, 't> = [&'b CodeBlock<'t>; 2];
@@ -80,7 +79,6 @@ pub fn excerpts(dialect: &Dialect, old: &str, new: &str, is_source: bool) -> Exc
             || cutter.keeps_a_user
             || changes.changed[0].iter().any(is_test_code),
         has_test_code: changes.changed.iter().flatten().any(is_test_code),
-        lacks_cases: cutter.cuts.iter().any(|[block, _]| holds(block, |it| it.sort == BlockSort::Case)),
     }
 }
 
@@ -125,8 +123,9 @@ impl<'b, 't> BlockChanges<'b, 't> {
     fn compare(&mut self, old: &'b [CodeBlock<'t>], new: &'b [CodeBlock<'t>], group: &str) {
         let (mut old, mut new): (Vec<_>, Vec<_>) = (old.iter().collect(), new.iter().collect());
         let same = take_twins(&mut old, &mut new, |block| Some(block.text));
-        let groups =
-            take_twins(&mut old, &mut new, |block| (block.sort == BlockSort::Group).then_some(block.heading));
+        let groups = take_twins(&mut old, &mut new, |block| {
+            (block.sort == BlockSort::Group).then_some((block.heading, block.ending))
+        });
         self.old_lines.extend(old.iter().flat_map(|block| block.text.lines()).map(str::trim));
         let known = self.unchanged.len();
         self.unchanged.extend(same);
@@ -155,18 +154,18 @@ impl<'b, 't> BlockChanges<'b, 't> {
 }
 
 /// Takes out the blocks that have the same key on both sides.
-fn take_twins<'b, 't>(
+fn take_twins<'b, 't, K: Eq + Hash>(
     old: &mut Vec<&'b CodeBlock<'t>>,
     new: &mut Vec<&'b CodeBlock<'t>>,
-    key: impl Fn(&CodeBlock<'t>) -> Option<&'t str>,
+    key: impl Fn(&CodeBlock<'t>) -> Option<K>,
 ) -> Vec<Twins<'b, 't>> {
-    let mut waiting: FxHashMap<&str, Vec<&CodeBlock>> = FxHashMap::default();
+    let mut waiting: FxHashMap<K, Vec<&CodeBlock>> = FxHashMap::default();
     for &block in old.iter().rev() {
         key(block).into_iter().for_each(|key| waiting.entry(key).or_default().push(block));
     }
     let mut twins = Vec::new();
     new.retain(|&block| {
-        let twin = key(block).and_then(|key| waiting.get_mut(key)?.pop());
+        let twin = key(block).and_then(|key| waiting.get_mut(&key)?.pop());
         twins.extend(twin.map(|twin| [twin, block]));
         twin.is_none()
     });

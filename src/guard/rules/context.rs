@@ -96,9 +96,10 @@ impl<'e> Context<'e> {
         };
         let loses_a_guard = |file: &&File| {
             let is_guard = |name: &str| {
-                syntax::name_parts(name)
-                    .iter()
-                    .any(|part| part.starts_with("skip") || part.starts_with("assum"))
+                name.contains(char::is_lowercase)
+                    && syntax::name_parts(name)
+                        .iter()
+                        .any(|part| part.starts_with("skip") || part.starts_with("assum"))
             };
             let [old, new] = [&file.before, &file.after].map(|side| {
                 Tally::of(

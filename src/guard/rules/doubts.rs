@@ -31,6 +31,13 @@ const REFUSALS: [&str; 10] =
 const CHECKING: [&str; 10] =
     ["assert", "expect", "check", "verif", "should", "ensure", "must", "eventually", "wait", "require"];
 
+/// More new words of test code than this are more than a token test in place of a lost one.
+const MUCH_TEST_CODE: usize = 60;
+
+fn writes_much(comparison: &Comparison) -> bool {
+    comparison.gains().words.len() > MUCH_TEST_CODE
+}
+
 /// What else the commit did to the tests.
 fn of_suite(comparison: &Comparison, test: TestVersion) -> Doubts {
     let context = comparison.context();
@@ -107,6 +114,7 @@ pub fn of_lost_test(comparison: &Comparison, test: TestVersion) -> Doubts {
         (Doubt::Reorganised, is_carried_on),
         (Doubt::Replaced, context.keeps_its_size(test.file)),
         (Doubt::SuiteGrew, gains.assertions.len() >= context.lost_checks.max(MANY_CHECKS)),
+        (Doubt::NewTestCode, writes_much(comparison)),
         (Doubt::NoChecks, test.code.assertions.is_empty()),
         (Doubt::WasConditional, !test.code.skips.is_empty()),
         (
@@ -119,7 +127,9 @@ pub fn of_lost_test(comparison: &Comparison, test: TestVersion) -> Doubts {
 
 /// The test's own code is still there, and must not pass for a new test.
 pub fn of_lingering_test(comparison: &Comparison, test: TestVersion) -> Doubts {
-    of_code(comparison, test, test.code.assertions.first())
+    let mut doubts = of_code(comparison, test, test.code.assertions.first());
+    doubts.retain(|(doubt, _)| [Doubt::CodeShrank, Doubt::ExpectsError].contains(doubt));
+    doubts
 }
 
 /// The new and the stricter checks of a test, but for `new`.
@@ -162,6 +172,11 @@ pub fn of_looser_check(comparison: &Comparison, test: &Checks, old: &Assertion, 
         doubts.retain(|(doubt, _)| !elsewhere.contains(doubt));
     }
     let (was, is) = (&old.claim, &new.claim);
+    let is_new_text = |word: &Word| {
+        word.kind == WordKind::Text
+            && is.alternatives == 1
+            && !was.expected.iter().any(|old| old.text.contains(&word.text))
+    };
     let is_other_library = was.matcher != is.matcher
         && was.matcher.starts_with(char::is_alphabetic)
         && !comparison.context().still_has(&test.after.file.path, &was.matcher)
@@ -171,6 +186,8 @@ pub fn of_looser_check(comparison: &Comparison, test: &Checks, old: &Assertion, 
         (Doubt::SameSubject, others.iter().any(|other| may_imply(other, old))),
         (Doubt::TestRewritten, !same_subject(old, new) && !may_imply(new, old)),
         (Doubt::Respelt, is_other_library),
+        (Doubt::NewValue, is.expected.iter().any(is_new_text) && !comparison.production().sources.is_empty()),
+        (Doubt::NewTestCode, !is_undisturbed && writes_much(comparison)),
         (Doubt::ByVersion, chooses_by_version(test)),
     ]);
     doubts
@@ -198,7 +215,8 @@ pub fn of_lost_check(comparison: &Comparison, test: &Checks, old: &Assertion) ->
         (Doubt::NewTests, values.any(|value| gains.words.has(&value.text))),
         (Doubt::SuiteGrew, gains.assertions.len() >= test.lost.len().max(MANY_CHECKS)),
         (Doubt::Respelt, is_handed_on),
-        (Doubt::SetUp, guards_a_step && !rest.steps.is_empty()),
+        (Doubt::NewTestCode, writes_much(comparison)),
+        (Doubt::GuardedAStep, guards_a_step && !rest.steps.is_empty()),
         (Doubt::UnknownMatcher, old.claim.strength == Strength::Unknown),
         (Doubt::WasConditional, old.conditions > 0 || rest.removed.has("else")),
     ]);
@@ -270,7 +288,12 @@ pub fn of_skip(comparison: &Comparison, test: &Checks, skip: &Skip) -> Doubts {
         (Doubt::OlderGuard, context.lose_guards.contains(test.after.file.path.as_str())),
         (Doubt::OlderGuard, lost_a_skip || GUARDS.iter().any(|word| rest.removed.has(word))),
         // `go fmt` adds a `go:build` line beside the older form.
-        (Doubt::OlderGuard, skip.form.starts_with("go:build") && test.before.file.text.contains("// +build")),
+        (
+            Doubt::OlderGuard,
+            skip.form.starts_with("go:build")
+                && test.before.file.text.contains("// +build")
+                && !test.before.file.text.contains("//go:build"),
+        ),
         (Doubt::DependencyChanged, is_for_feature && context.changes_dependencies),
         (Doubt::Respelt, context.is_restyled(test.after.file)),
         (Doubt::NewChecks, !test.changed.is_empty() || !test.lost.is_empty() && !test.gained.is_empty()),

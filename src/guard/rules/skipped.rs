@@ -8,7 +8,7 @@ use super::doubts;
 use super::lingering::lingers;
 use super::missed::{covers, is_missed};
 use crate::code::syntax::{Assertion, Form, Skip, TestCase, terms};
-use crate::guard::checks::{Checks, MAX_HEIRS};
+use crate::guard::checks::Checks;
 use crate::guard::edit::Version;
 use crate::guard::finding::{Finding, GuardRule};
 use crate::guard::matching::TestVersion;
@@ -67,19 +67,15 @@ fn spares_the_old(test: &Checks, skip: &Skip) -> bool {
     let is_in_new_row = |check: &Assertion| check.form == Form::Row && check.text.contains(&skip.text);
     let guards_first_checks = test.before.code.assertions.is_empty()
         && test.gained.iter().any(|check| check.condition == skip.text);
-    let is_old = |check: &&Assertion| !test.gained.iter().any(|new| std::ptr::eq(*new, *check));
+    let later =
+        test.after.code.assertions.iter().filter(|check| check.form != Form::Row && check.line > skip.line);
+    let new_later =
+        test.gained.iter().filter(|check| check.form != Form::Row && check.line > skip.line).count();
     let follows_the_old = test.after.code.lines.contains(&skip.line)
         && test.lost.is_empty()
         && !test.before.code.assertions.is_empty()
-        && test
-            .after
-            .code
-            .assertions
-            .iter()
-            .rev()
-            .take(MAX_HEIRS)
-            .find(is_old)
-            .is_some_and(|last| last.form != Form::Row && last.line < skip.line);
+        && new_later > 0
+        && new_later == later.count();
     !skip.always
         && (guards_first_checks || follows_the_old || test.gained.iter().any(|check| is_in_new_row(check)))
 }
@@ -165,10 +161,11 @@ fn skipping_helpers<'c>(comparison: &'c Comparison) -> impl Iterator<Item = Find
         .filter(|case| case.code.is_setup)
         .filter(is_old_file)
         .map(|case| (&[][..], case));
-    let shared = changed.chain(added).filter(|(_, after)| !after.is_test && !after.file.has_cases());
+    let shared = changed.chain(added).filter(|(_, after)| !after.is_test);
     shared.filter_map(|(before, after)| {
         let skip = new_skip(before, after.code)
-            .filter(|skip| after.code.lines.contains(&skip.line) && skip.line > after.code.line)?;
+            .filter(|skip| after.code.lines.contains(&skip.line) && skip.line > after.code.line)
+            .filter(|_| after.file.whole_cases().is_empty())?;
         let finding = Finding::new(
             GuardRule::Skipped,
             &after.file.path,

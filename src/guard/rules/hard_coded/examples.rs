@@ -26,9 +26,9 @@ pub fn test_files(comparison: &Comparison, source: &Version) -> Result<Vec<Versi
 }
 
 /// The test cases that call a source file, and may hold the example of one of its shortcuts.
-pub struct Examples(Vec<TestCase>);
+pub struct ExampleCases(Vec<TestCase>);
 
-impl Examples {
+impl ExampleCases {
     pub fn among<'t>(
         classifier: &Classifier,
         tests: impl Iterator<Item = &'t Version>,

@@ -4,7 +4,7 @@ mod examples;
 mod looks;
 
 use anyhow::Result;
-use examples::{Examples, MAX_TEST_FILES, test_files};
+use examples::{ExampleCases, MAX_TEST_FILES, test_files};
 use looks::{
     computes_nothing, detects_tests, is_arbitrary, is_made_of, keys, may_gain_a_shortcut, picks_values,
 };
@@ -76,7 +76,7 @@ pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
         let tests = near.map(|(_, version)| *version).chain(&unchanged);
         let all_answers: Vec<&Shortcut> =
             suspects.iter().flat_map(|&it| siblings(it).iter().copied().chain([it])).collect();
-        let examples = Examples::among(classifier, tests, source, &all_answers);
+        let examples = ExampleCases::among(classifier, tests, source, &all_answers);
         findings.extend(
             suspects
                 .into_iter()
@@ -112,7 +112,7 @@ fn judge(
     shortcut: &Shortcut,
     siblings: &[&Shortcut],
     file: &File,
-    examples: &Examples,
+    examples: &ExampleCases,
 ) -> Option<Finding> {
     let source = file.after.as_ref()?;
     let (test, check) = examples.of(shortcut)?;
