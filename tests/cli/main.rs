@@ -12,6 +12,7 @@ mod each;
 mod exemptions;
 mod features;
 mod files;
+mod forks;
 mod gates;
 mod groups;
 mod guard;
