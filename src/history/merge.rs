@@ -1,15 +1,11 @@
 //! What a merge did of its own, beyond joining its two sides.
 
-use std::collections::{BTreeMap, BinaryHeap};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use anyhow::Result;
-use rustc_hash::FxHashMap;
 
 use super::{Content, FileChange, Id, Repo, changed_lines};
-
-/// The sides of most merges meet within this many commits.
-const NEAR: usize = 2000;
 
 /// A merge's result beside what joining the sides line by line would have given.
 pub struct Merge {
@@ -29,41 +25,9 @@ impl Merge {
 }
 
 impl Repo {
-    /// The newest commit that both have, if they share one in reach.
-    pub fn merge_base(&self, one: Id, other: Id) -> Option<Id> {
-        Some(Id(self.git.merge_base(one.0, other.0).ok()??.detach()))
-    }
-
-    /// The first commit that both have, going back by date. None if dates cannot tell, or it is far.
-    ///
-    /// [`Self::merge_base`] goes on until it has ruled out a second one, which on a branch that is merged
-    /// again and again means reading back to the branch's start for every merge.
-    fn first_shared(&self, sides: [Id; 2]) -> Option<Id> {
-        const BOTH: u8 = 3;
-        let (mut reached, mut queue) = (FxHashMap::<Id, u8>::default(), BinaryHeap::new());
-        let mut next = vec![(sides[0], 1), (sides[1], 2)];
-        for _ in 0..NEAR {
-            for (id, from) in next {
-                let known = reached.entry(id).or_default();
-                if *known | from != *known {
-                    *known |= from;
-                    let commit = self.commit(id).ok()?;
-                    queue.push((commit.committed, id, commit.parents));
-                }
-            }
-            let (date, id, parents) = queue.pop()?;
-            if reached[&id] == BOTH {
-                return queue.iter().all(|other| other.1 == id || other.0 < date).then_some(id);
-            }
-            next = parents.into_iter().map(|parent| (parent, reached[&id])).collect();
-        }
-        None
-    }
-
     /// `result` is how the merge differs from `ours`. None if the sides share no ancestor in reach.
     pub fn merge(&self, ours: Id, theirs: Id, result: Vec<FileChange>) -> Result<Option<Merge>> {
-        let base = self.first_shared([ours, theirs]).or_else(|| self.merge_base(ours, theirs));
-        let Some(base) = base else { return Ok(None) };
+        let Some(base) = self.merge_base(ours, theirs) else { return Ok(None) };
         let (base, sides) = (self.commit(base)?.tree, [self.commit(ours)?.tree, self.commit(theirs)?.tree]);
         let mut result: BTreeMap<String, FileChange> =
             result.into_iter().map(|file| (file.path.clone(), file)).collect();

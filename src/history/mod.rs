@@ -4,6 +4,7 @@ mod attributes;
 mod commit;
 mod edit;
 mod forge;
+mod fork;
 mod git_program;
 mod hooks;
 mod id;

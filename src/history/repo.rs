@@ -94,7 +94,7 @@ impl Repo {
         })
     }
 
-    /// A handle that maps the packs anew, so that their pages are given back when it and its clones go.
+    /// A handle that opens the packs anew, so that the pages of their indexes are given back when it and its clones go.
     pub fn for_a_while(&self) -> Self {
         Self { packs: Default::default(), ..self.clone() }
     }
@@ -152,11 +152,6 @@ impl Repo {
     /// The names of the files and folders at the top of a tree.
     pub fn names(&self, tree: Id) -> Result<Vec<String>> {
         self.root(tree)?.iter().map(|entry| Ok(entry?.filename().to_string())).collect()
-    }
-
-    pub fn file_id(&self, tree: Id, path: &str) -> Result<Option<Id>> {
-        let entry = self.root(tree)?.lookup_entry(path.split('/'))?.filter(|entry| entry.mode().is_blob());
-        Ok(entry.map(|entry| Id(entry.object_id())))
     }
 
     /// The contents of `path` in a tree, if it is there.

@@ -69,6 +69,33 @@ impl Repo {
         Ok(comparison.found)
     }
 
+    /// The regular file at `path`, if there is one.
+    pub fn file_id(&self, tree: Id, path: &str) -> Result<Option<Id>> {
+        let (name, below) = path.split_once('/').map_or((path, None), |(name, below)| (name, Some(below)));
+        let bytes = self.required(tree, Kind::Tree)?;
+        for entry in TreeEntry::all(&bytes, tree.bytes().len()).filter(|entry| entry.name == name.as_bytes())
+        {
+            match below {
+                Some(below) if entry.is_folder() => return self.file_id(entry.id(), below),
+                None if entry.is_regular() => return Ok(Some(entry.id())),
+                _ => {}
+            }
+        }
+        Ok(None)
+    }
+
+    /// Reads only as many folders as it takes to tell.
+    pub fn has_more_folders_than(&self, tree: Id, limit: usize) -> Result<bool> {
+        let (mut folders, mut opened) = (vec![tree], 0);
+        while let Some(&folder) = folders.get(opened).filter(|_| folders.len() <= limit) {
+            let bytes = self.required(folder, Kind::Tree)?;
+            let entries = TreeEntry::all(&bytes, tree.bytes().len());
+            folders.extend(entries.filter(TreeEntry::is_folder).map(|entry| entry.id()));
+            opened += 1;
+        }
+        Ok(folders.len() > limit)
+    }
+
     /// Every regular file of a tree.
     pub fn files(&self, tree: Id) -> Result<Vec<FileDiff>> {
         self.diff(None, tree)
@@ -92,8 +119,16 @@ impl<'a> TreeEntry<'a> {
         Some(Self { mode: &tree[..space], name: &tree[space + 1..end], id: tree.get(end + 1..size)?, size })
     }
 
+    fn all(mut tree: &'a [u8], id_size: usize) -> impl Iterator<Item = Self> {
+        std::iter::from_fn(move || Self::first(tree, id_size).inspect(|entry| tree = &tree[entry.size..]))
+    }
+
     fn is_folder(&self) -> bool {
         matches!(self.mode, b"40000" | b"040000")
+    }
+
+    fn is_regular(&self) -> bool {
+        self.mode.starts_with(b"100")
     }
 
     fn id(&self) -> Id {
@@ -182,9 +217,8 @@ impl TreeComparison<'_> {
             self.trees(old.map(|entry| entry.id()), new.map(|entry| entry.id()), others)?;
             self.depth -= 1;
         } else {
-            let regular = |side: Option<TreeEntry>| {
-                side.filter(|entry| entry.mode.starts_with(b"100")).map(|entry| entry.id())
-            };
+            let regular =
+                |side: Option<TreeEntry>| side.filter(|entry| entry.is_regular()).map(|entry| entry.id());
             let (old, new) = (regular(old), regular(new));
             if old != new {
                 let mut linguist = Linguist::default();
@@ -211,16 +245,15 @@ impl TreeComparison<'_> {
         bail!("a commit has {excess}, at `{start}`; name a revision from before it, or a later window")
     }
 
-    fn note_attributes(&mut self, mut tree: &[u8], id_size: usize) -> Result<()> {
+    fn note_attributes(&mut self, tree: &[u8], id_size: usize) -> Result<()> {
         const NAME: &[u8] = b".gitattributes";
-        while let Some(entry) = TreeEntry::first(tree, id_size).filter(|entry| entry.name <= NAME) {
+        for entry in TreeEntry::all(tree, id_size).take_while(|entry| entry.name <= NAME) {
             if entry.name == NAME && !entry.is_folder() {
                 match self.repo.attribute_file(entry.id())? {
                     Some(file) => self.attributes.push((self.folder.len(), file)),
                     None => self.found.absent_attributes.push(entry.id()),
                 }
             }
-            tree = &tree[entry.size..];
         }
         Ok(())
     }

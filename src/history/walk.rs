@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::{Commit, Id, Repo};
 
 /// How far to read on once only hidden commits are left, in case their clocks are wrong.
-const SLOP: usize = 20;
+pub(super) const SLOP: usize = 20;
 
 struct Seen {
     commit: Commit,

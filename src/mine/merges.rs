@@ -6,6 +6,7 @@
 use anyhow::Result;
 use bstr::ByteSlice;
 use rustc_hash::FxHashSet;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::renames::Deleted;
 use crate::history::{Blob, Bytes, Commit, Compared, FileDiff, Id, Repo, changed_lines};
@@ -68,6 +69,7 @@ impl MergeSides {
             }
             let before = match versions.as_slice() {
                 [] => None,
+                versions if only_joins(&result, versions) => continue,
                 versions => match without_own_work(&result, versions) {
                     before if before == *result => continue,
                     before => Some(before.into()),
@@ -112,6 +114,19 @@ fn pieces(line: &[u8]) -> impl Iterator<Item = &[u8]> {
     let is_letter = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
     line.chunk_by(move |one, next| is_letter(one) && is_letter(next))
         .filter(|piece| !piece[0].is_ascii_whitespace())
+}
+
+/// Whether no line is added to, or taken from, every parent. That is quick to see, and true of most merges.
+fn only_joins(result: &[u8], parents: &[Bytes]) -> bool {
+    let edits = |parent: &Bytes| -> [FxHashSet<u64>; 2] {
+        let hunks = changed_lines(parent, result);
+        let gone = hunks.iter().flat_map(|hunk| lines(&parent[hunk.old.clone()]));
+        let came = hunks.iter().flat_map(|hunk| lines(&result[hunk.new.clone()]));
+        let has_words = |line: &&[u8]| line.iter().any(u8::is_ascii_alphanumeric);
+        [gone.filter(has_words).map(xxh3_64).collect(), came.filter(has_words).map(xxh3_64).collect()]
+    };
+    let common = parents.iter().map(edits).reduce(|one, other| [0, 1].map(|side| &one[side] & &other[side]));
+    common.iter().flatten().all(FxHashSet::is_empty)
 }
 
 /// `result`, with the first parent's text wherever it adds what no parent had or drops what all had.

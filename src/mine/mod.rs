@@ -35,6 +35,7 @@ pub use marks::{Mark, MarkStanding};
 pub use message::Ticket;
 pub use pool::{OnProgress, Options};
 pub use pulls::landing_of;
+use rayon::prelude::*;
 pub use request::Request;
 pub use reverts::Undone;
 pub use step::{REACH, Squash, Step};
@@ -59,10 +60,10 @@ impl Mined {
         options: &Options,
     ) -> Self {
         let mailmap = repo.mailmap();
-        for step in steps.iter_mut().chain(openings.iter_mut().flatten()) {
+        steps.par_iter_mut().chain(openings.par_iter_mut().flatten()).for_each(|step| {
             step.leave_out_if_routine(settings, options.paths_only);
             mailmap.apply(&mut step.commit.author);
-        }
+        });
         branches::mark(&mut steps);
         relate(&mut steps);
         if openings.iter().all(Vec::is_empty) {
