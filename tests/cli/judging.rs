@@ -72,6 +72,22 @@ fn a_vague_subject_casts_no_doubt() {
 }
 
 #[test]
+fn a_few_words_about_what_is_used_or_dropped_explain_nothing_away() {
+    for (before, after, subject) in [
+        ("return sum(rooms)", "return max(rooms)", "Use the dearest room"),
+        ("return guest.net", "return guest.gross", "Use the gross price"),
+        ("return guest.net - rooms", "return rooms - guest.net", "Turn the balance round"),
+    ] {
+        let feature = edited(before, after, subject);
+        assert_eq!(
+            (&feature["verdict"], &feature["doubtful"]),
+            (&"untested".into(), &false.into()),
+            "{subject}"
+        );
+    }
+}
+
+#[test]
 fn the_same_logic_in_another_form_is_exempt_whatever_the_subject() {
     let turned = "if not rooms:\n        return 0\n    return guest.net";
     assert_eq!(edited("return guest.net if rooms else 0", turned, "Fix a warning")["verdict"], "exempt");

@@ -394,3 +394,52 @@ fn many_reds_in_one_commit_each_wait_for_their_code() {
         assert_eq!(project.verdict(&green, &format!("src/{name}.py")), "test-first", "{name}");
     }
 }
+
+const HEADERS: &str =
+    "def read(line):\n    return line.split(':')[0]\n\n\ndef _clean(name):\n    return name\n";
+const READS: &str = "from src.headers import *\n\n\ndef test_read():\n    assert read('a:b') == 'a'\n";
+
+/// A project in which `read` and `_clean` were each changed lately.
+fn headers() -> Project {
+    let mut project = Project::new();
+    project.commit("Add headers", &[("src/headers.py", HEADERS), ("tests/test_headers.py", READS)]);
+    project.wait(DAY);
+    project
+}
+
+#[test]
+fn a_red_just_before_its_fix_stands_though_the_call_cannot_be_followed() {
+    let mut project = headers();
+    let case = format!("{READS}\n\ndef test_capital_letters():\n    assert read('A:b') == 'a'\n");
+    project.commit("Add a failing test for capital letters", &[("tests/test_headers.py", &case)]);
+    let lowered = HEADERS.replace("return name", "return name.lower()");
+    let fix = project.commit("Fix capital letters", &[("src/headers.py", &lowered)]);
+    assert_eq!(project.verdict(&fix, "src/headers.py"), "test-first");
+}
+
+#[test]
+fn a_snapshot_that_the_fix_trims_or_reorders_was_not_waiting() {
+    let case =
+        |lines: &str| format!("{READS}\n\ndef test_help():\n    assert read(':') == \"\"\"\n{lines}\"\"\"\n");
+    for mended in ["--color\n", "--width\n--color\n"] {
+        let mut project = headers();
+        project
+            .commit("Show the order of options", &[("tests/test_headers.py", &case("--color\n--width\n"))]);
+        let sorted = HEADERS.replace("line.split(':')[0]", "max(line.split(':'))");
+        let files = [("src/headers.py", &*sorted), ("tests/test_headers.py", &case(mended))];
+        let fix = project.commit("Fix the order of options", &files);
+        assert_eq!(project.verdict(&fix, "src/headers.py"), "same-commit", "{mended}");
+    }
+}
+
+#[test]
+fn recorded_output_counts_however_long_it_is() {
+    let mut project = headers();
+    let recorded = |last: &str| "a header\n".repeat(30_000) + last;
+    project.commit("Record the output", &[("tests/snapshots/headers.txt", &recorded("A\n"))]);
+    project.wait(20 * DAY);
+    let lowered = HEADERS.replace("[0]", "[0].lower()");
+    let files = [("src/headers.py", &*lowered), ("tests/snapshots/headers.txt", &recorded("a\n"))];
+    let fix = project.commit("Fix capital letters", &files);
+    assert_eq!(project.verdict(&fix, "src/headers.py"), "same-commit");
+}

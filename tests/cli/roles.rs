@@ -41,6 +41,10 @@ fn folders_count_only_above_the_source_root() {
         ("build.rs", "fn main() {}\n", "other"),
         ("scripts/release.py", CODE, "other"),
         ("vendor/left/pad.py", CODE, "vendored"),
+        ("external/left/pad.py", CODE, "vendored"),
+        ("libs/external/pad.c", "int pad;\n", "vendored"),
+        ("core/external/provider.go", "package external\n", "source"),
+        ("testscripts/commands/gen.txt", "shop gen\n", "support"),
     ]);
 }
 
