@@ -1,5 +1,6 @@
 //! One feature with all that bears on its verdict.
 
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::{Change, CommitRow, Feature, Findings, TurnedDown, Verdict};
@@ -32,10 +33,14 @@ impl Feature {
         let towards = if verdict == Verdict::Exempt { -1.0 } else { 1.0 };
         let of_the_diff = model::reasons(0, &self.main_change().signals).into_iter();
         let mut reasons = self.weighing.reasons(verdict);
+        // That a change may be no behaviour says nothing against the test that was found for it.
+        let of_the_diff = of_the_diff
+            .filter(|_| matches!(verdict, Verdict::Exempt | Verdict::TestAfter | Verdict::Untested));
         reasons.extend(of_the_diff.map(|reason| Reason { weight: towards * reason.weight, ..reason }));
         reasons.sort_by(|one, other| (sign * other.weight).total_cmp(&(sign * one.weight)));
         let telling = reasons.into_iter().take_while(|reason| sign * reason.weight >= TELLING);
-        telling.map(|reason| reason.text).take(MAX_REASONS).collect()
+        let mut said = FxHashSet::default();
+        telling.map(|reason| reason.text).filter(|text| said.insert(*text)).take(MAX_REASONS).collect()
     }
 }
 

@@ -123,7 +123,7 @@ fn settle(
     let worded = |at: At| order.map_or(verdict, |order| change::verdict_of(order, &case.steps[at.step]));
     let place = |at: At| places.binary_search(&at).expect("the work is made of these changes");
     let agreeing = work.changes().find(|&at| changes[place(at)].verdict == worded(at));
-    let link = order.and_then(|order| work.best_link(order)).filter(|link| link.odds > -1.0);
+    let link = order.and_then(|order| work.best_link(order)).filter(|link| link.is_worth_naming());
     let main = agreeing.or(link.map(|link| link.change)).unwrap_or(work.main());
     let change = &mut changes[place(main)];
     if agreeing.is_none() {

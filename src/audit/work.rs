@@ -1,7 +1,7 @@
 //! Measures a piece of work as a whole: does it alter behaviour, and when did tests come for it?
 
 use super::LinkedSteps;
-use crate::code::{Bag, ChangeKind, Intent, Shape, words};
+use crate::code::{Bag, ChangeKind, DISPUTED, Intent, Shape, words};
 use crate::link::{At, FAINTEST, Link, Order, Rule};
 use crate::mine::{SourceFile, TestFile, TestKind};
 use crate::model::{Alters, Tested, chance, flag};
@@ -18,6 +18,8 @@ pub(super) struct FeatureWork<'a> {
     steps: &'a [usize],
     /// The changes that a test could decide, each with how much behaviour it holds, the most first.
     open: Vec<(At, f32)>,
+    /// For each order, the work's own test edits, but for those that cannot reach any of its changes.
+    tests: [Vec<(At, &'a TestFile)>; 3],
     exempt_lines: u32,
     intent: Intent,
     title_words: Bag,
@@ -36,10 +38,23 @@ impl<'a> FeatureWork<'a> {
         };
         let mut open: Vec<(At, f32)> = open.into_iter().map(substance).collect();
         open.sort_by(|one, other| other.1.total_cmp(&one.1));
-        (!open.is_empty()).then(|| Self {
+        let (main, mut tests) = (open.first()?.0, [const { Vec::new() }; 3]);
+        let may_reach = |test: &TestFile| {
+            open.iter()
+                .take(MAX_COMPARED)
+                .any(|&(at, _)| test.reaches(case.source(at)) != Answer::CannotReach)
+        };
+        for &step in steps {
+            let facts = &case.steps[step].facts;
+            let order = if facts.changes_behaviour() { Order::Same } else { Order::of(step, main.step) };
+            let own = facts.tests.iter().enumerate().filter(|(_, test)| may_reach(test));
+            tests[order as usize].extend(own.map(|(file, test)| (At { step, file }, test)));
+        }
+        Some(Self {
             case,
             steps,
             open,
+            tests,
             exempt_lines: settled.iter().map(|&at| case.source(at).edit.lines).sum(),
             intent: Intent::of(title),
             title_words: words::telling(title.as_bytes()).collect(),
@@ -61,7 +76,7 @@ impl<'a> FeatureWork<'a> {
             .tests(order)
             .max_by_key(|(_, test)| (test.edit.adds_cases, test.edit.demands_more()))
             .map(|it| it.0);
-        let linked = self.best_link(order).filter(|link| link.odds > -1.0 || own.is_none());
+        let linked = self.best_link(order).filter(|link| link.is_worth_naming() || own.is_none());
         linked.map(|link| link.test).or(own)
     }
 
@@ -101,24 +116,8 @@ impl<'a> FeatureWork<'a> {
         links.max_by(|one, other| one.odds.total_cmp(&other.odds))
     }
 
-    /// The work's own test edits at that time, but for those that cannot reach any of its changes.
     fn tests(&self, order: Order) -> impl Iterator<Item = (At, &'a TestFile)> {
-        let time = |step: usize| match self.case.steps[step].facts.changes_behaviour() {
-            true => Order::Same,
-            false => Order::of(step, self.main().step),
-        };
-        let steps = self.steps.iter().copied().filter(move |&step| time(step) == order);
-        let tests = steps.flat_map(|step| {
-            self.case.steps[step]
-                .facts
-                .tests
-                .iter()
-                .enumerate()
-                .map(move |(file, test)| (At { step, file }, test))
-        });
-        tests.filter(|(_, test)| {
-            self.sources().take(MAX_COMPARED).any(|it| test.reaches(it) != Answer::CannotReach)
-        })
+        self.tests[order as usize].iter().copied()
     }
 
     pub fn alters(&self) -> Vec<(Alters, f32)> {
@@ -131,12 +130,15 @@ impl<'a> FeatureWork<'a> {
         let any = |holds: fn(&TestFile) -> bool| flag(tests.iter().any(|test| holds(test)));
         let linked =
             Order::ALL.iter().filter_map(|&order| self.best_link(order)).map(|link| chance(link.odds));
-        let links =
-            || self.changes().flat_map(|at| self.case.links.considered(at)).filter(|link| link.odds > -1.0);
+        let links = || {
+            self.changes().flat_map(|at| self.case.links.considered(at)).filter(|link| link.is_worth_naming())
+        };
+        // One plain edit among many that look harmless is mostly a part of their restructuring.
+        let floor = self.case.source(self.main()).edit.floor().unwrap_or(0.0);
         let intent = self.intent;
         vec![
             (Alters::Strongest, self.sources().map(odds).fold(f32::MIN, f32::max)),
-            (Alters::Plain, self.case.source(self.main()).edit.floor().unwrap_or(0.0)),
+            (Alters::Plain, if typical < 0.0 { floor.min(DISPUTED) } else { floor }),
             (Alters::Typical, typical),
             (
                 Alters::Several,
@@ -154,6 +156,10 @@ impl<'a> FeatureWork<'a> {
             (Alters::TestsFollow, any(|_| true) - any(|test| test.edit.demands_more())),
             (Alters::RemovesTests, any(|test| test.edit.only_removes)),
             (Alters::Linked, linked.fold(0.0, f32::max)),
+            (
+                Alters::TestsCameFirst,
+                flag(self.tests(Order::First).any(|(_, test)| test.edit.demands_more())),
+            ),
             (Alters::Presentation, flag(self.kind() == ChangeKind::Presentation)),
             (Alters::SaysRefactor, flag(intent.refactors)),
             (Alters::SaysTidy, flag(intent.tidies)),
@@ -164,6 +170,13 @@ impl<'a> FeatureWork<'a> {
             (Alters::MarkedFeatureOrFix, flag(intent.is_marked_for_users)),
             (Alters::MarkedChore, flag(intent.is_marked_as_chore)),
         ]
+    }
+
+    /// Whether its code comes with an edit to what one of its earlier tests expected.
+    fn rewrites_an_earlier_test(&self) -> bool {
+        let few = |order| self.tests(order).take(MAX_COMPARED).map(|(_, test)| test);
+        few(Order::Same)
+            .any(|own| own.edit.changes_values && few(Order::First).any(|earlier| own.rewrites(earlier)))
     }
 
     /// Whether plain links in that order cover most of its behaviour.
@@ -207,7 +220,7 @@ impl<'a> FeatureWork<'a> {
             |link: Option<&Link>| link.map_or(0.0, |link| (link.odds.min(-FAINTEST) - FAINTEST) / 2.0);
         vec![
             (Tested::BestLink, strength(best)),
-            (Tested::Share, self.share(|at| self.link(at, order).is_some_and(|link| link.odds > -1.0))),
+            (Tested::Share, self.share(|at| self.link(at, order).is_some_and(|link| link.is_worth_naming()))),
             (Tested::MainLinked, strength(self.link(self.main(), order))),
             (Tested::PlainLink, flag(self.is_plainly_tested(order))),
             (Tested::EarlierShare, self.share(|at| self.stands(at, Order::First))),
@@ -219,13 +232,14 @@ impl<'a> FeatureWork<'a> {
             (Tested::OwnValuesChange, flag(own().any(|test| test.edit.changes_values))),
             (Tested::OwnSkipLifted, flag(own().any(|test| test.edit.switches_on))),
             (Tested::SameFileBeside, flag(order != Order::Same && own().any(is_same_file))),
+            (Tested::RewrittenBeside, flag(order != Order::After && self.rewrites_an_earlier_test())),
             (Tested::ChangesValues, any(&|test| test.edit.changes_values)),
             (Tested::AddsData, any(&|test| test.kind == TestKind::Data && !test.edit.only_removes)),
             (Tested::OnlyHelpers, any(&|_| true) - any(&|test| test.kind != TestKind::Support)),
             (Tested::TestsEchoSubject, tests.iter().take(MAX_COMPARED).map(echo).fold(0.0, f32::max)),
             (Tested::OutOfReach, any(&|_| true) * self.share(is_out_of_reach)),
             (Tested::OtherLanguage, any(&|_| true) * self.share(is_foreign)),
-            (Tested::OwnCasesBeside, flag(main_step.facts.tests.iter().any(|test| test.edit.adds_cases))),
+            (Tested::OwnCasesBeside, flag(own().any(|test| test.edit.adds_cases))),
             (Tested::Large, self.lines().ln() / 4.0),
             (Tested::ManyCommits, (self.steps.len() as f32).ln()),
             (Tested::OneRequest, flag(main_step.is_in_pull_request())),

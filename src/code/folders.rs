@@ -40,8 +40,11 @@ impl Folders {
             let ships = language.is_some_and(|language| language.shipped_folders.matches(name));
             found.generated |= layout.generated_folders.matches(name)
                 || (layout.output_folders.matches(name) && !found.in_source_root);
+            let copies_libraries = language.is_none_or(|language| language.name == "cpp");
+            let may_be_foreign = depth == 0 || copies_libraries || layout.asset_folders.matches(previous);
             found.vendored |= layout.vendored_anywhere.matches(name)
-                || (layout.vendored_near_root.matches(name)
+                || ((layout.vendored_near_root.matches(name)
+                    || (may_be_foreign && layout.vendored_at_top.matches(name)))
                     && (!found.in_source_root
                         || (near_root && name == "vendor")
                         || layout.asset_folders.matches(previous)))

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Bag, words};
 use crate::config::{LAYOUT, VOCABULARY};
 use crate::file::file_name;
-use crate::model;
+use crate::model::Wording;
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
 pub struct Intent {
@@ -18,6 +18,8 @@ pub struct Intent {
     pub adds: bool,
     /// It announces a failing test.
     pub red: bool,
+    /// It announces a test of what the code does today.
+    pub pins: bool,
     /// It speaks of work that is already under way.
     pub continues: bool,
     /// It speaks of a compiler, a linter or the docs.
@@ -28,13 +30,15 @@ pub struct Intent {
     pub names_a_case: bool,
     /// The message, body and all, speaks of something going wrong.
     pub names_a_symptom: bool,
+    /// It has more than a few words.
+    pub says_much: bool,
     /// It says that behaviour stays the same.
     pub denies_change: bool,
     /// The subject opens with `feat:` or `fix:`.
     pub is_marked_for_users: bool,
     /// It opens with `refactor:`, `chore:` or the like.
     pub is_marked_as_chore: bool,
-    /// The log-odds that the words of the subject add to its changing behaviour.
+    /// The log-odds that the words of the message add to its changing behaviour.
     pub wording: f32,
     /// The keys of the first names in the subject, which may be those of the code.
     pub names: [u32; 10],
@@ -45,7 +49,7 @@ pub struct Intent {
     pub edits_pages: bool,
 }
 
-static LISTS: LazyLock<[Bag; 9]> = LazyLock::new(|| {
+static LISTS: LazyLock<[Bag; 10]> = LazyLock::new(|| {
     [
         &VOCABULARY.refactoring_words,
         &VOCABULARY.tidying_words,
@@ -56,6 +60,7 @@ static LISTS: LazyLock<[Bag; 9]> = LazyLock::new(|| {
         &VOCABULARY.tool_words,
         &VOCABULARY.case_words,
         &VOCABULARY.speed_words,
+        &VOCABULARY.pinning_words,
     ]
     .map(|list| words::stems(list))
 });
@@ -63,6 +68,7 @@ static LISTS: LazyLock<[Bag; 9]> = LazyLock::new(|| {
 static SYMPTOMS: LazyLock<Bag> = LazyLock::new(|| words::stems(&VOCABULARY.symptom_words));
 /// How much of a message is read. A squash goes on to quote all its commits.
 const MESSAGE_CHARACTERS: usize = 600;
+const FEW_WORDS: usize = 6;
 
 impl Intent {
     /// This intent, with what the paths of the commit's other files say.
@@ -90,7 +96,7 @@ impl Intent {
             .filter(|word| !word.is_empty())
             .map(|word| words::stem(word.as_bytes()))
             .collect();
-        let [refactors, tidies, fixes, adds, red, continues, serves_tools, names_a_case, speeds_up] =
+        let [refactors, tidies, fixes, adds, red, continues, serves_tools, names_a_case, speeds_up, pins] =
             LISTS.each_ref().map(|list| stems.iter().position(|&stem| list.has(stem)));
         // The earlier word is the verb: "Add a split view", but "Split the code that adds".
         let leads = |word: Option<usize>, other: Option<usize>| {
@@ -102,14 +108,16 @@ impl Intent {
             tidies: tidies.is_some(),
             fixes: fixes.is_some() && !refactors,
             adds: adds.is_some() && !refactors,
-            red: red.is_some() && leads(red, fixes),
+            red: red.is_some() && (leads(red, fixes) || leads(adds, red)),
+            pins: pins.is_some(),
             continues: continues.is_some(),
             serves_tools: serves_tools.is_some(),
             names_a_case: names_a_case.is_some(),
             speeds_up: speeds_up.is_some(),
             names: std::array::from_fn(|_| names.next().map_or(0, words::name_key)),
-            wording: model::wording(subject),
+            wording: Wording::of_message(message).odds(),
             names_a_symptom: all_words.any(|word| SYMPTOMS.has(words::stem(word.as_bytes()))),
+            says_much: lowered.split_whitespace().nth(FEW_WORDS).is_some(),
             denies_change: VOCABULARY.denials.iter().any(|denial| lowered.contains(denial)),
             is_marked_for_users: VOCABULARY.user_marks.iter().any(|known| known == mark),
             is_marked_as_chore: VOCABULARY.chore_marks.iter().any(|known| known == mark),

@@ -32,9 +32,6 @@ pub struct Outline {
     statements: Vec<Range<usize>>,
 }
 
-const CONSTRUCTORS: [&str; 6] =
-    ["__init__", "__post_init__", "__call__", "initialize", "constructor", "__construct"];
-
 impl Outline {
     pub fn of(dialect: &Dialect, text: Bytes) -> Self {
         let (mut outline, mut loose) = (Self::default(), Vec::new());
@@ -47,7 +44,7 @@ impl Outline {
             reader.read(row.bytes.clone(), &mut read);
             at += 1;
             let Some(line) = read.lines.get(first) else { continue };
-            if let Some(owner) = owner(line, &text) {
+            if let Some(owner) = line.defined_function().and(line.scope.called_as(&text)) {
                 let class = line.scope.container.filter(|_| owner.text(&text).ends_with(b"__"));
                 outline.declarations.extend(class.map(|class| (key(&class), block.clone())));
                 if read
@@ -133,11 +130,4 @@ impl Outline {
     fn names_in<'r>(&self, dialect: &Dialect, ranges: impl Iterator<Item = &'r Range<usize>>) -> Bag {
         ranges.flat_map(|range| names(dialect, &self.text, range.clone())).map(words::name_key).collect()
     }
-}
-
-/// The name by which the function that a line opens is called.
-fn owner(line: &Line, text: &[u8]) -> Option<Token> {
-    let function = line.defined_function()?;
-    let is_constructor = CONSTRUCTORS.iter().any(|name| function.text(text) == name.as_bytes());
-    Some(line.scope.container.filter(|_| is_constructor).unwrap_or(function))
 }

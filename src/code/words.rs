@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use super::Bag;
 use super::lex::{hash, mix};
 use crate::config::VOCABULARY;
+use crate::model::Wording;
 
 static STOP_WORDS: LazyLock<FxHashSet<u32>> =
     LazyLock::new(|| stems(&VOCABULARY.stop_words).iter().collect());
@@ -114,6 +115,10 @@ pub fn phrases(text: &[u8]) -> impl Iterator<Item = u32> {
         let before = previous.replace(word).filter(|before| before.len() + word.len() > 6)?;
         Some(name_key(before).rotate_left(7) ^ name_key(word))
     })
+}
+
+pub fn of_path(path: &str) -> Wording<'_> {
+    Wording::of_path(parts(path.as_bytes()).filter_map(|part| str::from_utf8(part).ok()))
 }
 
 /// The name in `text` that has `key`.

@@ -2,7 +2,7 @@
 
 use super::proposal::Proposal;
 use super::rule::Rule;
-use crate::mine::{TestFile, TestKind};
+use crate::mine::TestKind;
 use crate::model::{Link, flag};
 
 /// Lines of an edit.
@@ -76,18 +76,14 @@ impl Proposal<'_> {
         ]
     }
 
-    fn of_the_commits(&self) -> [(Link, bool); 14] {
+    fn of_the_commits(&self) -> [(Link, bool); 17] {
         let (evidence, edit) = (&self.fit.evidence, &self.test.edit);
         let (theirs, ours) = (&self.test_step.facts, &self.change_step.facts);
-        let edits_it =
-            |own: &&TestFile| self.fit.distance > 0 && own.edit.removed_lines.meets(&edit.added_lines);
-        let own_edit = ours.tests.iter().find(edits_it).map(|own| &own.edit);
-        let own_checks = || {
-            ours.tests
-                .iter()
-                .filter(|own| self.fit.distance > 0 && own.edit.demands_more() && !own.edit.switches_on)
-        };
-        let is_lifted = own_edit.is_some_and(|own| own.switches_on);
+        let own_edits = || ours.tests.iter().filter(|_| self.fit.distance > 0);
+        let own_checks = || own_edits().filter(|own| own.edit.demands_more() && !own.edit.switches_on);
+        let is_lifted =
+            own_edits().any(|own| own.edit.switches_on && own.edit.removed_lines.meets(&edit.added_lines));
+        let is_rewritten = !evidence.is_decisive && own_edits().any(|own| own.rewrites(self.test));
         [
             (Link::SameBranch, self.test_step.shares_topic(self.change_step)),
             (Link::NextDoor, self.is_next_door()),
@@ -102,10 +98,10 @@ impl Proposal<'_> {
             (Link::SameFileEdited, own_checks().any(|own| own.path == self.test.path)),
             (Link::OwnValuesChange, own_checks().any(|own| own.edit.changes_values)),
             (Link::SkipLifted, is_lifted && edit.marks_waiting),
-            (
-                Link::Rewritten,
-                own_edit.is_some() && !is_lifted && !theirs.intent.red && !evidence.is_decisive,
-            ),
+            (Link::Rewritten, is_rewritten),
+            (Link::TestSaysPin, theirs.intent.pins),
+            (Link::OtherAuthor, self.test_step.commit.author.name != self.change_step.commit.author.name),
+            (Link::SubjectsAgree, self.subjects_agree()),
         ]
     }
 

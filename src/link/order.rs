@@ -27,6 +27,13 @@ pub struct Link {
     pub is_plain: bool,
 }
 
+impl Link {
+    /// Whether it stands, or falls only a little short.
+    pub fn is_worth_naming(&self) -> bool {
+        self.odds > -1.0
+    }
+}
+
 fn source_of<'a>(steps: &'a [Step], fit: &Fit) -> &'a SourceFile {
     &steps[fit.change.step].facts.sources[fit.change.file]
 }
@@ -157,13 +164,9 @@ fn deciding(steps: &[Step], links: &[Link]) -> Option<Link> {
     let own_tests = &steps[links[0].change.step].facts.tests;
     // An earlier test that pinned the old behaviour, and that this commit rewrites, was not waiting.
     let rewriting = |earlier: &Link| {
-        let test = &steps[earlier.test.step].facts.tests[earlier.test.file].edit;
-        let cannot_have_passed = earlier.evidence.is_decisive || test.marks_waiting;
-        let rewrites = |own: &TestFile| {
-            own.edit.changes_values
-                && !own.edit.switches_on
-                && own.edit.removed_lines.meets(&test.added_lines)
-        };
+        let test = &steps[earlier.test.step].facts.tests[earlier.test.file];
+        let cannot_have_passed = earlier.evidence.is_decisive || test.edit.marks_waiting;
+        let rewrites = |own: &TestFile| own.edit.changes_values && own.rewrites(test);
         own_tests.iter().position(rewrites).filter(|_| !cannot_have_passed)
     };
     let standing = |order| links.iter().copied().filter(move |link| link.order == order && link.odds > 0.0);

@@ -6,6 +6,7 @@ use super::evidence::{Fit, Order};
 use super::rule::Rule;
 use crate::mine::{SourceFile, Step, TestFile};
 use crate::model::{Clue, Signal, flag};
+use crate::project::Answer;
 
 /// The best scores of other changes that the same test edit fits, by where they lie.
 #[derive(Default)]
@@ -81,9 +82,20 @@ impl Proposal<'_> {
         let covers_earlier_work =
             self.rivals.have_satisfied_it || self.rivals.before_the_test > self.fit.score() + 3.0;
         self.is_specific(0.5)
-            && self.fit.evidence.doubts > Clue::Contradicted.weight()
+            && (self.fit.evidence.doubts > Clue::Contradicted.weight() || self.is_announced())
             && !self.rivals.has_nearer_namesake
             && (self.fit.evidence.is_decisive || !covers_earlier_work)
+    }
+
+    /// Calls cannot always be followed, so the author's word counts where the test stands right before the code.
+    fn is_announced(&self) -> bool {
+        self.is_next_door() && self.subjects_agree() && self.test.reaches(self.source) != Answer::CannotReach
+    }
+
+    /// Whether the two commits' subjects share a word, other than the source's name.
+    pub(super) fn subjects_agree(&self) -> bool {
+        let (theirs, ours) = (&self.test_step.facts.subject_words, &self.change_step.facts.subject_words);
+        self.fit.distance > 0 && theirs.shared(ours).any(|word| !self.source.name.words.has(word))
     }
 
     /// A test that merely shares the commit, and is about something else, earns nothing.

@@ -76,6 +76,11 @@ impl TestFile {
         reach.to(&source.name, about.functions.iter().chain(about.defined.iter()))
     }
 
+    /// Whether it alters what the test `earlier` expected.
+    pub fn rewrites(&self, earlier: &TestFile) -> bool {
+        self.path == earlier.path && self.edit.rewrites(&earlier.edit)
+    }
+
     fn is_worth_following(&self) -> bool {
         self.kind == TestKind::Cases
             && self.edit.demands_more()

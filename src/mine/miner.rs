@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::merges::{MergeSides, OwnWork};
 use super::renames::Deleted;
-use super::touched::{Known, Touched, add_edits, add_unread};
+use super::touched::{Known, Touched, add_bulk_data, add_edits, add_unread};
 use super::{CommitFacts, Ticket, Undone, message};
 use crate::code::{Classifier, Draft, Elsewhere, Exemption, Intent, Landmarks, Place, Role, Shape, words};
 use crate::file::file_name;
@@ -20,6 +20,7 @@ const MAX_DATA_FILES: usize = 12;
 const MAX_DATA_BYTES: usize = 200_000;
 /// Past this much text, a commit's edited files are read twice rather than held in memory.
 const MAX_HELD_BYTES: usize = 32 << 20;
+const MAX_FOLDERS_WITHOUT_IMPORTS: usize = 100;
 const MAX_LANDMARKED_FILES: usize = 2000;
 
 pub(super) struct Miner<'a> {
@@ -175,11 +176,18 @@ impl<'a> Miner<'a> {
             self.read(&files, &mut facts)?;
         }
         facts.sources.sort_by(|one, other| one.path.cmp(&other.path));
-        if !self.paths_only && facts.needs_reach() {
+        if !self.paths_only && facts.needs_reach() && self.can_follow_calls(commit, &facts)? {
             self.project.borrow_mut().move_to(&self.repo, commit.tree)?;
             facts.add_reach(&self.project.borrow());
         }
         Ok(facts)
+    }
+
+    /// Where a class needs no import, calls say little in a large project, and listing it costs much.
+    fn can_follow_calls(&self, commit: &Commit, facts: &CommitFacts) -> Result<bool> {
+        let mut languages = facts.tests.iter().filter_map(|test| self.classifier.language(&test.path));
+        Ok(languages.any(|language| language.imports_files || language.tests_beside_source)
+            || !self.repo.has_more_folders_than(commit.tree, MAX_FOLDERS_WITHOUT_IMPORTS)?)
     }
 
     /// Asks the project about the files whose paths leave in doubt whether they ship.
@@ -289,8 +297,12 @@ impl<'a> Miner<'a> {
         };
         let is_bulk_data =
             place.is_test_data && (text.len() > MAX_DATA_BYTES || text[..text.len().min(8000)].contains(&0));
+        if is_bulk_data {
+            add_bulk_data(facts, file);
+            return Ok(None);
+        }
         let role = place.role(&text);
-        Ok(((role == Role::Source || role.is_test_side()) && !is_bulk_data).then_some((role, text)))
+        Ok((role == Role::Source || role.is_test_side()).then_some((role, text)))
     }
 
     fn draft_of_edit(&self, file: &Touched, role: Role, old: Bytes, new: Bytes) -> Draft<'a> {

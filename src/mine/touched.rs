@@ -81,6 +81,12 @@ pub(super) fn add_unread(facts: &mut CommitFacts, file: &Touched, shape: Shape) 
     }
 }
 
+/// Recorded input or output that is too long to read, or is not text.
+pub(super) fn add_bulk_data(facts: &mut CommitFacts, file: &Touched) {
+    let Known { path, name, .. } = file.known.clone();
+    facts.tests.push(TestFile { path, name, kind: TestKind::Data, edit: TestEdit::of_data(), reach: None });
+}
+
 fn test_kind(path: &str, role: Role, place: &Place) -> TestKind {
     match role {
         Role::Source => TestKind::Inline,

@@ -101,6 +101,9 @@ signals! {
         OutsideFunctions: "it lies outside any function",
         OnlyHeadings: "only headings and fields change",
         ForTheCompiler: "only directions to the compiler change",
+        BuiltConditionally: "it adds code for one compiler, platform or version",
+        Minified: "its lines are as long as a bundler writes them",
+        HoldsCases: "the new lines declare test cases",
         NewFile: "the file is new",
         OnlyAdds: "the commit adds logic and takes none away",
         FilesWithNewCode: "the commit edits many files",
@@ -108,8 +111,10 @@ signals! {
         LooksLikeAScript: "the file is a script, or lies at the top of the project",
         PathOfTooling: "its path has a word that tests, demos and tooling have",
 
-        WordsOfChange: "the subject is worded like one that changes behaviour",
-        WordsOfUpkeep: "the subject is worded like one that does not",
+        PathOfChange: "edits to files with such a path mostly change behaviour",
+        PathOfUpkeep: "edits to files with such a path often change no behaviour",
+        WordsOfChange: "the message is worded like one that changes behaviour",
+        WordsOfUpkeep: "the message is worded like one that changes no behaviour",
         SaysRefactor: "the subject speaks of restructuring",
         SaysTidy: "the subject uses a word that tidy-ups use",
         SaysSwap: "the subject names the code that it puts in or takes out as it tidies",
@@ -119,6 +124,7 @@ signals! {
         SaysAdd: "the subject says that it adds something",
         SaysWhen: "the subject describes a case",
         SaysSymptom: "the message describes what users see",
+        SaysLittle: "the message has only a few words",
         SaysNoChange: "the message says that behaviour stays the same",
         MarkedFeatureOrFix: "the subject is marked as a feature or a fix",
         MarkedChore: "the subject is marked as a refactoring or a chore",
@@ -130,6 +136,10 @@ signals! {
 }
 
 impl Behaviour {
+    /// The sums of the weights of words, which the fit weighs one by one.
+    pub const OF_WORDS: [Self; 4] =
+        [Self::WordsOfChange, Self::WordsOfUpkeep, Self::PathOfChange, Self::PathOfUpkeep];
+
     /// An edit that leaves behaviour as it was.
     pub fn is_harmless(self) -> bool {
         matches!(self, Self::Restructured | Self::Renamed | Self::Misread)

@@ -18,5 +18,5 @@ pub use link::{Clue, Link};
 pub use signal::{Reason, Signal, chance, flag, odds, reasons};
 pub use subject::{SecondSubject, Subject};
 pub use weights::use_weights;
-pub use wording::{WORDS, subject_words, wording};
+pub use wording::{WORDS, Wording};
 pub use work::{Alters, Tested};

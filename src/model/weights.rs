@@ -36,7 +36,11 @@ impl WeightTable {
     }
 }
 
+pub(super) fn entries(table: &str) -> impl Iterator<Item = (&'static str, f32)> {
+    tables().get(table).into_iter().flatten().map(|(name, weight)| (name.as_str(), *weight))
+}
+
 /// What has not been fitted weighs nothing.
-pub(super) fn weight(table: &str, name: &str) -> f32 {
+fn weight(table: &str, name: &str) -> f32 {
     tables().get(table).and_then(|table| table.get(name)).copied().unwrap_or(0.0)
 }

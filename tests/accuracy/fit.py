@@ -29,7 +29,7 @@ FIRM = 0.7
 VERDICTS = ["exempt", "test-first", "same-commit", "test-after", "untested"]
 EXEMPT, FIRST, SAME, AFTER, UNTESTED = VERDICTS
 # For each stage, its tables. For each table, the labels that say yes and those that say no.
-ALTERS = ({FIRST, SAME, AFTER, UNTESTED}, {EXEMPT})
+ALTERS = ({FIRST, SAME, AFTER, UNTESTED, "alters"}, {EXEMPT})
 STAGES = {
     "behaviour": {"behaviour": ALTERS},
     "links": {
@@ -44,6 +44,8 @@ STAGES = {
         "work_after": ({AFTER}, {UNTESTED}),
     },
 }
+# These labels say only whether behaviour changes, so the later stages leave them out.
+BEHAVIOUR_ONLY = "commits.tsv"
 # How much a label counts, by whether its labeller was sure. Labels of single changes do not say.
 TRUST = {"yes": 1.0, "no": 0.25, "": 0.5}
 SHRINKAGE = 1.0
@@ -54,6 +56,8 @@ FOR = """BestLink Share MainLinked PlainLink Plain Strongest Typical Several Lin
 AGAINST = "Restructured Renamed ArgumentFollows NameReplaced OnlyHarmlessEdits MarkedChore OutOfReach Doubts"
 # A word starts from this share of its weight among conventional subjects, and needs this many of them or of labels.
 WORD_SHRINKAGE, WORD_PRIOR, LEAST_MARKED, LEAST_LABELLED = 2.0, 0.45, 40, 8
+# Nor may a word owe its weight to fewer repositories than this.
+LEAST_REPOSITORIES = 6
 # A label says that one of several changes or tests is it. The higher this is, the more only the likeliest counts.
 SHARPNESS = 2.0
 
@@ -67,8 +71,8 @@ def fold_of(repo: str) -> int:
 
 
 def is_word(name: str) -> bool:
-    """Signals are written with capitals, and the words of subjects without."""
-    return not name[0].isupper() and name != "base"
+    """Signals are written with capitals, and words after a mark that says where they stand."""
+    return not name[0].isalpha()
 
 
 @dataclass
@@ -101,9 +105,9 @@ def read_rows(text: str) -> dict[str, list[Sample]]:
 def fit(samples: list[Sample], yes: set[str], prior: Weights, least: int = LEAST_LABELLED) -> Weights:
     """A logistic regression in which each sample's odds are a soft maximum over its candidates."""
     uses = Counter(name for sample in samples for name in sample.candidates[0])
-    rare = {
-        name for sample in samples for it in sample.candidates for name in it if is_word(name) and uses[name] < least
-    }
+    homes = Counter(name for name, _ in {(name, it.key[1]) for it in samples for name in it.candidates[0]})
+    words = {name for sample in samples for it in sample.candidates for name in it if is_word(name)}
+    rare = {word for word in words if uses[word] < least or homes[word] < LEAST_REPOSITORIES}
     rare -= prior.keys()
     rows = [
         {"base": 1.0, **{k: v for k, v in it.items() if k not in rare}}
@@ -187,10 +191,10 @@ def weights_file(fits: dict[str, Fit], which: int) -> str:
         weights = found.weights[which]
         tables[table] = {name: weight for name, weight in weights.items() if not is_word(name)}
         if table == "behaviour":
-            tables[table] |= {"WordsOfChange": 1.0, "WordsOfUpkeep": -1.0}
-            tables["subject_words"] = {k: v for k, v in sorted(weights.items()) if is_word(k) and abs(v) >= 0.1}
+            tables[table] |= {"WordsOfChange": 1.0, "WordsOfUpkeep": -1.0, "PathOfChange": 1.0, "PathOfUpkeep": -1.0}
+            tables["words"] = {k: v for k, v in sorted(weights.items()) if is_word(k) and abs(v) >= 0.1}
     text = "# Log-odds for each signal. tests/accuracy/fit.py writes this file; see the README there.\n"
-    for table, weights in sorted(tables.items(), key=lambda table: table[0] == "subject_words"):
+    for table, weights in sorted(tables.items(), key=lambda table: table[0] == "words"):
         keys = {name: name if name.isalpha() else f'"{name}"' for name in weights}
         text += f"\n[{table}]\n" + "".join(f"{keys[name]} = {weight + 0.0}\n" for name, weight in weights.items())
     return text
@@ -205,6 +209,8 @@ def measure(stage: str, fits: dict[str, Fit]) -> str:
             folder = Path(name)
             (folder / "weights.toml").write_text(weights_file(fits, fold + 1), encoding="utf-8")
             for labels in (HERE / "labels").glob("*.tsv"):
+                if labels.name == BEHAVIOUR_ONLY and stage in ("links", "work"):
+                    continue
                 header, *lines = labels.read_text(encoding="utf-8").splitlines(keepends=True)
                 own = [line for line in lines if fold_of(line.split("\t")[0]) == fold]
                 (folder / labels.name).write_text("".join([header, *own]), encoding="utf-8")

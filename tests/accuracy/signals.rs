@@ -9,11 +9,12 @@ use std::{env, fs};
 use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 use testfirst::audit::{self, Feature, Terms};
+use testfirst::code::words;
 use testfirst::config::{Globs, Policy, Settings};
 use testfirst::history::{Id, Repo};
 use testfirst::link::{self, At};
 use testfirst::mine::{self, Mined, Options, Span, Step};
-use testfirst::model::{self, Alters, Behaviour, Link, Signal, Tested};
+use testfirst::model::{self, Alters, Behaviour, Link, Signal, Tested, Wording};
 
 /// A labelled piece of work, with its `commits`, or a labelled change, with its `source_path`.
 #[derive(Deserialize)]
@@ -52,16 +53,19 @@ impl Label {
         self.print_with(table, signals, &[]);
     }
 
-    fn print_with<S: Signal>(&self, table: &str, signals: &[(S, f32)], subject: &[String]) {
+    fn print_with<S: Signal>(&self, table: &str, signals: &[(S, f32)], words: &[(String, f32)]) {
         let present = signals.iter().filter(|(_, value)| value.abs() >= 0.005);
-        let words: Vec<String> = present
-            .map(|(it, value)| format!("{}={}", it.name(), (value * 100.0).round() / 100.0))
-            .chain(subject.iter().map(|word| format!("{word}=1")))
-            .collect();
+        let named = present.map(|(it, value)| (it.name().to_owned(), *value));
+        let words = spaced(named.chain(words.iter().cloned()));
         let Self { repo, commit, source_path, set, verdict, sure, .. } = self;
         let file = source_path.rsplit('/').next().unwrap_or_default();
-        println!("{table}\t{set}\t{repo}\t{}:{file}\t{verdict}\t{sure}\t{}", &commit[..10], words.join(" "));
+        println!("{table}\t{set}\t{repo}\t{}:{file}\t{verdict}\t{sure}\t{words}", &commit[..10]);
     }
+}
+
+fn spaced(signals: impl Iterator<Item = (String, f32)>) -> String {
+    let pairs = signals.map(|(name, value)| format!("{name}={}", (value * 100.0).round() / 100.0));
+    pairs.collect::<Vec<_>>().join(" ")
 }
 
 fn main() -> Result<()> {
@@ -124,9 +128,8 @@ fn print_subjects(corpus: &str, files: &[String]) -> Result<()> {
                 Some("refactor" | "perf" | "style" | "chore") => "exempt",
                 _ => continue,
             };
-            let words: Vec<String> =
-                model::subject_words(rest).iter().map(|word| format!("{word}=1")).collect();
-            println!("subjects\tmarked\t{name}\t{}\t{verdict}\tyes\t{}", commit.id, words.join(" "));
+            let words = spaced(Wording::of_message(rest).spelled());
+            println!("subjects\tmarked\t{name}\t{}\t{verdict}\tyes\t{words}", commit.id);
         }
     }
     Ok(())
@@ -152,17 +155,14 @@ fn print_behaviour(labels: &[Label], steps: &[Step]) {
             (label.changes(steps), |at: &At| &steps[at.step].facts.sources[at.file].edit);
         // The largest changes speak for a sweep.
         changes.sort_by_key(|at| std::cmp::Reverse(edit(at).lines));
-        for at in changes.iter().take(6) {
-            // The fit weighs the words one by one, and not their sum.
+        for at in changes.iter().take(3) {
             let mut signals =
                 edit(at).about.iter().flat_map(|about| about.signals.clone()).collect::<Vec<_>>();
-            signals
-                .retain(|(signal, _)| !matches!(signal, Behaviour::WordsOfChange | Behaviour::WordsOfUpkeep));
-            label.print_with(
-                Behaviour::TABLES[0],
-                &signals,
-                &model::subject_words(steps[at.step].commit.subject()),
-            );
+            signals.retain(|(signal, _)| !Behaviour::OF_WORDS.contains(signal));
+            let (step, path) = (&steps[at.step], &steps[at.step].facts.sources[at.file].path);
+            let (message, path) = (Wording::of_message(&step.commit.message), words::of_path(path));
+            let words: Vec<_> = message.spelled().chain(path.spelled()).collect();
+            label.print_with(Behaviour::TABLES[0], &signals, &words);
         }
     }
 }

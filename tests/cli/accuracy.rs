@@ -25,7 +25,8 @@ fn rows(text: &str) -> impl Iterator<Item = Row<'_>> {
         (sure == "yes").then(|| Row {
             table,
             key: [set, repo, commit],
-            label: label.parse().unwrap(),
+            // Some labels say only that behaviour changes.
+            label: label.replace("alters", "untested").parse().unwrap(),
             signals,
         })
     })

@@ -253,7 +253,7 @@ fn reordering(node: &Node, setting: &Setting) -> Edit {
         }
         (Sort::Block, _) if !setting.in_function => Edit::ItemsReordered,
         (Sort::Block, _) => Edit::StatementsReordered,
-        (Sort::Arguments, _) => Edit::NameSwapped,
+        (Sort::Arguments | Sort::Binary, _) => Edit::NameSwapped,
         (Sort::Markup, _) => Edit::MarkupChanged,
         _ => Edit::ItemsReordered,
     }

@@ -92,6 +92,9 @@ impl<'a> SyntaxComparison<'a> {
             old.sort,
             Sort::If | Sort::Binary | Sort::Call | Sort::Member | Sort::Pair | Sort::Assignment
         );
+        if old.is_ordered_pair() && before.iter().eq(after.iter().rev()) {
+            return self.found.push((Difference::Reordered(&after[0]), setting.inside(new, 0)));
+        }
         if has_places && before.len() == after.len() {
             let pairs = before.iter().zip(after).enumerate();
             return pairs.for_each(|(at, (one, other))| self.nodes(one, other, setting.inside(new, at)));

@@ -43,7 +43,8 @@ pub fn edits(
     let (old, new) = (parse(dialect, &texts[0], &mut spellings)?, parse(dialect, &texts[1], &mut spellings)?);
     let has_errors = old.has_errors || new.has_errors;
     if old.tree == new.tree {
-        return Some(Vec::new());
+        // What the grammar could not read may hide a difference.
+        return Some(has_errors.then_some(Behaviour::Misread).into_iter().collect());
     }
     let (old, new) = inline::see_through(old.tree, new.tree);
     let classifier = DiffClassifier::new(&old, &new, &spellings, commit);

@@ -115,6 +115,12 @@ impl Node {
         self.sort == Sort::Binary && ["&&", "||", "and", "or", "??", "?:"].map(label).contains(&self.label)
     }
 
+    /// `a - b` or `a < b`, whose two sides cannot change places.
+    pub fn is_ordered_pair(&self) -> bool {
+        self.sort == Sort::Binary
+            && ["-", "/", "//", "%", "<", ">", "<=", ">="].map(label).contains(&self.label)
+    }
+
     pub fn child(&self, sort: Sort) -> Option<&Node> {
         self.children.iter().find(|child| child.sort == sort)
     }

@@ -4,13 +4,15 @@ use std::sync::LazyLock;
 
 use super::draft::Side;
 use super::rewrite::{Rewrite, count, functions};
-use crate::code::lex::{Class, Line, Token, TokenKind, find};
+use crate::code::lex::{Class, Line, Token, TokenKind, begins, find};
 use crate::code::{Bag, Intent, words};
 use crate::config::VOCABULARY;
 use crate::model::{Behaviour, flag};
 
 /// With more edits than this, some may undo others.
 const FEW_EDITS: usize = 3;
+/// In bytes.
+const MAX_WRITTEN_LINE: usize = 1000;
 
 static TOOLING: LazyLock<Bag> = LazyLock::new(|| words::stems(&VOCABULARY.tooling_words));
 
@@ -24,10 +26,9 @@ pub(super) fn signals(edit: &Rewrite, edits: Option<&[Behaviour]>, path: &str, i
     signals.extend(by_losses(edit));
     signals.extend(by_place(edit, path));
     signals.extend(by_message(intent));
-    signals.push((
-        if intent.wording > 0.0 { Behaviour::WordsOfChange } else { Behaviour::WordsOfUpkeep },
-        intent.wording.abs(),
-    ));
+    let signed = |odds: f32, above, below| (if odds > 0.0 { above } else { below }, odds.abs());
+    signals.push(signed(intent.wording, Behaviour::WordsOfChange, Behaviour::WordsOfUpkeep));
+    signals.push(signed(words::of_path(path).odds(), Behaviour::PathOfChange, Behaviour::PathOfUpkeep));
     signals.push((Behaviour::SaysSwap, flag(intent.tidies && edit.has_any_name(&intent.names))));
     signals.retain(|(_, value)| *value != 0.0);
     signals
@@ -112,13 +113,15 @@ fn by_losses(Rewrite { gone, came, lost, gained, commit, .. }: &Rewrite) -> [(Be
     ]
 }
 
-fn by_place(Rewrite { gone, came, commit, .. }: &Rewrite, path: &str) -> [(Behaviour, f32); 8] {
+fn by_place(Rewrite { gone, came, commit, .. }: &Rewrite, path: &str) -> [(Behaviour, f32); 11] {
     let lines = || came.lines.iter().chain(&gone.lines);
     let all = |holds: fn(&Line) -> bool| lines().next().is_some() && lines().copied().all(holds);
     let is_for_the_compiler = |line: &&Line| {
         let text = came.text_of(line).trim_ascii_start();
         text.starts_with(b"#") && (line.class == Class::Field || find(text, "cfg").is_some())
     };
+    let is_conditional =
+        |line: &&Line| begins(came.text_of(line).trim_ascii_start(), &VOCABULARY.build_conditions);
     let (with, without) = (commit.files_with_new_code as f32, commit.files_without_new_code as f32);
     [
         (Behaviour::OutsideFunctions, flag(all(|line| line.scope.function.is_none()))),
@@ -131,6 +134,9 @@ fn by_place(Rewrite { gone, came, commit, .. }: &Rewrite, path: &str) -> [(Behav
             Behaviour::PathOfTooling,
             flag(words::parts(path.as_bytes()).any(|word| TOOLING.has(words::stem(word)))),
         ),
+        (Behaviour::BuiltConditionally, flag(came.lines.iter().take(100).any(is_conditional))),
+        (Behaviour::Minified, flag(came.lines.iter().any(|line| line.bytes.len() > MAX_WRITTEN_LINE))),
+        (Behaviour::HoldsCases, flag(came.lines.iter().any(|line| line.is_case))),
         (Behaviour::NewFile, flag(gone.text.is_empty())),
         (Behaviour::FilesWithNewCode, with.max(1.0).ln()),
         (Behaviour::FilesWithoutNewCode, flag(with + without > 1.0) * without / (with + without + 1.0)),
@@ -141,7 +147,7 @@ fn by_place(Rewrite { gone, came, commit, .. }: &Rewrite, path: &str) -> [(Behav
     ]
 }
 
-fn by_message(intent: Intent) -> [(Behaviour, f32); 15] {
+fn by_message(intent: Intent) -> [(Behaviour, f32); 16] {
     [
         (Behaviour::SaysRefactor, intent.refactors),
         (Behaviour::SaysTidy, intent.tidies && !intent.refactors),
@@ -151,6 +157,7 @@ fn by_message(intent: Intent) -> [(Behaviour, f32); 15] {
         (Behaviour::SaysAdd, intent.adds),
         (Behaviour::SaysWhen, intent.names_a_case),
         (Behaviour::SaysSymptom, intent.names_a_symptom),
+        (Behaviour::SaysLittle, !intent.says_much),
         (Behaviour::SaysNoChange, intent.denies_change),
         (Behaviour::MarkedFeatureOrFix, intent.is_marked_for_users),
         (Behaviour::MarkedChore, intent.is_marked_as_chore),

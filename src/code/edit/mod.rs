@@ -27,6 +27,7 @@ pub use elsewhere::Elsewhere;
 pub use exemption::Exemption;
 pub use imports::{IMPORT_BYTES, imported_names};
 pub use kind::ChangeKind;
+pub use plain::DISPUTED;
 pub use shape::Shape;
 pub use source::{SourceEdit, SourceTopic};
 pub use test::TestEdit;

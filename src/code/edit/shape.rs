@@ -62,11 +62,12 @@ pub(super) fn read(draft: &Draft, path: &str, commit: &Elsewhere, intent: Intent
     }
     let mut edits = match has_same_words && certain::has_same_text(&all_removed, &all_added) {
         true => Some(Vec::new()),
-        false => draft.syntax_edits(commit, has_same_words),
+        false => draft.syntax_edits(&rewrite, has_same_words),
     };
     let mut guess = guessed_exemption(&rewrite);
-    if has_same_words && edits.is_none() {
-        (edits, guess) = (Some(vec![Behaviour::Restructured]), Exemption::Formatting);
+    if has_same_words && edits.as_ref().is_none_or(|edits| *edits == [Behaviour::Misread]) {
+        (edits, guess) =
+            (Some(vec![Behaviour::Restructured]), certain::cosmetic(draft, &all_removed, &all_added));
     }
     if let Some(edits) = edits.as_mut().filter(|edits| edits.is_empty()) {
         // An import that comes alone with a new test was missing.

@@ -120,7 +120,9 @@ impl Draft<'_> {
             .chain(filled_stubs.filter_map(|line| Some(key(line.scope.function?, &gone))));
         let mut functions: Vec<&[u8]> = [&gone, &came]
             .into_iter()
-            .flat_map(|side| side.lines.iter().filter_map(|line| Some(line.scope.function?.text(side.text))))
+            .flat_map(|side| {
+                side.lines.iter().filter_map(|line| Some(line.scope.called_as(side.text)?.text(side.text)))
+            })
             .collect();
         functions.dedup();
         let mut edited: Vec<Token> = came.lines.iter().filter_map(|line| line.scope.function).collect();

@@ -2,37 +2,49 @@
 
 use super::draft::{Draft, Side};
 use super::elsewhere::Elsewhere;
+use super::rewrite::Rewrite;
 use crate::code::component;
 use crate::code::diff::{self, FileVersion};
 use crate::code::lex::{Class, Line};
 use crate::model::Behaviour;
 
-/// Past this much changed code, an edit is weighed by its tokens alone: tree-sitter reads 8 MB a second.
-const MAX_BYTES: usize = 5000;
-/// Less is parsed where the tree can hardly move the verdict: beside new tests, in a large commit, or of pure additions.
-const MAX_BYTES_IF_MINOR: usize = 1000;
-const FEW_FILES: usize = 4;
-/// More is allowed where only the tree can prove that nothing but formatting changes.
-const MAX_BYTES_TO_PROVE: usize = 20_000;
+/// tree-sitter reads a few megabytes a second, so an edit is parsed only where its tree can move the verdict.
+/// On the labelled work, these limits cost no accuracy.
+struct ParseLimits {
+    /// Gained and lost, not counting those that only move.
+    tokens: usize,
+    bytes: usize,
+}
+
+impl ParseLimits {
+    fn of(commit: &Elsewhere, may_be_formatting: bool) -> Option<Self> {
+        let (tokens, bytes) = match (commit.files_with_new_code, commit.has_new_cases) {
+            // Only the tree can prove that nothing but formatting changes.
+            (..=3, _) if may_be_formatting => (0, 20_000),
+            _ if may_be_formatting => (0, 1000),
+            (..=1, false) => (48, 3000),
+            (..=3, false) => (20, 1500),
+            (..=2, true) | (..=6, false) => (8, 800),
+            _ => return None,
+        };
+        Some(Self { tokens, bytes })
+    }
+}
 
 impl Draft<'_> {
     /// The kinds of edit that it makes; empty if the trees are equal. None if it was not compared.
-    pub(super) fn syntax_edits(&self, commit: &Elsewhere, may_be_formatting: bool) -> Option<Vec<Behaviour>> {
+    pub(super) fn syntax_edits(&self, rewrite: &Rewrite, may_be_formatting: bool) -> Option<Vec<Behaviour>> {
+        let limits = ParseLimits::of(rewrite.commit, may_be_formatting)?;
         let (removed, added) = self.sides(false);
         let is_code = |line: &Line| !matches!(line.class, Class::Import | Class::Declaration);
         let (removed, added) = (removed.only(is_code), added.only(is_code));
-        let is_one_of_many = commit.files_with_new_code > FEW_FILES;
-        let max_bytes = match () {
-            () if may_be_formatting && !is_one_of_many => MAX_BYTES_TO_PROVE,
-            () if commit.has_new_cases || is_one_of_many || removed.lines.is_empty() => MAX_BYTES_IF_MINOR,
-            () => MAX_BYTES,
-        };
-        let size: usize = removed.lines.iter().chain(&added.lines).map(|line| line.bytes.len()).sum();
-        if self.old.is_empty() || size * 3 > max_bytes * 2 {
+        let tokens = if may_be_formatting { 0 } else { rewrite.gained.len() + rewrite.lost.len() };
+        let bytes: usize = removed.lines.iter().chain(&added.lines).map(|line| line.bytes.len()).sum();
+        if self.old.is_empty() || tokens > limits.tokens || bytes * 3 > limits.bytes * 2 {
             return None;
         }
         let (old, new) = (self.version(&removed), self.version(&added));
-        let mut edits = diff::edits(self.dialect, [&old, &new], &self.hunks, commit, max_bytes)?;
+        let mut edits = diff::edits(self.dialect, [&old, &new], &self.hunks, rewrite.commit, limits.bytes)?;
         let (gone, came) = (markup(&removed, &old), markup(&added, &new));
         if !gone.reads_like(&came) {
             let is_logic = !directives(&gone).reads_like(&directives(&came));

@@ -10,7 +10,7 @@ use super::EditContent;
 use super::draft::{Draft, Side};
 use super::elsewhere::Elsewhere;
 use crate::code::diff::RestOfCommit;
-use crate::code::lex::{Line, TokenKind, begins, find};
+use crate::code::lex::{Line, Token, TokenKind, begins, find};
 use crate::code::{Bag, words};
 use crate::config::VOCABULARY;
 
@@ -52,6 +52,18 @@ pub struct TestEdit {
 }
 
 impl TestEdit {
+    /// An edit to recorded input or output, of which nothing more is known.
+    pub fn of_data() -> Self {
+        Self { changes_values: true, ..Self::default() }
+    }
+
+    /// Whether it changes the lines or the cases that an `earlier` edit wrote, and not just to switch them on.
+    pub fn rewrites(&self, earlier: &Self) -> bool {
+        let edits_its_cases =
+            !self.adds_cases && earlier.adds_cases && earlier.title_words.covers(&self.title_words);
+        !self.switches_on && (self.removed_lines.meets(&earlier.added_lines) || edits_its_cases)
+    }
+
     /// Whether the test now demands something that it did not.
     pub fn demands_more(&self) -> bool {
         self.adds_cases || self.adds_checks || self.changes_values
@@ -63,10 +75,12 @@ impl Draft<'_> {
     pub fn test_edit(&self, elsewhere: &Elsewhere) -> Option<TestEdit> {
         let (removed, added) = self.sides(true);
         let (removed, added) = (removed.code(), added.code());
-        if removed.reads_like(&added) {
+        let is_reordered = reorders_text(&removed, &added);
+        if removed.reads_like(&added) && !is_reordered {
             return None;
         }
-        let (gone, came) = (removed.minus(&added), added.minus(&removed));
+        let (gone, came) =
+            if is_reordered { (removed, added) } else { (removed.minus(&added), added.minus(&removed)) };
         let moved_in = came.lines.iter().filter(|line| elsewhere.test_lines.contains(&line.hash)).count();
         let came = if moved_in * 3 > came.lines.len() * 2 {
             came.only(|line| !elsewhere.test_lines.contains(&line.hash) && line.defines.is_none())
@@ -76,12 +90,14 @@ impl Draft<'_> {
         let follows_rename = gone
             .swapped_names(&came)
             .is_some_and(|swaps| swaps.iter().all(|(old, new)| elsewhere.renames(old.hash, new.hash)));
-        if follows_rename {
+        if follows_rename && !is_reordered {
             return None;
         }
         let skips = |side: &Side| side.lines.iter().filter(|line| self.is_skip(side.text_of(line))).count();
         let (old_skips, new_skips) = (skips(&gone), skips(&came));
         let (old, new) = (TestTally::of(&gone), TestTally::of(&came));
+        let is_trimmed =
+            came.lines.is_empty() && old.cases + old.checks == 0 && old_skips == 0 && is_expected_text(&gone);
         let changed = if came.lines.is_empty() { &gone } else { &came };
         let (used, title_words) = surroundings(changed);
         Some(TestEdit {
@@ -100,12 +116,14 @@ impl Draft<'_> {
             adds_cases: new.cases > old.cases,
             adds_assertions: new.checks > old.checks,
             adds_checks: new.checks > old.checks || new.values.len() > old.values.len(),
-            changes_values: [(&old.values, &new.values), (&old.errors, &new.errors)]
-                .iter()
-                .any(|(old, new)| !old.is_subset(new) && !new.is_subset(old)),
+            changes_values: is_reordered
+                || is_trimmed
+                || [(&old.values, &new.values), (&old.errors, &new.errors)]
+                    .iter()
+                    .any(|(old, new)| !old.is_subset(new) && !new.is_subset(old)),
             switches_on: old_skips > new_skips && gone.lines.len() <= came.lines.len() + 3 * old_skips,
             marks_waiting: new_skips > old_skips,
-            only_removes: came.lines.is_empty(),
+            only_removes: came.lines.is_empty() && !is_trimmed,
             file_bytes: self.new.len(),
             is_unread: false,
         })
@@ -114,8 +132,14 @@ impl Draft<'_> {
     /// In recorded input or output, even white space and comments are what a test expects.
     pub fn data_edit(&self, elsewhere: &Elsewhere) -> Option<TestEdit> {
         let is_slight = self.removed.lines.len() + self.added.lines.len() <= MAX_SLIGHT_LINES;
-        let slight = TestEdit { changes_values: true, ..TestEdit::default() };
-        self.test_edit(elsewhere).or((is_slight && !self.hunks.is_empty()).then_some(slight))
+        let edit =
+            self.test_edit(elsewhere).or((is_slight && !self.hunks.is_empty()).then(TestEdit::of_data))?;
+        let is_trimmed = edit.only_removes && is_slight;
+        Some(TestEdit {
+            changes_values: edit.changes_values || is_trimmed,
+            only_removes: edit.only_removes && !is_slight,
+            ..edit
+        })
     }
 
     fn is_skip(&self, line: &[u8]) -> bool {
@@ -137,6 +161,28 @@ impl Draft<'_> {
         });
         modules.map(words::name_key).collect()
     }
+}
+
+/// Whether lines inside a string change places, as they do in a snapshot of sorted output.
+fn reorders_text(removed: &Side, added: &Side) -> bool {
+    let is_inside_a_string = |line: &&Line| match added.all.tokens(line) {
+        [only] => only.is_literal() && only.text(added.text).trim_ascii() == added.text_of(line).trim_ascii(),
+        _ => false,
+    };
+    let places = |side: &Side| side.lines.iter().map(|line| (line.hunk, line.hash)).collect::<Vec<_>>();
+    removed.lines.len() == added.lines.len()
+        && added.lines.iter().all(is_inside_a_string)
+        && added.minus(removed).lines.is_empty()
+        && places(removed) != places(added)
+}
+
+/// Whether the lines are all text or rows of values, as in a snapshot or a table of cases.
+fn is_expected_text(side: &Side) -> bool {
+    let is_row = |line: &&Line| {
+        side.all.tokens(line).iter().all(Token::is_literal)
+            || (line.is_item && line.defines.is_none() && !line.is_case)
+    };
+    side.lines.iter().all(is_row) && side.tokens().any(Token::is_literal)
 }
 
 /// A title is prose about the test, not a string that it expects.

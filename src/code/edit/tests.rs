@@ -8,7 +8,7 @@ use crate::config::Settings;
 use crate::model::{Behaviour, Signal};
 
 #[derive(Deserialize)]
-struct Examples {
+struct EditExamples {
     language: Vec<LanguageExamples>,
 }
 
@@ -23,7 +23,7 @@ struct LanguageExamples {
 }
 
 fn languages() -> Vec<LanguageExamples> {
-    toml::from_str::<Examples>(include_str!("examples.toml")).unwrap().language
+    toml::from_str::<EditExamples>(include_str!("examples.toml")).unwrap().language
 }
 
 fn read(path: &str, before: &str, after: &str) -> SourceEdit {

@@ -5,6 +5,9 @@ use super::dialect::{Dialect, begins, is_case};
 use super::line::Class;
 use super::token::{Token, TokenKind};
 
+const CONSTRUCTORS: [&str; 6] =
+    ["__init__", "__post_init__", "__call__", "initialize", "constructor", "__construct"];
+
 /// What encloses a line.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct LineScope {
@@ -32,6 +35,13 @@ pub struct LineReading {
 }
 
 impl LineScope {
+    /// The name by which the enclosing function is called. A constructor is called by its type's.
+    pub fn called_as(&self, file: &[u8]) -> Option<Token> {
+        let function = self.function?;
+        let is_constructor = CONSTRUCTORS.iter().any(|name| function.text(file) == name.as_bytes());
+        Some(self.container.filter(|_| is_constructor).unwrap_or(function))
+    }
+
     pub fn is_in_import(&self) -> bool {
         self.inherited == Some(Class::Import)
     }
