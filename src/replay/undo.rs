@@ -168,6 +168,24 @@ mod tests {
     }
 
     #[test]
+    fn a_function_that_only_gave_code_to_a_new_helper_is_left_alone() {
+        let names = |old: &str, new: &str| -> Vec<String> {
+            undone("a.py", old, new).into_iter().map(|it| it.0).collect()
+        };
+        let (old, helper) = ("def fee(n):\n    return n * 3 + 1\n", "def _base(n):\n    return n * 3\n");
+        assert_eq!(names(old, &format!("{helper}def fee(n):\n    return _base(n) + 1\n")), ["_base"]);
+        assert_eq!(names(old, &format!("{helper}def fee(n):\n    return _base(n) + 2\n")), ["_base", "fee"]);
+
+        let steps = "    a = lex(s)\n    if not a:\n        return NONE\n    b = a[0]\n    c = b.upper()\n    d = c.strip()\n";
+        let old = format!("def parse(s):\n{}    return [d]\n", steps.replace("NONE", "[]"));
+        let rest = "def parse(s):\n    d = _head(s)\n    if d is None:\n        return []\n    return [d]\n";
+        assert_eq!(
+            names(&old, &format!("def _head(s):\n{}    return d\n{rest}", steps.replace("NONE", "None"))),
+            ["_head"]
+        );
+    }
+
+    #[test]
     fn namesakes_in_two_classes_are_kept_apart() {
         let file = |a, b| {
             format!(

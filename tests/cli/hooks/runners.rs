@@ -52,3 +52,20 @@ fn a_project_of_uv_or_poetry_is_run_through_it() {
         init().shows(0, &["Runner:   python -m pytest"]);
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_replay_uses_the_environment_that_poetry_keeps_outside_the_project() {
+    use std::os::unix::fs::PermissionsExt;
+    let mut project = Project::new();
+    project.commit("Lock", &[("poetry.lock", "")]);
+    project.add_both("cart");
+    let outside = project.outside().display();
+    let python = "test -f src/cart.py && echo '1 passed' || { echo 'test result: FAILED'; exit 1; }";
+    for (path, script) in [("../poetry", &*format!("echo {outside}/env")), ("../env/bin/python", python)] {
+        project.write(path, format!("#!/bin/sh\n{script}\n"));
+        std::fs::set_permissions(project.path.join(path), PermissionsExt::from_mode(0o755)).unwrap();
+    }
+    let path = format!("{outside}:{}", std::env::var("PATH").unwrap());
+    Ran::of(project.testfirst(&["verify", "HEAD"]).env("PATH", path)).shows(0, &["1 red-green"]);
+}
