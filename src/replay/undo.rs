@@ -7,7 +7,10 @@ use rustc_hash::FxHashSet;
 use super::production::ProductionTexts;
 use crate::audit::Definition;
 use crate::code::routines::{self, Routine};
-use crate::code::{Classifier, Draft, Elsewhere, Intent, Shape, syntax};
+use crate::code::{Classifier, Draft, Elsewhere, Intent, Shape, mentions, syntax};
+
+/// With fewer lines than this, an extraction is left to the syntax diff to recognise.
+const MOVED_LINES: usize = 4;
 
 pub struct Undo {
     pub definition: Definition,
@@ -46,6 +49,7 @@ fn in_file(
     new.retain(|it| !tests.iter().any(|test| test.contains(&it.bytes.start)));
     let kept: FxHashSet<String> = new.iter().map(|it| words(&text[it.bytes.clone()])).collect();
     let own = olds.iter().filter(|(old_path, ..)| *old_path == path);
+    let old_text = own.clone().next().map_or("", |(_, old, _)| *old);
     let mut replaced: Vec<(&Routine, &str)> =
         own.flat_map(|(_, old, routines)| routines.iter().map(|it| (it, &old[it.bytes.clone()]))).collect();
     replaced.retain(|(_, code)| !kept.contains(&words(code)));
@@ -55,12 +59,24 @@ fn in_file(
             replaced.iter().position(|(old, _)| (&old.owner, &old.name) == (&routine.owner, &routine.name));
         let old = namesake.map(|at| replaced.remove(at).1);
         let restored = spliced(text, &routine.bytes, old.unwrap_or_default());
-        let draft = Draft::new(
-            classifier.dialect(path),
-            restored.clone().into_bytes(),
-            text.as_bytes().to_vec(),
-            false,
-        );
+        let code = &text[routine.bytes.clone()];
+        let is_helper = |it: &&Routine| {
+            let is_in = |code: &str| mentions(code.as_bytes(), it.name.as_bytes());
+            it.name != routine.name && is_in(code) && !is_in(old_text)
+        };
+        let helpers: Vec<&Routine> = new.iter().filter(|_| old.is_some()).filter(is_helper).collect();
+        if old.is_some_and(|old| has_moved_into(old, code, helpers.iter().map(|it| &text[it.bytes.clone()])))
+        {
+            return None;
+        }
+        // Without the new helpers that it calls, their extraction can be seen for what it is.
+        let mut cuts: Vec<_> = helpers.iter().map(|it| (&it.bytes, "")).collect();
+        cuts.push((&routine.bytes, old.unwrap_or_default()));
+        cuts.sort_by_key(|(place, _)| std::cmp::Reverse(place.start));
+        let before =
+            cuts.into_iter().fold(text.to_owned(), |text, (place, with)| spliced(&text, place, with));
+        let draft =
+            Draft::new(classifier.dialect(path), before.into_bytes(), text.as_bytes().to_vec(), false);
         match draft.source_edit(path, &Elsewhere::default(), Intent::default())?.shape {
             Shape::Exempt(_) => return None,
             Shape::Likely(_) if old.is_some() => return None,
@@ -79,6 +95,18 @@ fn in_file(
         (!versions.is_empty()).then_some(Undo { definition, versions })
     };
     new.iter().filter(|it| !known.contains(&words(&text[it.bytes.clone()]))).filter_map(undo).collect()
+}
+
+/// Whether most lines that a function lost are now in its new `helpers`. Its old text would then do what they do.
+fn has_moved_into<'t>(old: &str, new: &str, helpers: impl Iterator<Item = &'t str>) -> bool {
+    let kept: FxHashSet<&str> = new.lines().map(str::trim).collect();
+    let moved: FxHashSet<&str> = helpers.flat_map(str::lines).map(str::trim).collect();
+    let lost = old
+        .lines()
+        .map(str::trim)
+        .filter(|line| line.contains(char::is_alphanumeric) && !kept.contains(line));
+    let (found, others): (Vec<&str>, Vec<&str>) = lost.partition(|line| moved.contains(line));
+    found.len() >= MOVED_LINES && found.len() >= 4 * others.len()
 }
 
 fn spliced(text: &str, place: &std::ops::Range<usize>, with: &str) -> String {
