@@ -8,6 +8,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 
 use super::command::CommandLine;
+use super::managed;
 use super::preset::{Imports, Preset};
 use crate::history::git_shell;
 
@@ -64,6 +65,10 @@ impl Launch<'_> {
             for folder in self.folder.ancestors() {
                 let tools = preset.tool_folders.iter().map(|tools| work_tree.join(folder).join(tools));
                 project.extend(tools.filter(|tools| tools.is_dir()));
+            }
+            if project.is_empty() && !self.is_own && work_tree != self.site.root && preset.runs("a.py") {
+                project
+                    .extend(self.folder.ancestors().find_map(|it| managed::tool_folder(&work_tree.join(it))));
             }
         }
         let order = if self.is_own { [system, project] } else { [project, system] };

@@ -4,6 +4,7 @@ mod command;
 mod detect;
 mod environment;
 mod invocation;
+mod managed;
 mod messages;
 mod placeholder;
 mod preset;
