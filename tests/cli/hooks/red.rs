@@ -180,3 +180,23 @@ fn a_red_among_other_tests_is_found_and_cannot_be_hidden_or_rigged() {
     project.shell_write(path, &file.replace("class Case", "@unittest.skip('later')\nclass Case"));
     project.stop("Done.").refuses(&["test_cap"]);
 }
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_red_does_not_cover_what_only_other_tests_use() {
+    let mut project = inn();
+    let rule = |name: &str, limit: u32| {
+        format!("class {name}:\n    def __call__(self, nights):\n        return nights < {limit}\n\n\n")
+    };
+    let rules =
+        rule("Short", 3) + &rule("Long", 30) + &rule("Free", 50) + "class Booking:\n    rule = Short()\n";
+    let tests = "import pytest\n\nfrom inn import rules\nfrom inn.stay import stay\n\nFREE = rules.Free()\n\n\n\
+                 @pytest.mark.parametrize('rule', [\n    rules.Long(),\n    stay,\n])\ndef test_one(rule):\n    assert rule(1)\n";
+    project.commit("Add rules", &[("inn/rules.py", &rules), ("tests/test_rules.py", tests)]);
+    let red = "\n\ndef test_booking():\n    assert vars(rules.Booking)['r' + 'ule'](4)\n";
+    project.edit("tests/test_rules.py", &format!("{tests}{red}"));
+    for (old, status) in [("< 3\n", 0), ("< 30", 2), ("< 50", 2)] {
+        assert_eq!(project.ask("inn/rules.py", &rules.replace(old, "< 5\n")).status, status, "{old}");
+    }
+    project.ask(SOURCE, &capped(20)).refuses(&["does not reach"]);
+}
