@@ -26,7 +26,8 @@ pub struct Outline {
     pub definitions: FxHashMap<u32, Vec<Range<usize>>>,
     /// The names used outside any function or test case.
     pub loose_names: Bag,
-    /// What else a name stands for: a value, a type's heading and special methods, an imported name's original.
+    /// What else a name stands for: a value, decorators, an imported name's original,
+    /// or a type's heading, values and special methods.
     declarations: Vec<(u32, Range<usize>)>,
     /// The code that acts when the file is loaded, as opposed to declaring something.
     statements: Vec<Range<usize>>,
@@ -38,7 +39,7 @@ impl Outline {
         let (rows, mut reader, mut read) =
             (rows(dialect, &text, 0..text.len()), Reader::new(dialect, &text), Lines::default());
         let key = |token: &Token| words::name_key(token.text(&text));
-        let (mut at, mut value_end) = (0, 0);
+        let (mut at, mut value_end, mut decorators) = (0, 0, Vec::new());
         while let Some(row) = rows.get(at) {
             let (first, block) = (read.lines.len(), row.bytes.start..rows[row.end - 1].bytes.end);
             reader.read(row.bytes.clone(), &mut read);
@@ -56,9 +57,11 @@ impl Outline {
                     // What a module exports as a whole is imported under any name.
                     outline.statements.push(row.bytes.clone());
                 }
+                outline.declarations.extend(decorators.drain(..).map(|it| (key(&owner), it)));
                 outline.definitions.entry(key(&owner)).or_default().push(block);
                 at = row.end;
             } else if line.is_case {
+                decorators.clear();
                 at = row.end;
             } else if line.class == Class::Import {
                 outline.add_import(dialect, line, read.tokens(line), &text);
@@ -75,11 +78,21 @@ impl Outline {
                 let is_member = |name| read.tokens(line).windows(2).any(|it| it[0].is(".") && it[1] == name);
                 match line.defines {
                     _ if at <= value_end => {}
-                    Some((Defines::Value, name)) if !is_member(name) => {
-                        outline.declarations.push((key(&name), block));
+                    _ if dialect.language.significant_indent
+                        && text[row.bytes.clone()].trim_ascii().starts_with(b"@") =>
+                    {
+                        decorators.push(block);
                         value_end = row.end;
                     }
-                    Some((Defines::Type, name)) => outline.declarations.push((key(&name), row.bytes.clone())),
+                    Some((Defines::Value, name)) if !is_member(name) => {
+                        let owners = line.scope.container.iter().chain([&name]);
+                        outline.declarations.extend(owners.map(|it| (key(it), block.clone())));
+                        value_end = row.end;
+                    }
+                    Some((Defines::Type, name)) => {
+                        let heading = decorators.drain(..).chain([row.bytes.clone()]);
+                        outline.declarations.extend(heading.map(|it| (key(&name), it)));
+                    }
                     _ => outline.statements.push(row.bytes.clone()),
                 }
             }

@@ -13,6 +13,17 @@ const PLAIN_DECORATORS: [&str; 3] = ["@staticmethod", "@classmethod", "@property
 const REFLECTION: [&str; 7] =
     ["getattr(", "globals(", "send(", "reflect.", "getMethod(", "this[", "$this->$"];
 
+/// Whether a method runs when its class is used, as a constructor or an operator does.
+pub fn is_special(method: &Routine) -> bool {
+    let is_constructor = ["constructor", "initialize", "__construct"].contains(&method.name.as_str());
+    !method.owner.is_empty() && (is_constructor || method.name.ends_with("__"))
+}
+
+/// The innermost class round a function.
+pub fn class_of(function: &Routine) -> &str {
+    function.owner.rsplit('.').next().unwrap_or_default()
+}
+
 /// A source file with its functions.
 pub struct Functions<'a> {
     pub text: &'a str,
@@ -22,12 +33,6 @@ pub struct Functions<'a> {
 impl Functions<'_> {
     /// `test` is the text of the test file. A method that it calls by name is no framework's.
     pub fn may_run_unnamed(&self, function: &Routine, test: &str) -> bool {
-        // These run when their class is used, and what they call is followed from there.
-        if function.name.ends_with("__")
-            || ["constructor", "initialize", "__construct"].contains(&function.name.as_str())
-        {
-            return true;
-        }
         let mut callers = vec![function];
         let mut next = 0;
         while let Some(&called) = callers.get(next) {
@@ -40,7 +45,9 @@ impl Functions<'_> {
             }
             next += 1;
         }
-        REFLECTION.iter().any(|sign| self.text.contains(sign)) && self.is_never_named(function)
+        !is_special(function)
+            && REFLECTION.iter().any(|sign| self.text.contains(sign))
+            && self.is_never_named(function)
     }
 
     pub fn code(&self, function: &Routine) -> &str {
@@ -50,7 +57,8 @@ impl Functions<'_> {
     fn is_entry_point(&self, function: &Routine, test: &str) -> bool {
         let (name, code) = (function.name.to_lowercase(), self.code(function));
         let is_decorated = code.starts_with('@') && !PLAIN_DECORATORS.iter().any(|it| code.starts_with(it));
-        let may_override = self.has_base(&function.owner)
+        let may_override = !is_special(function)
+            && self.has_base(class_of(function))
             && !test.contains(&format!(".{}(", function.name))
             && self.is_never_named(function);
         function.body.is_some()
@@ -71,8 +79,7 @@ impl Functions<'_> {
     }
 
     /// False only for a class that is seen to stand alone, and for what is in no class.
-    fn has_base(&self, owner: &str) -> bool {
-        let class = owner.rsplit('.').next().unwrap_or_default();
+    fn has_base(&self, class: &str) -> bool {
         let after_name = |line: &str| {
             let rest = line.split_once(&format!("class {class}"))?.1;
             (!rest.starts_with(|c: char| c.is_alphanumeric() || c == '_'))

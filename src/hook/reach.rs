@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::assess::FileTexts;
-use super::implicit::Functions;
+use super::implicit::{Functions, class_of, is_special};
 use super::workspace::Workspace;
 use crate::code::routines::{self, Routine};
 use crate::code::syntax::name_parts;
@@ -49,10 +49,8 @@ impl<'a> View<'a> {
         let own = self.code_of(path, name, text);
         let code = own.as_deref().unwrap_or(text);
         let reach = self.project.calls(path, &keys(code), BUDGET);
-        let (reached, unreached): (Vec<&str>, Vec<&str>) =
-            self.changed.iter().map(|it| &**it).partition(|it| self.reaches(&reach, it));
-        if !reached.is_empty() {
-            return !self.has_other_work(&unreached, &reached, text);
+        if self.changed.iter().any(|it| self.reaches(&reach, it)) {
+            return !self.has_other_work(&reach, text);
         }
         let (names_it, is_idle) = (self.is_named_in(code), own.is_some() && calls_nothing(code));
         if !reach.opens(&self.name) {
@@ -61,7 +59,7 @@ impl<'a> View<'a> {
         // Where tests lie beside their source, they build its routes in code that can be followed.
         let language = self.workspace.classifier.language(path);
         let is_routed = self.drives_from_outside(code) && language.is_none_or(|it| !it.tests_beside_source);
-        names_it || (!is_idle && (is_routed || !self.has_other_work(&unreached, &[], text)))
+        names_it || (!is_idle && (is_routed || !self.has_other_work(&reach, text)))
     }
 
     /// Whether the test file at `path` is worth running to look for a red.
@@ -142,8 +140,10 @@ impl<'a> View<'a> {
         reach.to(&self.name, [words::name_key(definition.as_bytes())]) == Answer::Reaches
     }
 
-    /// Whether one of the `unreached` definitions gains behaviour of its own, and could only be run by its name.
-    fn has_other_work(&self, unreached: &[&str], reached: &[&str], test_text: &str) -> bool {
+    /// Whether a changed function that is not reached gains behaviour of its own, and could only be run by its name.
+    fn has_other_work(&self, reach: &Reach, test_text: &str) -> bool {
+        let (reached, unreached): (Vec<&str>, Vec<&str>) =
+            self.changed.iter().map(|it| &**it).partition(|it| self.reaches(reach, it));
         if unreached.is_empty() {
             return false;
         }
@@ -152,7 +152,8 @@ impl<'a> View<'a> {
             .map(|text| Functions { text, all: routines::find(path, text).unwrap_or_default() });
         let is_other_work = |function: &Routine| {
             let was = old.all.iter().find(|it| (&it.owner, &it.name) == (&function.owner, &function.name));
-            let is_new_helper = was.is_none() && function.name.starts_with(['_', '#']);
+            let is_new_helper =
+                was.is_none() && function.name.starts_with(['_', '#']) && !is_special(function);
             // A caller has to follow what it calls.
             let follows = reached.iter().any(|it| mentions(new.code(function).as_bytes(), it.as_bytes()));
             !is_new_helper && !follows && !new.may_run_unnamed(function, test_text) && {
@@ -161,10 +162,14 @@ impl<'a> View<'a> {
                 self.workspace.changes_behaviour(&FileTexts { path, before: &without, after })
             }
         };
-        new.all
-            .iter()
-            .filter(|it| it.body.is_some() && unreached.contains(&it.name.as_str()))
-            .any(is_other_work)
+        let is_unreached = |it: &&Routine| match is_special(it) {
+            true => {
+                [it.name.as_str(), class_of(it)].iter().any(|name| unreached.contains(name))
+                    && !self.reaches(reach, class_of(it))
+            }
+            false => it.body.is_some() && unreached.contains(&it.name.as_str()),
+        };
+        new.all.iter().filter(is_unreached).any(is_other_work)
     }
 }
 

@@ -193,7 +193,7 @@ impl<'p> Search<'p> {
                 false => self.uncalled.entry(name).or_default().push(at),
             }
         }
-        match self.is_narrow && self.project.likely_role(path) == Role::Source {
+        match self.is_narrow {
             true => wanted.extend(outline.statement_uses(self.project.classifier.dialect(path)).iter()),
             false => wanted.extend(outline.loose_names.iter()),
         }
