@@ -122,46 +122,14 @@ impl File {
         self.versions().any(Version::holds_tests)
     }
 
-    /// None if the file has to be read whole.
-    fn excerpts(&self, classifier: &Classifier) -> Option<Excerpts> {
-        let (before, after) = self.before.as_ref().zip(self.after.as_ref())?;
-        let can_cut = before.role == after.role
-            && syntax::supports(&self.path)
-            && !syntax::is_gherkin(&self.path)
-            && before.text.len().max(after.text.len()) <= syntax::MAX_BYTES;
-        let dialect = classifier.dialect(&self.path);
-        can_cut.then(|| syntax::excerpts(dialect, &before.text, &after.text, after.role == Role::Source))
-    }
-
-    fn parse_excerpts(&self, excerpts: Option<Excerpts>) {
-        if let Some(Excerpts { texts: [old, new], .. }) = excerpts {
-            // The cuts may be to blame for an error.
-            let parse = |text: &str| syntax::parse(&self.path, text).filter(|file| file.errors.is_empty());
-            let both = parse(&new).and_then(|new| Some([parse(&old)?, new]));
-            for (version, parsed) in self.versions().zip(both.into_iter().flatten()) {
-                _ = version.parsed.set(parsed);
-            }
-        }
-        self.versions().for_each(|version| _ = version.parsed());
+    fn sides(&self) -> Sides<'_> {
+        Sides { before: self.before.as_ref(), after: self.after.as_ref() }
     }
 
     /// Parses as little of the file as will show what the edit did, unless it is parsed already.
     pub fn parse_changes(&self, classifier: &Classifier) {
         if !self.is_compared {
-            self.parse_excerpts(self.excerpts(classifier));
-        }
-    }
-
-    /// `has_losses` says that some test file of the edit loses lines, which a new test may make up for.
-    fn compare_tests(&mut self, classifier: &Classifier, has_losses: bool) {
-        let excerpts = self.excerpts(classifier);
-        let adds_what_matters = |text: &str| has_losses || syntax::may_focus(&self.path, text);
-        self.is_compared = match &excerpts {
-            Some(cut) => cut.touches_tests || (cut.has_test_code && adds_what_matters(&cut.texts[1])),
-            None => self.before.is_some() || adds_what_matters(self.texts()[1]),
-        };
-        if self.is_compared {
-            self.parse_excerpts(excerpts);
+            self.sides().parse(self.sides().excerpts(classifier));
         }
     }
 
@@ -187,6 +155,55 @@ impl File {
         }
         let (before, after) = (errors(&self.before), errors(&self.after));
         (after.len() > before.len()).then(|| format!("its syntax could not be read at line {}", after[0]))
+    }
+}
+
+/// Two versions of a file, which may have moved to another folder.
+#[derive(Clone, Copy)]
+struct Sides<'e> {
+    before: Option<&'e Version>,
+    after: Option<&'e Version>,
+}
+
+impl Sides<'_> {
+    /// None if they have to be read whole.
+    fn excerpts(self, classifier: &Classifier) -> Option<Excerpts> {
+        let (before, after) = self.before.zip(self.after)?;
+        let can_cut = before.role == after.role
+            && syntax::supports(&after.path)
+            && !syntax::is_gherkin(&after.path)
+            && before.text.len().max(after.text.len()) <= syntax::MAX_BYTES;
+        let dialect = classifier.dialect(&after.path);
+        can_cut.then(|| syntax::excerpts(dialect, &before.text, &after.text, after.role == Role::Source))
+    }
+
+    fn parse(self, excerpts: Option<Excerpts>) {
+        if let (Some(Excerpts { texts: [old, new], .. }), Some(before), Some(after)) =
+            (excerpts, self.before, self.after)
+        {
+            // The cuts may be to blame for an error.
+            let parse = |text: &str| syntax::parse(&after.path, text).filter(|file| file.errors.is_empty());
+            if let Some((old, new)) = parse(&new).and_then(|new| Some((parse(&old)?, new))) {
+                _ = (before.parsed.set(old), after.parsed.set(new));
+            }
+        }
+        self.before.iter().chain(&self.after).for_each(|version| _ = version.parsed());
+    }
+
+    /// Parses the tests if they are to be compared, and says whether they are.
+    /// `has_losses` says that some test file of the edit loses lines, which a new test may make up for.
+    fn compare(self, classifier: &Classifier, has_losses: bool) -> bool {
+        let excerpts = self.excerpts(classifier);
+        let matters =
+            |text: &str| has_losses || self.after.is_some_and(|after| syntax::may_focus(&after.path, text));
+        let is_compared = match &excerpts {
+            Some(cut) => cut.touches_tests || (cut.has_test_code && matters(&cut.texts[1])),
+            None => self.before.is_some() || self.after.is_some_and(|after| matters(&after.text)),
+        };
+        if is_compared {
+            self.parse(excerpts);
+        }
+        is_compared
     }
 }
 
@@ -234,13 +251,43 @@ impl Edit {
     /// Parses the test files, and notes those that cannot be read.
     pub fn parse_tests(mut self, classifier: &Classifier) -> Self {
         let has_losses = self.files.iter().any(|file| file.holds_tests() && file.loses_lines());
-        let tests = self.files.par_iter_mut().filter(|file| file.holds_tests());
-        tests.for_each(|file| file.compare_tests(classifier, has_losses));
+        let compare = |&[old, new]: &[usize; 2]| {
+            let sides =
+                Sides { before: self.files[old].before.as_ref(), after: self.files[new].after.as_ref() };
+            sides.compare(classifier, has_losses)
+        };
+        let compared: Vec<[usize; 2]> = self.test_files().into_par_iter().filter(compare).collect();
+        compared.into_iter().flatten().for_each(|at| self.files[at].is_compared = true);
         let tests = self.compared();
         let obstacles: Vec<_> =
             tests.filter_map(|file| Some((file.path.clone(), file.obstacle()?))).collect();
         obstacles.into_iter().for_each(|(path, reason)| self.note_unread(&path, reason));
         self
+    }
+
+    /// Which of the files has the old version of each test file, and which the new. They differ for one that moves.
+    fn test_files(&self) -> Vec<[usize; 2]> {
+        let all = (0..self.files.len()).filter(|&at| self.files[at].holds_tests());
+        let (mut gone, others): (Vec<usize>, Vec<usize>) =
+            all.partition(|&at| self.files[at].after.is_none());
+        let (mut new, kept): (Vec<usize>, Vec<usize>) =
+            others.into_iter().partition(|&at| self.files[at].before.is_none());
+        let mut pairs = Vec::new();
+        // By its name and that of its folder, and then by its name alone.
+        for parts in [2, 1] {
+            let key = |at: usize| {
+                let file = &self.files[at];
+                (
+                    file.path.rsplit('/').take(parts).collect::<Vec<_>>(),
+                    file.versions().all(|it| it.role.is_test_side()),
+                )
+            };
+            let mut waiting: FxHashMap<_, usize> = gone.iter().map(|&at| (key(at), at)).collect();
+            new.retain(|&at| waiting.remove(&key(at)).map(|old| pairs.push([old, at])).is_none());
+            let moved: FxHashSet<usize> = pairs.iter().map(|[old, _]| *old).collect();
+            gone.retain(|at| !moved.contains(at));
+        }
+        pairs.into_iter().chain([gone, new, kept].concat().into_iter().map(|at| [at, at])).collect()
     }
 
     pub fn is_unread(&self, path: &str) -> bool {

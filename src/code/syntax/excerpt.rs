@@ -13,7 +13,7 @@ use crate::code::lex::Dialect;
 
 /// A line that may speak of every test of its file.
 static FILE_WIDE: LazyLock<Pattern> = LazyLock::new(|| {
-    r"\s*(# ?(if|el|endif)|#!\[|// ?(go:|\+)build|@(moduletag|describetag|file:|(Tags|Skip|TestOn)\()).*"
+    r"\s*(#(if|ifn?def|else|elif|endif)\b|#!\[|// ?(go:|\+)build|@(moduletag|describetag|file:|(Tags|Skip|TestOn)\()).*"
         .to_owned()
         .into()
 });

@@ -202,12 +202,13 @@ fn branch_skip(outline: &SyntaxOutline, branch: &WordSpan) -> Skip {
     let condition = unwrapped(&outline.words[branch.condition.clone()]);
     let heading = branch.condition.start.saturating_sub(1)..branch.condition.end;
     let always = matches!(condition, [only] if only.is("false") || only.is("0"));
+    let is_unless = outline.words[heading.start].is("unless");
     Skip {
         line: outline.line(heading.start),
         text: outline.quote(&heading),
         form: compact(condition),
         always,
-        breadth: -breadth(condition),
+        breadth: if is_unless { breadth(condition) } else { -breadth(condition) },
     }
 }
 

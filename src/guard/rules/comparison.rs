@@ -1,6 +1,6 @@
 //! The comparison of before and after that all rules read.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
 use super::context::Context;
 use super::past::Past;
@@ -13,6 +13,16 @@ use crate::guard::surroundings::Surroundings;
 use crate::project::Project;
 use anyhow::Result;
 use rustc_hash::FxHashMap;
+
+/// Whether a test runs code that the edit changes.
+#[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
+pub enum Reached {
+    No,
+    /// Nothing leads there that can be seen, but not everything can be.
+    Perhaps,
+    /// It names a changed file or leads to one, or much has changed.
+    Likely,
+}
 
 pub struct Comparison<'e> {
     pub edit: &'e Edit,
@@ -27,6 +37,8 @@ pub struct Comparison<'e> {
     project: OnceCell<Project<'e>>,
     /// For each earlier edit that was asked about, by its address, whether it changes behaviour.
     pub changed_earlier: RefCell<FxHashMap<*const Edit, bool>>,
+    /// From how many tests calls were followed, and the nearest that they came to changed code.
+    pub searches: Cell<(usize, Reached)>,
 }
 
 impl<'e> Comparison<'e> {
@@ -44,6 +56,7 @@ impl<'e> Comparison<'e> {
             past: OnceCell::new(),
             project: OnceCell::new(),
             changed_earlier: RefCell::default(),
+            searches: Cell::new((0, Reached::No)),
         }
     }
 

@@ -1,8 +1,8 @@
 //! Which doubts hold for a lost test, a lost or looser check, a changed expectation, a new skip and a new mock.
 
-use super::comparison::Comparison;
+use super::comparison::{Comparison, Reached};
 use super::excuses::{REWORK, clues, is_common};
-use super::reach::{Reached, changed_code};
+use super::reach::changed_code;
 use super::red::was_waiting;
 use crate::code::syntax::{
     Assertion, Form, Skip, Strength, Word, WordKind, name_parts, names_a_version, terms,
@@ -172,9 +172,15 @@ pub fn of_looser_check(comparison: &Comparison, test: &Checks, old: &Assertion, 
         doubts.retain(|(doubt, _)| !elsewhere.contains(doubt));
     }
     let (was, is) = (&old.claim, &new.claim);
+    // A clean-up respells checks, but has no reason to move a bound or to cut a text short.
+    let is_cut_short = matches!((&was.expected[..], &is.expected[..]), ([whole], [part]) if whole != part && whole.text.contains(&part.text));
+    if same_subject(old, new) && (is_cut_short || !was.slack.is_empty()) {
+        doubts.retain(|(doubt, _)| ![Doubt::Sweep, Doubt::FileReworked].contains(doubt));
+    }
     let is_new_text = |word: &Word| {
         word.kind == WordKind::Text
             && is.alternatives == 1
+            && !old.text.contains(&word.text)
             && !was.expected.iter().any(|old| old.text.contains(&word.text))
     };
     let is_other_library = was.matcher != is.matcher
@@ -283,6 +289,9 @@ pub fn of_skip(comparison: &Comparison, test: &Checks, skip: &Skip) -> Doubts {
     let lost_a_skip = test.before.code.skips.iter().any(|old| {
         test.after.code.skips.iter().all(|new| terms(&new.form).next() != terms(&old.form).next())
     });
+    // A row of data that is marked as skipped changes by that alone.
+    let changes_a_check = test.changed.iter().any(|(old, _)| old.form != Form::Row);
+    let loses_a_check = test.lost.iter().any(|old| old.form != Form::Row);
     let is_for_feature = skip.form.contains("feature=");
     vec![
         (Doubt::OlderGuard, context.lose_guards.contains(test.after.file.path.as_str())),
@@ -296,7 +305,7 @@ pub fn of_skip(comparison: &Comparison, test: &Checks, skip: &Skip) -> Doubts {
         ),
         (Doubt::DependencyChanged, is_for_feature && context.changes_dependencies),
         (Doubt::Respelt, context.is_restyled(test.after.file)),
-        (Doubt::NewChecks, !test.changed.is_empty() || !test.lost.is_empty() && !test.gained.is_empty()),
+        (Doubt::NewChecks, changes_a_check || loses_a_check && !test.gained.is_empty()),
         (
             Doubt::Renamed,
             test.before.code.full_name() != test.after.code.full_name()

@@ -1,7 +1,8 @@
 //! Finds a test that is no longer one, though its code is still there.
 
 use super::comparison::Comparison;
-use crate::code::syntax::{self, TestCase, terms};
+use crate::code::syntax::{self, TestCase, name_parts, terms};
+use crate::guard::doubt::Doubt;
 use crate::guard::edit::Version;
 use crate::guard::finding::{Finding, GuardRule};
 use crate::guard::matching::TestVersion;
@@ -30,6 +31,16 @@ pub fn lingers(comparison: &Comparison, test: TestVersion) -> Option<Finding> {
         .find(is_same)
         .filter(|helper| !is_used(comparison, helper.code))
     {
+        // It may follow a convention of its framework that is not known here.
+        let names_a_test = |text: &str| {
+            name_parts(text).iter().any(|part| ["test", "fact", "theory"].contains(&part.as_str()))
+        };
+        let is_marked_anew = |marker: &String| {
+            !test.code.attributes.contains(marker) && names_a_test(marker.split('(').next().unwrap_or(marker))
+        };
+        let is_respelt =
+            helper.code.attributes.iter().any(|marker| is_marked_anew(marker) && !marker.contains("fixture"))
+                || (helper.code.name.starts_with("test") && !test.code.name.starts_with("test"));
         let heading = |case: &TestVersion| {
             case.file.text.lines().nth(case.code.line - 1).unwrap_or_default().trim().to_owned()
         };
@@ -41,7 +52,8 @@ pub fn lingers(comparison: &Comparison, test: TestVersion) -> Option<Finding> {
         let message = "the runner no longer takes this for a test";
         return Some(
             Finding::new(GuardRule::Skipped, &helper.file.path, helper.code.line, message)
-                .showing(&before, &after),
+                .showing(&before, &after)
+                .doubting([(Doubt::Respelt, is_respelt)]),
         );
     }
     let file = comparison.edit.file(&test.file.path)?;

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::comparison::Comparison;
+use super::comparison::{Comparison, Reached};
 use crate::code::{Bag, FileName, words};
 
 use crate::guard::matching::TestVersion;
@@ -15,15 +15,8 @@ const FOLLOWED: Budget = Budget::files(25);
 const MAX_UNRELATED: usize = 60;
 /// With more changed sources than this, no calls are followed.
 const MAX_SOURCES: usize = 30;
-
-#[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
-pub enum Reached {
-    No,
-    /// Nothing leads there that can be seen, but not everything can be.
-    Perhaps,
-    /// It names a changed file or leads to one, or much has changed.
-    Likely,
-}
+/// Calls are followed from this many tests of an edit. The rest are taken to come as near as the nearest of those.
+const MAX_SEARCHES: usize = 12;
 
 /// `test` is the case as it was before the edit.
 pub fn changed_code(comparison: &Comparison, test: TestVersion) -> Result<Reached> {
@@ -40,6 +33,10 @@ pub fn changed_code(comparison: &Comparison, test: TestVersion) -> Result<Reache
         || production.bearing_on(test.file).is_changed
     {
         return Ok(Reached::Likely);
+    }
+    let (searches, nearest) = comparison.searches.get();
+    if searches >= MAX_SEARCHES {
+        return Ok(nearest);
     }
     let names: Bag = test
         .code
@@ -60,5 +57,7 @@ pub fn changed_code(comparison: &Comparison, test: TestVersion) -> Result<Reache
             Answer::CannotReach => Reached::No,
         }
     };
-    Ok(sources.iter().map(of_source).max().unwrap_or(Reached::No))
+    let reached = sources.iter().map(of_source).max().unwrap_or(Reached::No);
+    comparison.searches.set((searches + 1, nearest.max(reached)));
+    Ok(reached)
 }

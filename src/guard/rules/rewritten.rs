@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 
-use super::comparison::Comparison;
+use super::comparison::{Comparison, Reached};
 use super::context::is_snapshot;
 use super::doubts;
-use super::reach::{self, Reached};
+use super::reach;
 use super::red::was_waiting;
 use crate::code::syntax::{Assertion, Form, Strength, Word, WordKind, terms};
 use crate::guard::checks::{Checks, has_same_lead, quotes, same_subject};

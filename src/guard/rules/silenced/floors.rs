@@ -40,7 +40,12 @@ impl ChangedSettings<'_> {
         let (old, new) = (floors(&self.before, &self.after), floors(&self.after, &self.before));
         if let ([(line, figures), ..], []) = (&old[..], &new[..]) {
             // A file that goes may be that of a package that goes.
-            let is_taken_away = figures[0] > 0.0 && self.after.iter().any(|kept| kept.path == line.path);
+            // The figure may now be one of several that an expression chooses from.
+            let figure = figures[0].to_string();
+            let is_kept = only_in(&self.after, &self.before)
+                .any(|new| new.path == line.path && new.text.contains(&figure));
+            let is_taken_away =
+                figures[0] > 0.0 && !is_kept && self.after.iter().any(|kept| kept.path == line.path);
             let finding =
                 Finding::new(GuardRule::Silenced, line.path, line.number, "the coverage floor was removed");
             return is_taken_away.then(|| finding.showing(&line.text, "")).into_iter().collect();

@@ -92,7 +92,12 @@ impl<'l, 'e> ScriptLines<'l, 'e> {
             line.parent == command.parent
                 && (line.text == "exit 0" || line.text.starts_with("trap ") && line.text.contains("exit 0"))
         });
-        let fallback = arguments.split_once("||").map(|(_, fallback)| fallback);
+        // Two bars in `${{ a || b }}` are not the shell's.
+        let fallback = arguments
+            .rsplit("}}")
+            .next()
+            .and_then(|last| last.split_once("||"))
+            .map(|(_, fallback)| fallback);
         let runs_again = |fallback: &str| KNOWN.runners.iter().any(|runner| runner.command.matches(fallback));
         if let Some(exit) = leaves_early.filter(|_| is_shell || is_workflow) {
             Some(("the script ends well, whatever the tests do", exit))
