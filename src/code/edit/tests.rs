@@ -98,6 +98,20 @@ fn an_edit_deep_in_a_long_file_reads_as_it_does_alone() {
 }
 
 #[test]
+fn what_stands_round_an_edit_moves_none_of_its_signals() {
+    let others = |name: &str| {
+        format!("@cached\ndef {name}(a):\n    return \"\"\"\nx\n\"\"\"\n\n\nLIMIT = 3\n\n\n").repeat(3)
+    };
+    for example in &languages()[0].changed {
+        let [before, after] = [0, 1].map(|at| languages()[0].frame.replace("{}", &example[at]));
+        let among_others = |text: &str| format!("{}{text}\n\n{}", others("early"), others("late"));
+        let (alone, among) =
+            (read("a.py", &before, &after), read("a.py", &among_others(&before), &among_others(&after)));
+        assert_eq!(signals(&alone), signals(&among), "{example:?}");
+    }
+}
+
+#[test]
 fn wording_and_tables_are_not_logic() {
     let kind = |path, before, after| read(path, before, after).kind;
     assert_eq!(
