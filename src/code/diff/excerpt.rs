@@ -4,8 +4,11 @@
 
 use std::ops::Range;
 
-use crate::code::lex::{Dialect, Row, rows};
+use crate::code::lex::{Dialect, Row, rows_until};
 use crate::history::Hunk;
+
+/// Its grammar reads nothing before this tag.
+const PHP: &[u8] = b"<?";
 
 /// One version of a file.
 pub struct FileVersion<'a> {
@@ -22,7 +25,11 @@ pub(super) fn excerpts(
     new: &FileVersion,
     hunks: &[Hunk],
 ) -> [Vec<u8>; 2] {
-    let (mut before, mut after) = (Cut::new(dialect, old), Cut::new(dialect, new));
+    let (first, last) = (&hunks[0], &hunks[hunks.len() - 1]);
+    let mut after = Cut::new(dialect, new, new.code.start, last.new.end);
+    // Both versions begin alike, so the old one need not be read from the top.
+    let from = after.outermost_above(first.new.start).unwrap_or(old.code.start);
+    let mut before = Cut::new(dialect, old, from, last.old.end);
     let holds = |version: &FileVersion, range: &Range<usize>| {
         let next = version.changed.partition_point(|&start| start < range.start);
         version.changed.get(next).is_some_and(|start| range.contains(start))
@@ -44,11 +51,11 @@ struct Cut<'a> {
 }
 
 impl<'a> Cut<'a> {
-    fn new(dialect: &Dialect, version: &FileVersion<'a>) -> Self {
-        let rows = rows(dialect, version.text, version.code.clone());
+    /// Reads the rows from the byte `from` until it is well past `to`.
+    fn new(dialect: &Dialect, version: &FileVersion<'a>, from: usize, to: usize) -> Self {
+        let rows = rows_until(dialect, version.text, from..version.code.end, to);
         let mut cut = Self { text: version.text, kept: vec![false; rows.len()], rows };
-        // PHP's opening tag.
-        if version.text.starts_with(b"<?") {
+        if version.text.starts_with(PHP) {
             cut.keep(0);
         }
         version.changed.iter().for_each(|&start| cut.keep_at(start));
@@ -58,6 +65,14 @@ impl<'a> Cut<'a> {
     /// The first row that ends after `byte`.
     fn row_at(&self, byte: usize) -> usize {
         self.rows.partition_point(|row| row.bytes.end <= byte)
+    }
+
+    /// Where the outermost block starts that holds the row above `byte`.
+    fn outermost_above(&self, byte: usize) -> Option<usize> {
+        let above = self.row_at(byte).checked_sub(1).filter(|_| !self.text.starts_with(PHP))?;
+        let outermost =
+            std::iter::successors(Some(self.rows[above].head), |&row| self.rows[row].parent).last()?;
+        Some(self.rows[outermost].bytes.start)
     }
 
     fn keep_at(&mut self, byte: usize) {

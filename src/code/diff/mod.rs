@@ -34,7 +34,7 @@ pub fn edits(
     commit: &dyn RestOfCommit,
     max_bytes: usize,
 ) -> Option<Vec<Behaviour>> {
-    dialect.grammar.as_ref()?;
+    dialect.grammar.as_ref().and(hunks.first())?;
     let texts = excerpt::excerpts(dialect, old, new, hunks);
     if texts[0].len() + texts[1].len() > max_bytes {
         return None;

@@ -27,6 +27,12 @@ pub struct Row {
 
 /// The rows of `range`, which must start outside any comment or string. Comments make no rows.
 pub fn rows(dialect: &Dialect, text: &[u8], range: Range<usize>) -> Vec<Row> {
+    rows_until(dialect, text, range, usize::MAX)
+}
+
+/// The same, but it stops once it has one whole statement at the margin after the byte `enough`.
+pub fn rows_until(dialect: &Dialect, text: &[u8], range: Range<usize>, enough: usize) -> Vec<Row> {
+    let mut statements_after = 0;
     let mut cursor = Cursor::new(dialect, text, range.start);
     let (mut rows, mut open) = (Vec::<Row>::new(), Vec::<(usize, usize)>::new());
     while cursor.at < range.end {
@@ -37,6 +43,11 @@ pub fn rows(dialect: &Dialect, text: &[u8], range: Range<usize>) -> Vec<Row> {
         let (at, line) = (rows.len(), &text[start + indent..cursor.at]);
         if matches!(line, [] | [b'\n' | b'\r', ..]) || is_comment(dialect, text, start + indent..cursor.at) {
             continue;
+        }
+        statements_after +=
+            u8::from(start >= enough && indent == 0 && line[0].is_ascii_alphabetic() && !continues(line));
+        if statements_after > 1 {
+            break;
         }
         let mut head = at;
         // A directive to the preprocessor stands at the margin wherever it belongs.

@@ -18,6 +18,6 @@ pub use cursor::names;
 pub use definition::Defines;
 pub use dialect::{Dialect, begins, find, is_case};
 pub use landmarks::Landmarks;
-pub use layout::{Row, rows};
+pub use layout::{Row, rows, rows_until};
 pub use line::{Class, Line, Lines, Reader, indentation};
 pub use token::{SPECIAL_WORDS, Token, TokenKind, hash, mix};
