@@ -56,6 +56,24 @@ fn small_edits_that_change_behaviour_are_not() {
 }
 
 #[test]
+fn another_event_in_markup_is_no_rename() {
+    let form = |event: &str| {
+        format!("<template>\n  <input\n    type=\"radio\"\n    @{event}=\"show\" />\n</template>\n")
+    };
+    assert_eq!(judged("src/Form.vue", &form("click"), &form("input")), "untested");
+}
+
+#[test]
+fn the_date_of_a_release_goes_with_its_version() {
+    let about = |version: &str, day: &str| format!("VERSION = '{version}'\nRELEASE_DATE = '{day}'\n");
+    assert_eq!(
+        judged("src/about.py", &about("1.2.0", "2026-01-05"), &about("1.3.0", "2026-02-09")),
+        "version"
+    );
+    assert_eq!(judged("src/lock.py", "RELEASE_AFTER = 30\n", "RELEASE_AFTER = 60\n"), "untested");
+}
+
+#[test]
 fn a_restructuring_is_exempt_but_marked_as_inferred() {
     let mut project = Project::new();
     project.add_code("tax");

@@ -250,3 +250,29 @@ fn neither_a_subject_nor_an_emptied_test_excuses_new_logic() {
         );
     }
 }
+
+#[test]
+fn a_caller_that_follows_a_tested_change_does_not_make_it_untested() {
+    let page = |body: &str| format!("from inn.rates import nightly\n\n\ndef show(season):\n    {body}\n");
+    let mut project = Project::new();
+    project.commit(
+        "Start",
+        &[("inn/rates.py", "def nightly():\n    return 30\n"), ("inn/page.py", &page("return nightly()"))],
+    );
+    project.wait(30 * DAY);
+    let files = [
+        ("inn/rates.py", "def nightly(season):\n    return 45 if season > 5 else 30\n"),
+        (
+            "inn/page.py",
+            &page(
+                "if not season:\n        return 0\n    rate = nightly(season)\n    return f'{rate} a night'",
+            ),
+        ),
+        (
+            "tests/test_rates.py",
+            "from inn.rates import nightly\n\n\ndef test_july():\n    assert nightly(7) == 45\n",
+        ),
+    ];
+    let commit = project.commit("Fix the summer rate", &files);
+    assert_eq!(feature(&project, &commit)["verdict"], "same-commit");
+}

@@ -44,6 +44,7 @@ fn folders_count_only_above_the_source_root() {
         ("external/left/pad.py", CODE, "vendored"),
         ("libs/external/pad.c", "int pad;\n", "vendored"),
         ("core/external/provider.go", "package external\n", "source"),
+        ("codemod/__testfixtures__/input.ts", "const a = 1;\n", "support"),
         ("testscripts/commands/gen.txt", "shop gen\n", "support"),
     ]);
 }
@@ -65,6 +66,15 @@ fn gitattributes_at_any_depth_are_the_last_word() {
         ("api/client.py", CODE, "generated"),
         ("web/deep/chart.js", CODE, "vendored"),
         ("vendor/ours/patch.py", CODE, "source"),
+    ]);
+}
+
+#[test]
+fn tests_that_are_only_kept_out_of_the_language_statistics_are_tests() {
+    assert_roles(&[
+        (".gitattributes", "tests/** linguist-vendored\n", "other"),
+        ("tests/test_cart.py", "def test_total():\n    assert 1\n", "test"),
+        ("tests/vendor/test_pad.py", "def test_pad():\n    assert 1\n", "vendored"),
     ]);
 }
 
