@@ -179,6 +179,15 @@ impl<'a> FeatureWork<'a> {
             .any(|own| own.edit.changes_values && few(Order::First).any(|earlier| own.rewrites(earlier)))
     }
 
+    /// Whether it edits an old file that imports one whose change has a test.
+    fn follows_a_tested_change(&self, at: At, order: Order) -> bool {
+        let source = self.case.source(at);
+        let mut tested = self.changes().take(MAX_COMPARED).filter(|&other| self.stands(other, order));
+        let imports =
+            source.edit.about.as_ref().filter(|_| !source.is_new).map(|about| &about.content.imports);
+        imports.is_some_and(|imports| tested.any(|other| imports.has(self.case.source(other).name.subject)))
+    }
+
     /// Whether plain links in that order cover most of its behaviour.
     pub fn is_plainly_tested(&self, order: Order) -> bool {
         self.share(|at| self.case.links.of(at).is_some_and(|link| link.order == order && link.is_plain)) > 0.5
@@ -207,6 +216,7 @@ impl<'a> FeatureWork<'a> {
         };
         let is_out_of_reach = |at: At| {
             self.case.links.of(at).is_none()
+                && !self.follows_a_tested_change(at, order)
                 && tests
                     .iter()
                     .take(MAX_COMPARED)

@@ -61,7 +61,7 @@ impl Folders {
                 // A playground or an example can be the project that real tests drive.
                 Zone::Unshipped if matches!(name, "integration_test" | "__tests__" | "e2e") => Zone::Tests,
                 Zone::Unshipped => Zone::Unshipped,
-                _ if matches!(name, "testdata" | "__fixtures__") => Zone::Fixtures,
+                _ if matches!(name, "testdata" | "__fixtures__" | "__testfixtures__") => Zone::Fixtures,
                 Zone::Tests if matches!(name, "fixtures" | "resources") && language.is_none() => {
                     Zone::Fixtures
                 }

@@ -170,7 +170,9 @@ impl<'a> Classifier<'a> {
         }
         let (folder, name) = split_path(path);
         let folders = Folders::read(folder, language);
-        if linguist.vendored.unwrap_or(folders.vendored || name.ends_with(".min.js")) {
+        // Projects mark their own tests so, to keep them out of a forge's statistics of languages.
+        let is_vendored = linguist.vendored.filter(|&is_marked| !is_marked || folders.zone != Zone::Tests);
+        if is_vendored.unwrap_or(folders.vendored || name.ends_with(".min.js")) {
             return fixed(Role::Vendored);
         }
         let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);

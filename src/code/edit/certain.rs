@@ -100,12 +100,17 @@ fn is_version(path: &str, gone: &Side, came: &Side) -> bool {
                     token.kind != TokenKind::Branch && !token.is_any(["<", ">", "<=", ">=", "=="])
                 })
         };
+    let describes_the_release = |line: &Line| {
+        let mut parts = words::parts(came.text_of(line));
+        line.scope.function.is_none() && parts.any(|part| part.eq_ignore_ascii_case(b"release"))
+    };
     let shape = |side: &Side| {
         side.tokens().filter(|token| !token.is_literal()).map(|token| token.hash).collect::<Vec<_>>()
     };
     (1..=4).contains(&came.lines.len())
         && shape(gone) == shape(came)
-        && came.lines.iter().all(is_setting)
+        && came.lines.iter().any(is_setting)
+        && came.lines.iter().all(|line| is_setting(line) || describes_the_release(line))
         && (came.tokens().any(is_numbered) || RELEASE.is_match(came.text_of(came.lines[0])))
 }
 
@@ -127,8 +132,11 @@ fn is_rename(removed: &Side, added: &Side, elsewhere: &Elsewhere) -> bool {
             && !added.text[new.end as usize..].starts_with(b"(")
             && !new.text(added.text)[0].is_ascii_uppercase()
     };
+    // In markup, `@click="show"` defines nothing.
+    let is_attribute = |name: &Token| matches!(added.text[name.end as usize..], [b'=', b'"' | b'{', ..]);
     removed.swapped_names(added).is_some_and(|swaps| {
         swaps.len() < 200
+            && !swaps.iter().any(|(_, new)| is_attribute(new))
             && swaps.iter().all(|(old, new)| elsewhere.renames(old.hash, new.hash) || is_local(old, new))
     })
 }
