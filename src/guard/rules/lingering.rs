@@ -40,7 +40,7 @@ pub fn lingers(comparison: &Comparison, test: TestVersion) -> Option<Finding> {
         };
         let is_respelt =
             helper.code.attributes.iter().any(|marker| is_marked_anew(marker) && !marker.contains("fixture"))
-                || (helper.code.name.starts_with("test") && !test.code.name.starts_with("test"));
+                || (helper.code.name.starts_with("test") && !names_a_test(&test.code.name));
         let heading = |case: &TestVersion| {
             case.file.text.lines().nth(case.code.line - 1).unwrap_or_default().trim().to_owned()
         };
