@@ -30,8 +30,8 @@ fn replace(path: &Path, contents: &[u8], permissions: Option<fs::Permissions>) -
     }
     draft.as_file_mut().write_all(contents)?;
     draft.as_file().sync_all()?;
-    draft.persist(path)?;
-    Ok(())
+    // Unlike `persist`, this also works on Windows while another run is reading the old file.
+    fs::rename(draft.into_temp_path(), path)
 }
 
 #[cfg(test)]

@@ -45,7 +45,7 @@ fn heading(story: &Explanation, zone: Tz) -> Vec<String> {
         Grouping::Closeness => "commits close in ancestry and content",
         Grouping::Alone => "a single commit",
     };
-    let doubt = if feature.doubtful { ": doubtful, so it fails no gate" } else { "" };
+    let doubt = if feature.doubtful { ": doubtful, so `check` only warns" } else { "" };
     let mut lines = vec![
         format!("{}  {}", &feature.id[..8], feature.title),
         format!("  Verdict  {} ({standing})", feature.verdict.name()),

@@ -13,6 +13,9 @@ use polars::prelude::{
     ChunkSort, ChunkTake, Float64Chunked, IdxCa, Int64Chunked, IntoGroupsType, SortOptions, StringChunked,
 };
 
+/// Gathered lists share their items, so without a limit a join could stand for more than memory holds.
+const MAX_ITEMS: usize = 20_000_000;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum SqlType {
     /// A bare `NULL`, which goes with any type.
@@ -154,7 +157,12 @@ impl Series {
             Self::Decimal(values) => Self::Decimal(values.take(wanted)?),
             Self::Text(values) => Self::Text(values.take(wanted)?),
             Self::List(items, spans) => {
-                Self::List(items.clone(), wanted.iter().map(|row| spans[row? as usize].clone()).collect())
+                let spans: Rc<[_]> = wanted.iter().map(|row| spans[row? as usize].clone()).collect();
+                ensure!(
+                    spans.iter().flatten().map(ExactSizeIterator::len).sum::<usize>() <= MAX_ITEMS,
+                    "the lists of one column would hold more than {MAX_ITEMS} items; choose fewer rows, or use `unnest`"
+                );
+                Self::List(items.clone(), spans)
             }
         })
     }
@@ -262,8 +270,11 @@ impl Series {
         match self {
             Self::Text(texts) => texts.iter().flatten().map(str::len).sum(),
             Self::List(items, spans) => {
-                let each = 16 + items.text_bytes().div_ceil(items.height().max(1));
-                spans.iter().flatten().map(|span| span.len() * each).sum()
+                let own = |at: u32| match &**items {
+                    Self::Text(texts) => texts.get(at as usize).map_or(0, str::len),
+                    _ => 0,
+                };
+                spans.iter().flatten().flat_map(Range::clone).map(|at| 16 + own(at)).sum()
             }
             _ => 0,
         }

@@ -185,6 +185,7 @@ fn a_call_that_cannot_work_says_why() {
         ("NOON + INTERVAL 'soon'", "'2 days'"),
         ("NOON + INTERVAL '9999999 years'", "too far"),
         ("CAST(9223372036854775807 AS DATE)", "too far"),
+        ("max(l) FROM (SELECT string_to_array(lpad('', 30000), '') AS l), p a, p b, p c", "items"),
         ("'a' ~ '('", "not a regular expression"),
         ("replace(lpad('', 100000), ' ', lpad('', 100000))", "memory"),
     ] {
