@@ -84,8 +84,8 @@ fn moved_files_that_share_a_name_and_most_lines_find_their_originals() {
 #[test]
 #[ignore = "needs valgrind"]
 fn the_work_grows_in_step_with_the_files_moved() {
-    assert_linear(150, |count| moved(count, with_own_name));
-    assert_linear(150, |count| moved(count, with_shared_name));
+    let file = |number: usize, package: &str| [with_own_name, with_shared_name][number % 2](number, package);
+    assert_linear(150, |count| moved(count, file));
 }
 
 #[test]
