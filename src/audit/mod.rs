@@ -1,5 +1,6 @@
 //! Verdicts, features and policy: pure functions of the facts.
 
+mod answer;
 mod breakdown;
 mod bypass;
 mod change;
@@ -10,6 +11,7 @@ mod feature;
 mod filter;
 mod fixes;
 mod grouping;
+mod linked;
 mod measure;
 mod model;
 mod movement;
@@ -31,12 +33,15 @@ mod weighing;
 mod window;
 mod work;
 
+pub use answer::Audit;
 pub use breakdown::{Group, GroupKey, Member, NO_AGENT, all_features};
 pub use bypass::BYPASS_TRAILER;
 pub use corrections::names;
 pub use declared::REFACTORED_TRAILER;
 pub use explanation::Explanation;
 pub use filter::Filter;
+use linked::LinkedSteps;
+pub use linked::Terms;
 pub use measure::{Headline, Measure};
 pub use model::*;
 pub use movement::{GroupMovement, Movement, Sides};
@@ -51,33 +56,18 @@ pub use summary::{Rate, Summary};
 pub use trend::{GroupTrend, Trend};
 pub use unit::Unit;
 pub use weighing::{Weighing, confidence};
-pub use window::{Window, midnight};
+pub use window::{Window, instant, midnight};
 
-use crate::code::Classifier;
 pub use crate::config::Verdict;
-use crate::config::{Globs, Policy, Settings};
-use crate::link::{self, At, Links};
-use crate::mine::{Mined, SourceFile, Span, Step, TestFile};
+use crate::mine::{Mined, Step};
 
 /// The format of a saved audit.
 pub const SCHEMA: u32 = 1;
 
-/// What to judge, and by which rules.
-#[derive(Clone, Copy)]
-pub struct Terms<'a> {
-    pub settings: &'a Settings,
-    /// Only the features whose last code landed in it are judged.
-    pub span: Span,
-    /// Unless it is empty, only the changes to these files are judged.
-    pub paths: &'a Globs,
-    pub policy: Policy,
-    pub now: i64,
-}
-
 /// Opens the squashes of `mined`, and judges its features, oldest first.
 pub fn judge(mined: &mut Mined, terms: Terms, proofs: Option<FindProof>) -> Findings {
     let settled = |steps: &[Step]| {
-        let mut features = LinkedSteps::new(steps, terms).features();
+        let mut features = features(&LinkedSteps::new(steps, terms));
         declared::exempt(&mut features, steps);
         proofs.into_iter().for_each(|find| settle::apply(&mut features, steps, find));
         features
@@ -105,46 +95,12 @@ pub fn judge(mined: &mut Mined, terms: Terms, proofs: Option<FindProof>) -> Find
     Findings { features, commits: rows.collect() }
 }
 
-/// Steps with their links: all that judging needs.
-struct LinkedSteps<'a> {
-    steps: &'a [Step],
-    links: Links,
-    classifier: Classifier<'a>,
-    terms: Terms<'a>,
-}
-
-impl<'a> LinkedSteps<'a> {
-    fn new(steps: &'a [Step], terms: Terms<'a>) -> Self {
-        Self {
-            steps,
-            links: link::link(steps, terms.settings),
-            classifier: Classifier::new(terms.settings),
-            terms,
-        }
-    }
-
-    fn source(&self, at: At) -> &'a SourceFile {
-        &self.steps[at.step].facts.sources[at.file]
-    }
-
-    fn test(&self, at: At) -> &'a TestFile {
-        &self.steps[at.step].facts.tests[at.file]
-    }
-
-    /// The changes of a step that are to be judged.
-    fn changes_of(&self, step: usize) -> impl Iterator<Item = At> {
-        let (sources, paths) = (&self.steps[step].facts.sources, self.terms.paths);
-        let is_wanted = move |&file: &usize| paths.patterns.is_empty() || paths.matches(&sources[file].path);
-        (0..sources.len()).filter(is_wanted).map(move |file| At { step, file })
-    }
-
-    /// With our own verdicts, and as yet no policy.
-    fn features(&self) -> Vec<Feature> {
-        let judge = |group: &grouping::StepGroup| {
-            let mut feature = feature::judge(self, group, self.terms.span, self.terms.now)?;
-            feature.late_tests_land_with_it = policy::late_tests_land_with(&feature, self.steps);
-            Some(feature)
-        };
-        grouping::groups(self.steps, &self.links).par_iter().filter_map(judge).collect()
-    }
+/// With our own verdicts, and as yet no policy.
+fn features(linked: &LinkedSteps) -> Vec<Feature> {
+    let judge = |group: &grouping::StepGroup| {
+        let mut feature = feature::judge(linked, group, linked.terms.span, linked.terms.now)?;
+        feature.late_tests_land_with_it = policy::late_tests_land_with(&feature, linked.steps);
+        Some(feature)
+    };
+    grouping::groups(linked.steps, &linked.links).par_iter().filter_map(judge).collect()
 }

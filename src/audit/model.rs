@@ -1,4 +1,4 @@
-//! An audit's answer. Everything shown to users is rendered from this, and it is the JSON too.
+//! The features, changes and commits of an audit's answer.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -7,40 +7,13 @@ use chrono::{DateTime, Utc};
 use serde::ser::SerializeStruct;
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::{Definition, ReplayOutcome, Summary, Verdict, Weighing, Window};
+use super::{Definition, ReplayOutcome, Verdict, Weighing, instant};
 use crate::code::{ChangeKind, Exemption};
 use crate::config::{Policy, Settings};
 use crate::history::Id;
 use crate::link::Rules;
 use crate::mine::Step;
 use crate::model::Behaviour;
-
-#[derive(Clone, Debug, Serialize)]
-pub struct Audit {
-    pub schema: u32,
-    pub version: &'static str,
-    pub repository: String,
-    /// What was asked for, such as `HEAD` or `main..topic`.
-    pub revision: String,
-    pub tip: Id,
-    /// When the tip was committed.
-    pub newest: DateTime<Utc>,
-    pub window: Window,
-    pub policy: Policy,
-    /// The percentage that the team aims for.
-    pub target: Option<f64>,
-    /// Whether this is a rough estimate from names alone.
-    pub paths_only: bool,
-    /// In words, the filter that chose its features.
-    pub filter: Option<String>,
-    pub summary: Summary,
-    /// The command that would reveal the order inside squashed features.
-    pub reveal_squashes: Option<String>,
-    /// The commits of the corrections that match no feature.
-    pub unmatched_corrections: Vec<String>,
-    #[serde(flatten)]
-    pub findings: Findings,
-}
 
 #[derive(Clone, Debug, Default)]
 pub struct Findings {
@@ -245,10 +218,6 @@ pub struct CommitRow {
     /// The production files of a bot's routine commit, which is part of no feature.
     #[serde(skip)]
     pub left_out: Vec<Arc<str>>,
-}
-
-pub fn instant(seconds: i64) -> DateTime<Utc> {
-    DateTime::from_timestamp(seconds.clamp(0, 253_402_300_799), 0).unwrap_or_default()
 }
 
 impl CommitRow {

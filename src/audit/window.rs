@@ -5,7 +5,6 @@ use chrono::{DateTime, Datelike, Days, Months, NaiveDate, NaiveDateTime, TimeZon
 use chrono_tz::Tz;
 use serde::Serialize;
 
-use super::instant;
 use super::unit::Unit;
 use crate::mine::Span;
 
@@ -202,4 +201,8 @@ fn parse_month(text: &str, zone: Tz) -> Result<NaiveDate> {
             None => bail!("`{text}` is not a month; write it as YYYY-MM, or `last`"),
         },
     }
+}
+
+pub fn instant(seconds: i64) -> DateTime<Utc> {
+    DateTime::from_timestamp(seconds.clamp(0, 253_402_300_799), 0).unwrap_or_default()
 }

@@ -6,9 +6,14 @@ use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use bstr::ByteSlice;
 use regex::bytes::Regex;
 
-use super::Role;
 use super::lex::find;
 use crate::config::{LAYOUT, Language};
+
+/// Why a file is not the project's own work.
+pub enum Foreign {
+    Generated,
+    Vendored,
+}
 
 const HEADER_BYTES: usize = 2500;
 /// People do not write lines this long; bundlers do.
@@ -40,13 +45,13 @@ fn names_a_generator(comments: &[u8]) -> bool {
         && !SCAFFOLD.is_match(comments)
 }
 
-pub fn foreign_role(language: &Language, text: &[u8]) -> Option<Role> {
+pub fn foreign_origin(language: &Language, text: &[u8]) -> Option<Foreign> {
     let head = &text[..text.len().min(HEADER_BYTES)];
     let (comments, is_script) = (opening_comments(language, head), language.family() == "javascript");
     if names_a_generator(comments) || (is_script && BUNDLE.is_match(head)) {
-        Some(Role::Generated)
+        Some(Foreign::Generated)
     } else if VENDORED.is_match(comments) || (is_script && is_minified(text)) {
-        Some(Role::Vendored)
+        Some(Foreign::Vendored)
     } else {
         None
     }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::folders::{Folders, Zone};
-use super::header;
+use super::header::{self, Foreign};
 use super::lex::{Dialect, begins, is_case};
 use crate::config::{LAYOUT, Language, Settings};
 use crate::file::split_path;
@@ -39,6 +39,15 @@ impl Role {
 
     pub fn is_test_side(self) -> bool {
         matches!(self, Self::Test | Self::Support)
+    }
+}
+
+impl From<Foreign> for Role {
+    fn from(origin: Foreign) -> Self {
+        match origin {
+            Foreign::Generated => Self::Generated,
+            Foreign::Vendored => Self::Vendored,
+        }
     }
 }
 
@@ -95,7 +104,8 @@ impl Place<'_> {
 
     /// The role that a mark in its header gives it, if any.
     pub fn marked_role(&self, text: &[u8]) -> Option<Role> {
-        header::foreign_role(self.language.filter(|_| self.needs_contents() && self.heeds_marks)?, text)
+        header::foreign_origin(self.language.filter(|_| self.needs_contents() && self.heeds_marks)?, text)
+            .map(Role::from)
     }
 
     pub fn role(&self, text: &[u8]) -> Role {
