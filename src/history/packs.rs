@@ -16,8 +16,10 @@ use gix::odb::pack::{data, index};
 use libdeflater::Decompressor;
 use rustc_hash::FxBuildHasher;
 
-use super::{Id, MAX_FILE_BYTES};
+use super::Id;
 
+/// A larger file is not read, and is taken to be generated.
+pub const MAX_FILE_BYTES: usize = 16 << 20;
 /// The bytes that a thread keeps. Git's own default for the same purpose is 96 MiB.
 const KEPT_BYTES: NonZeroUsize = NonZeroUsize::new(16 << 20).unwrap();
 /// A short job gains little from keeping more than this.

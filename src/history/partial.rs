@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, bail};
 
+use super::repo::unfetched;
 use super::{Id, Repo};
 
 /// What git itself runs for a missing object.
@@ -51,8 +52,4 @@ impl Repo {
         self.fetch_missing(blobs)
             .with_context(|| unfetched("the contents of files") + ", or --paths-only for a rough estimate")
     }
-}
-
-pub(super) fn unfetched(what: &str) -> String {
-    format!("this partial clone lacks {what}, and the fetch failed; use a full clone")
 }

@@ -9,15 +9,12 @@ use anyhow::{Context, Result, anyhow};
 use gix::objs::{Find, Kind};
 use rustc_hash::FxHashMap;
 
-use super::attributes::AttributeFile;
 use super::commit::Recall;
+use super::linguist::AttributeFile;
 use super::packs::Packs;
-use super::partial::unfetched;
-use super::{Bytes, Id, Linguist};
+use super::{Bytes, Id, Linguist, MAX_FILE_BYTES};
 
-/// A larger file is not read, and is taken to be generated.
-pub const MAX_FILE_BYTES: usize = 16 << 20;
-/// Likewise, since a line takes some 200 bytes to judge.
+/// A longer file is passed over like one over `MAX_FILE_BYTES`, since a line takes some 200 bytes to judge.
 const MAX_FILE_LINES: usize = 500_000;
 
 /// Cloning is cheap, and gives a handle for another thread.
@@ -209,4 +206,8 @@ pub(super) fn damaged(id: Id, cause: impl std::fmt::Display) -> anyhow::Error {
         "cannot read object {id}: {cause}\nA pack or object file is damaged or absent. \
          Run `git fsck` to see which, or clone the repository again."
     )
+}
+
+pub(super) fn unfetched(what: &str) -> String {
+    format!("this partial clone lacks {what}, and the fetch failed; use a full clone")
 }

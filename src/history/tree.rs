@@ -7,8 +7,8 @@ use anyhow::{Result, bail};
 use bstr::ByteSlice;
 use gix::objs::Kind;
 
-use super::attributes::AttributeFile;
 use super::lines::common_prefix;
+use super::linguist::AttributeFile;
 use super::repo::damaged;
 use super::{Id, Linguist, Repo};
 

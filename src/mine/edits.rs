@@ -6,7 +6,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::ListedFile;
+use super::listed_file::{ListedFile, RecentEdit};
 use super::renames::without_ending;
 use crate::code::{Classifier, Role};
 use crate::file::file_name;
@@ -15,15 +15,6 @@ use crate::history::{Commit, Id, Repo};
 const RECENT_COMMITS: usize = 2000;
 /// A commit that touches more files of code than this is a sweep, and joins none of them.
 const MAX_FILES: usize = 20;
-
-/// A recent commit that edited a file.
-#[derive(Clone, Copy)]
-pub struct RecentEdit {
-    /// Counted back from the listed commit.
-    pub age: u32,
-    /// How many other files of code it edited.
-    pub others: usize,
-}
 
 /// Gives each source and test its recent edits, newest first.
 pub(super) fn add(files: &mut [ListedFile], repo: &Repo, classifier: &Classifier, tip: Id) -> Result<()> {

@@ -5,19 +5,10 @@ use std::sync::Mutex;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::edits::{self, RecentEdit};
+use super::{ListedFile, edits};
 use crate::code::{Classifier, FileName, FileSummary, Place, Role};
 use crate::history::{Blob, FileDiff, Id, Repo};
 use crate::project::Project;
-
-pub struct ListedFile {
-    pub path: String,
-    pub role: Role,
-    pub name: FileName,
-    /// Empty unless the file is a source or a test, and was read.
-    pub summary: FileSummary,
-    pub edits: Vec<RecentEdit>,
-}
 
 pub fn listing(
     repo: &Repo,

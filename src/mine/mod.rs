@@ -7,6 +7,7 @@ mod edits;
 mod facts;
 #[cfg(test)]
 pub mod imagined;
+mod listed_file;
 mod listing;
 mod marks;
 mod merges;
@@ -30,7 +31,8 @@ pub use author::Maker;
 use cache::Cache;
 pub use cache::cache_key;
 pub use facts::{CommitFacts, SourceFile, TestFile, TestKind};
-pub use listing::{ListedFile, listing};
+pub use listed_file::ListedFile;
+pub use listing::listing;
 pub use marks::{Mark, MarkStanding};
 pub use message::Ticket;
 pub use pool::{OnProgress, Options};

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::doc_test;
+use super::doc_examples;
 use crate::code::component;
 use crate::code::lex::{Class, Dialect, Landmarks, Line, Lines, Reader, Token, TokenKind};
 use crate::history::{Bytes, Hunk, changed_lines};
@@ -125,7 +125,8 @@ impl<'a> Draft<'a> {
         let (mut old_reader, mut new_reader) = (Reader::new(dialect, &old), Reader::new(dialect, &new));
         let adds_doc_tests = |hunk: &&Hunk| {
             dialect.language.doc_tests.as_ref().is_some_and(|marks| {
-                !is_test_file && doc_test::gains_checks(marks, &old[hunk.old.clone()], &new[hunk.new.clone()])
+                !is_test_file
+                    && doc_examples::gains_checks(marks, &old[hunk.old.clone()], &new[hunk.new.clone()])
             })
         };
         let doc_tests = hunks.iter().filter(adds_doc_tests).map(|hunk| hunk.new.clone()).collect();

@@ -5,6 +5,7 @@ mod callers;
 mod certain;
 mod changed;
 mod content;
+mod doc_examples;
 mod doc_test;
 mod draft;
 mod elsewhere;

@@ -9,24 +9,12 @@ use super::definition::Defines;
 use super::dialect::{Dialect, begins};
 use super::hints;
 use super::landmarks::Landmarks;
-use super::scope::LineScope;
+use super::scope::{Class, LineScope};
 use super::token::{Token, TokenKind, mix};
 
 const BYPASS_MARK: &[u8] = b"tdd-bypass:";
 /// A longer signature is taken to have ended unnoticed.
 const SIGNATURE_BYTES: usize = 8000;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Class {
-    Import,
-    /// Types and annotations that only a compiler sees.
-    Declaration,
-    /// The signature of a function or type.
-    Heading,
-    Field,
-    Stub,
-    Code,
-}
 
 /// A line with at least one token.
 #[derive(Clone, Debug)]

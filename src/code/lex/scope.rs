@@ -2,11 +2,23 @@
 
 use super::definition::{self, Defines, depth_change};
 use super::dialect::{Dialect, begins, is_case};
-use super::line::Class;
 use super::token::{Token, TokenKind};
 
 const CONSTRUCTORS: [&str; 6] =
     ["__init__", "__post_init__", "__call__", "initialize", "constructor", "__construct"];
+
+/// What sort of line it is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Class {
+    Import,
+    /// Types and annotations that only a compiler sees.
+    Declaration,
+    /// The signature of a function or type.
+    Heading,
+    Field,
+    Stub,
+    Code,
+}
 
 /// What encloses a line.
 #[derive(Clone, Copy, Debug, Default)]

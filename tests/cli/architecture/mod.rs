@@ -117,7 +117,6 @@ fn each_heavy_dependency_stays_in_its_home() {
 }
 
 #[test]
-#[ignore]
 fn no_files_import_each_other_in_a_circle() {
     let sources = sources();
     let circular =
