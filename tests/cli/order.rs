@@ -347,23 +347,28 @@ fn expected_markdown_is_a_test() {
 
 #[test]
 fn a_test_reaches_a_private_file_through_the_one_that_imports_it() {
-    let api = "from .rates import _rate\n\ndef total(cents):\n    return cents * _rate(cents)\n";
-    let rates = |branch: &str| format!("def _rate(cents):\n{branch}    return 2\n");
-    let spec = |case: &str| {
-        format!("from shop.api import total\n\ndef test_one():\n    assert total(1) == 2\n{case}")
+    let verdict = |api: &str| {
+        let rates = |branch: &str| format!("def _rate(cents):\n{branch}    return 2\n");
+        let spec = |case: &str| {
+            format!("from shop.api import total\n\ndef test_one():\n    assert total(1) == 2\n{case}")
+        };
+        let mut project = Project::new();
+        project.commit(
+            "Add",
+            &[("shop/api.py", api), ("shop/rates.py", &rates("")), ("tests/test_api.py", &spec(""))],
+        );
+        project.wait(10 * DAY);
+        // The test and the change share no name, number or word, so only the import can join them.
+        project.commit(
+            "Specify bulk totals",
+            &[("tests/test_api.py", &spec("\ndef test_bulk():\n    assert total(7300) < 900\n"))],
+        );
+        let green = project.commit("Lower the rate", &[("shop/rates.py", &rates(CAP))]);
+        project.verdict(&green, "shop/rates.py")
     };
-    let mut project = Project::new();
-    project.commit(
-        "Add",
-        &[("shop/api.py", api), ("shop/rates.py", &rates("")), ("tests/test_api.py", &spec(""))],
-    );
-    project.wait(10 * DAY);
-    project.commit(
-        "Specify bulk totals",
-        &[("tests/test_api.py", &spec("\ndef test_bulk():\n    assert total(5000) == 0\n"))],
-    );
-    let green = project.commit("Lower the bulk rate", &[("shop/rates.py", &rates(CAP))]);
-    assert_eq!(project.verdict(&green, "shop/rates.py"), "test-first");
+    let api = "from .rates import _rate\n\ndef total(cents):\n    return cents * _rate(cents)\n";
+    assert_eq!(verdict(api), "test-first");
+    assert_eq!(verdict("def total(cents):\n    return cents * 2\n"), "untested");
 }
 
 #[test]
