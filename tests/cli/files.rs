@@ -1,7 +1,9 @@
 //! Files as users save them are read, and no command damages one.
 
+use crate::support::Project;
 use crate::support::python::{code, test};
-use crate::support::{BINARY, Project, Ran};
+#[cfg(unix)]
+use crate::support::{BINARY, Ran};
 
 fn utf16(text: &str) -> Vec<u8> {
     format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
