@@ -44,7 +44,7 @@ use linked::LinkedSteps;
 pub use linked::Terms;
 pub use measure::{Headline, Measure};
 pub use model::*;
-pub use movement::{GroupMovement, Movement, Sides};
+pub use movement::{GroupMovement, Movement, TwoPeriods};
 pub use period::{Period, Shortfall};
 pub use proof::{Definition, Proof, RedTest, ReplayOutcome};
 use rayon::prelude::*;

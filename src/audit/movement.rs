@@ -8,7 +8,7 @@ use super::{Direction, GroupKey, Measure, Member, Shift, Summary};
 
 /// The features of two periods.
 #[derive(Clone, Copy)]
-pub struct Sides<'a> {
+pub struct TwoPeriods<'a> {
     pub before: &'a [Member],
     pub after: &'a [Member],
     pub is_fleet: bool,
@@ -50,7 +50,7 @@ impl GroupKey {
     }
 }
 
-impl Sides<'_> {
+impl TwoPeriods<'_> {
     pub fn movement(self, measure: Measure) -> Movement {
         self.among(measure, self.before.iter().collect(), self.after.iter().collect())
     }

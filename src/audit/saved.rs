@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::summary::Counted;
-use super::{Audit, Headline, Measure, Member, Movement, SCHEMA, Shift, Sides, Summary, all_features};
+use super::{Audit, Headline, Measure, Member, Movement, SCHEMA, Shift, Summary, TwoPeriods, all_features};
 use crate::config::Policy;
 
 /// One audit as it is, or several under their total.
@@ -113,8 +113,12 @@ impl Digest {
         Headline { measure, target: self.target.filter(|_| measure == own) }
     }
 
-    pub fn since<'a>(&'a self, before: &'a Self) -> Sides<'a> {
-        Sides { before: &before.members, after: &self.members, is_fleet: self.is_fleet || before.is_fleet }
+    pub fn since<'a>(&'a self, before: &'a Self) -> TwoPeriods<'a> {
+        TwoPeriods {
+            before: &before.members,
+            after: &self.members,
+            is_fleet: self.is_fleet || before.is_fleet,
+        }
     }
 
     pub fn movement_since(&self, before: &Self, measure: Measure) -> Movement {

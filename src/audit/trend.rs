@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Audit, Digest, GroupKey, Headline, Measure, Member, Movement, Period, Shift, Sides, Unit};
+use super::{Audit, Digest, GroupKey, Headline, Measure, Member, Movement, Period, Shift, TwoPeriods, Unit};
 
 pub struct Trend {
     pub headline: Headline,
@@ -47,7 +47,7 @@ impl Trend {
 
     fn movement_in(&self, periods: &[Period]) -> Option<Movement> {
         let [before, after] = self.latest()?.map(|at| &periods[at].members[..]);
-        Some(Sides { before, after, is_fleet: self.audits_are_many }.movement(self.headline.measure))
+        Some(TwoPeriods { before, after, is_fleet: self.audits_are_many }.movement(self.headline.measure))
     }
 
     /// Those that fell come first, except among people.

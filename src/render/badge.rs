@@ -6,7 +6,9 @@ use serde_json::{Value, json};
 
 use super::chart::text_width;
 use super::text::{count, plain};
-use crate::audit::{Audit, Digest, Direction, FEWEST, Measure, Member, Rate, Shift, Sides, Unit, Window};
+use crate::audit::{
+    Audit, Digest, Direction, FEWEST, Measure, Member, Rate, Shift, TwoPeriods, Unit, Window,
+};
 
 const FONT_SIZE: i32 = 11;
 const PADDING: i32 = 5;
@@ -85,8 +87,11 @@ impl Badge {
         let during =
             |window: &Window| total.members.iter().filter(|it| window.holds(it.landed)).cloned().collect();
         let members: Vec<Vec<Member>> = windows.iter().map(during).collect();
-        let sides =
-            members.last_chunk().map(|[before, after]| Sides { before, after, is_fleet: total.is_fleet });
+        let sides = members.last_chunk().map(|[before, after]| TwoPeriods {
+            before,
+            after,
+            is_fleet: total.is_fleet,
+        });
         let estimate = if total.paths_only { " (estimate)" } else { "" };
         let filter = total.filter.as_ref().map(|filter| format!(", {filter}")).unwrap_or_default();
         let (own, tip) =

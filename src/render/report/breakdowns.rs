@@ -8,8 +8,8 @@ use chrono::TimeDelta;
 use super::context::{Item, Report};
 use super::page::{Block, Section, Style, StyledText};
 use crate::audit::{
-    Audit, Direction, FEWEST, Group, GroupKey, GroupMovement, Member, NO_AGENT, Period, Rate, Shift, Sides,
-    Summary, Unit, Window, all_features, midnight,
+    Audit, Direction, FEWEST, Group, GroupKey, GroupMovement, Member, NO_AGENT, Period, Rate, Shift, Summary,
+    TwoPeriods, Unit, Window, all_features, midnight,
 };
 use crate::render::chart::{self, RateColumn};
 use crate::render::rates;
@@ -83,7 +83,7 @@ fn joins_late(audit: &Audit, periods: &[Period]) -> bool {
 /// The groups that have a rate now, beside the previous period.
 fn movements(report: &Report, key: GroupKey) -> Vec<GroupMovement> {
     let before = report.previous.as_ref().map_or(&[][..], |previous| &previous.members);
-    let sides = Sides { before, after: &report.total.members, is_fleet: report.is_fleet() };
+    let sides = TwoPeriods { before, after: &report.total.members, is_fleet: report.is_fleet() };
     let mut groups = sides.by_group(key, report.headline.measure);
     groups.retain(|group| key == GroupKey::Repository || group.movement.after.with_tests_rate().whole > 0);
     groups
@@ -159,7 +159,7 @@ pub fn areas(report: &Report) -> Option<Section> {
 
 pub fn repositories(report: &Report) -> Option<Section> {
     let mut groups = report.is_fleet().then(|| movements(report, GroupKey::Repository))?;
-    let nothing = Sides { before: &[], after: &[], is_fleet: true }.movement(report.headline.measure);
+    let nothing = TwoPeriods { before: &[], after: &[], is_fleet: true }.movement(report.headline.measure);
     for audit in report.audits {
         if groups.iter().all(|group| group.name != audit.repository) {
             groups.push(GroupMovement {
