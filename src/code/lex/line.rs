@@ -9,7 +9,8 @@ use super::definition::Defines;
 use super::dialect::{Dialect, begins};
 use super::hints;
 use super::landmarks::Landmarks;
-use super::scope::{Class, LineScope};
+pub use super::scope::Class;
+use super::scope::LineScope;
 use super::token::{Token, TokenKind, mix};
 
 const BYPASS_MARK: &[u8] = b"tdd-bypass:";
