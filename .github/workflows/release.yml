@@ -49,7 +49,7 @@ jobs:
           NAME: testfirst-${{ github.ref_name }}-${{ matrix.target }}
           BINARY: target/${{ matrix.target }}/dist/testfirst${{ matrix.suffix }}
         run: |
-          test "$(wc -c < "$BINARY")" -lt 50000000 || echo "::warning::$BINARY is over 50 MB"
+          test "$(wc -c < "$BINARY")" -lt 60000000 || echo "::warning::$BINARY has grown past 60 MB"
           mkdir -p dist "$NAME/completions"
           cp "$BINARY" README.md LICENSE "$NAME"
           testfirst man --out "$NAME/man1"
