@@ -199,4 +199,11 @@ fn a_red_does_not_cover_what_only_other_tests_use() {
         assert_eq!(project.ask("inn/rules.py", &rules.replace(old, "< 5\n")).status, status, "{old}");
     }
     project.ask(SOURCE, &capped(20)).refuses(&["does not reach"]);
+
+    let overloaded =
+        rules.replace("class Long:\n", "class Long:\n    @overload\n    def __call__(self): ...\n\n");
+    project.commit("Overload", &[("inn/rules.py", &overloaded), ("tests/test_rules.py", tests)]);
+    project
+        .edit("tests/test_rules.py", &format!("{tests}\n\ndef test_week():\n    assert rules.Week()(6)\n"));
+    project.ask("inn/rules.py", &format!("{overloaded}\n\n{}", rule("Week", 8))).passes();
 }
