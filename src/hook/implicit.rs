@@ -8,10 +8,11 @@ const CALLED_FOR_US: &str = "main init close compareto dispose each equals error
     hashcode header inspect is iterator len less method_missing next read roundtrip scan servehttp string swap to_s \
     to_json tojson tostring unwrap value valueof write writeheader";
 /// Decorators that change how a function is called, and hand it to no framework.
-const PLAIN_DECORATORS: [&str; 3] = ["@staticmethod", "@classmethod", "@property"];
-/// Signs that a file picks its functions by names that it builds.
+const PLAIN_DECORATORS: [&str; 5] =
+    ["@staticmethod", "@classmethod", "@property", "@overload", "@typing.overload"];
+/// Signs that a file picks its own functions by names that it builds.
 const REFLECTION: [&str; 7] =
-    ["getattr(", "globals(", "send(", "reflect.", "getMethod(", "this[", "$this->$"];
+    ["getattr(self", "globals(", " send(", "MethodByName(", "getMethod(", "this[", "$this->$"];
 
 /// Whether a method runs when its class is used, as a constructor or an operator does.
 pub fn is_special(method: &Routine) -> bool {
@@ -39,7 +40,9 @@ impl Functions<'_> {
             if self.is_entry_point(called, test) {
                 return true;
             }
-            let calls = |it: &&Routine| mentions(self.code(it).as_bytes(), called.name.as_bytes());
+            let calls = |it: &&Routine| {
+                it.name != called.name && mentions(self.code(it).as_bytes(), called.name.as_bytes())
+            };
             for caller in self.all.iter().filter(calls) {
                 callers.extend(callers.iter().all(|it| it.bytes != caller.bytes).then_some(caller));
             }
@@ -102,6 +105,8 @@ mod tests {
             ("a.py", "def fee(): 1\n@app.get('/')\ndef home(): fee()\n", true),
             ("a.py", "class A:\n  def fee(self): 1\n", false),
             ("a.py", "class A:\n  def fee(self): 1\n  def __init__(self): self.fee()\n", false),
+            ("a.py", "def fee(): 1\ndef pick(it, name): getattr(it, name)\n", false),
+            ("a.py", "class A:\n  def fee(self): 1\nclass B:\n  @hook\n  def fee(self): 2\n", false),
             ("a.py", "class A(Handler):\n  def fee(self): 1\n", true),
             ("a.py", "class A:\n  def fee(self): 1\n  def run(self, it): getattr(self, it)()\n", true),
             ("a.ts", "class A {\n  fee() { 1 }\n  toString() { this.fee() }\n}\n", true),

@@ -14,6 +14,8 @@ use crate::link::expected_tests;
 use crate::project::{Answer, Budget, Project, Reach};
 
 const BUDGET: Budget = Budget::files(400);
+/// Most tests call the code directly, which a search this small shows.
+const NEARBY: Budget = Budget::files(8);
 /// Words in what a test calls to drive code from outside, where no call can be followed.
 const DRIVERS: &str =
     "browser cli client command exec fetch http httptest importlib mvc page request server spawn subprocess";
@@ -48,7 +50,9 @@ impl<'a> View<'a> {
     pub fn is_reached_by(&self, path: &str, name: &str, text: &str) -> bool {
         let own = self.code_of(path, name, text);
         let code = own.as_deref().unwrap_or(text);
-        let reach = self.project.calls(path, &keys(code), BUDGET);
+        let reach = self.search(path, code, |reach| {
+            !self.changed.is_empty() && self.changed.iter().all(|it| self.reaches(reach, it))
+        });
         if self.changed.iter().any(|it| self.reaches(&reach, it)) {
             return !self.has_other_work(&reach, text);
         }
@@ -65,9 +69,15 @@ impl<'a> View<'a> {
     /// Whether the test file at `path` is worth running to look for a red.
     pub fn may_hold_red(&self, path: &str, text: &str) -> bool {
         self.is_paired(path, &self.test_name(path)) || {
-            let reach = self.project.calls(path, &keys(text), BUDGET);
+            let reach = self.search(path, text, |reach| reach.opens(&self.name));
             reach.opens(&self.name) || self.may_be_meant(path, text, text, &reach)
         }
+    }
+
+    /// Whether a short search leaves it open that the test file at `path` reaches the source.
+    pub fn may_be_called_from(&self, path: &str, text: &str) -> bool {
+        self.project.calls(path, &keys(text), NEARBY).to(&self.name, []) != Answer::CannotReach
+            || self.drives_from_outside(text)
     }
 
     /// False only if no test in the file at `path` can run any of the source, even by loading it.
@@ -76,6 +86,13 @@ impl<'a> View<'a> {
         self.project.reach(path, &keys(&text), BUDGET).to(&self.name, []) != Answer::CannotReach
             || self.drives_from_outside(&text)
             || self.is_ruled(path)
+    }
+
+    /// What `code` in the file at `path` calls. It looks far only if what is nearby is not enough.
+    fn search(&self, path: &str, code: &str, is_enough: impl Fn(&Reach) -> bool) -> Reach {
+        let names = keys(code);
+        let nearby = Some(self.project.calls(path, &names, NEARBY)).filter(is_enough);
+        nearby.unwrap_or_else(|| self.project.calls(path, &names, BUDGET))
     }
 
     /// For a test whose `code` is not seen to lead to the source at all.
@@ -151,7 +168,7 @@ impl<'a> View<'a> {
         let [old, new] = [before, after]
             .map(|text| Functions { text, all: routines::find(path, text).unwrap_or_default() });
         let is_other_work = |function: &Routine| {
-            let was = old.all.iter().find(|it| (&it.owner, &it.name) == (&function.owner, &function.name));
+            let was = old.all.iter().rfind(|it| (&it.owner, &it.name) == (&function.owner, &function.name));
             let is_new_helper =
                 was.is_none() && function.name.starts_with(['_', '#']) && !is_special(function);
             // A caller has to follow what it calls.
@@ -169,7 +186,10 @@ impl<'a> View<'a> {
             }
             false => it.body.is_some() && unreached.contains(&it.name.as_str()),
         };
-        new.all.iter().filter(is_unreached).any(is_other_work)
+        // Several functions may have the name of one that changed.
+        let is_edited =
+            |it: &&Routine| !old.all.iter().any(|was| was.owner == it.owner && old.code(was) == new.code(it));
+        new.all.iter().filter(is_unreached).filter(is_edited).any(is_other_work)
     }
 }
 

@@ -47,7 +47,7 @@ impl View<'_> {
         {
             if just_committed.contains(&test)
                 && first.len() < OLDER_RUN
-                && self.may_hold_red(&test, &workspace.text(&test))
+                && (self.is_paired(&test, &name) || self.may_be_called_from(&test, &workspace.text(&test)))
             {
                 first.insert(0, test);
             } else if self.is_paired(&test, &name) {

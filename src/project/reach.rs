@@ -223,10 +223,14 @@ impl<'p> Search<'p> {
         }
         for import in &outline.imports {
             let wanted: Vec<u32> = names.iter().copied().filter(|name| import.names.has(*name)).collect();
-            // As in `import inn` and then `inn.quote()`, where `inn` only hands the name on.
-            let hands_on_all = import.is_whole || self.is_narrow;
+            let is_renamed = self.is_narrow
+                && !wanted.is_empty()
+                && outline.declared_names().any(|it| wanted.contains(&it));
             let is_followed = !wanted.is_empty() || (import.is_whole && !language.tests_beside_source);
             for name in import.names.iter().filter(|_| is_followed) {
+                // As in `import inn` and then `inn.quote()`, where `inn` only hands the name on.
+                let hands_on_all =
+                    import.is_whole || is_renamed || (self.is_narrow && wanted.contains(&name));
                 for path in project.modules_named(name, &from, &import.names) {
                     self.open(path, if hands_on_all { names.clone() } else { wanted.clone() });
                 }
