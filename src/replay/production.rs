@@ -34,10 +34,9 @@ impl ProductionTexts {
             let has = |text: &str| mentions(text.as_bytes(), name.as_bytes());
             // In Rust, a type gains a trait that the file may have given to others.
             let implementations = |text: &str| {
-                let headings = text
-                    .lines()
-                    .map(str::trim)
-                    .filter(|it| it.starts_with("impl") || it.starts_with("#[derive"));
+                let headings = text.lines().map(str::trim).filter(|it| {
+                    it.trim_start_matches("unsafe ").starts_with("impl") || it.starts_with("#[derive")
+                });
                 headings.filter(|line| has(line)).count()
             };
             has(new)
@@ -70,7 +69,10 @@ mod tests {
         ));
         assert!(introduces("", "if name == 'total': return lazy()"));
         assert!(!introduces("x = a.total", "x = a.total if hasattr(a, 'total') else b.total"));
-        assert!(introduces("impl total<u8> for A {}", "impl total<u8> for A {}\nimpl total<B> for A {}"));
+        assert!(introduces(
+            "impl total<u8> for A {}",
+            "impl total<u8> for A {}\nunsafe impl total<B> for A {}"
+        ));
         assert!(!introduces("", "def subtotal(): ..."));
     }
 }
