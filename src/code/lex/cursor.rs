@@ -28,7 +28,8 @@ pub fn names<'a>(dialect: &Dialect, text: &'a [u8], range: std::ops::Range<usize
     while cursor.at < range.end {
         cursor.read_line(&mut tokens);
     }
-    tokens.iter().filter(|token| token.kind == TokenKind::Name).map(|token| token.text(text)).collect()
+    let within = tokens.iter().take_while(|token| (token.start as usize) < range.end);
+    within.filter(|token| token.kind == TokenKind::Name).map(|token| token.text(text)).collect()
 }
 
 impl<'a> Cursor<'a> {
