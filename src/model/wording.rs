@@ -48,7 +48,7 @@ impl<'a> Wording<'a> {
         let (subject, body) = message.trim_start().split_once('\n').unwrap_or((message, ""));
         let first = plain_words(subject.split_once(": ").map_or(subject, |(_, rest)| rest)).take(1);
         // Lines such as `Signed-off-by:` name people and tools, which must not sway a verdict.
-        let is_prose = |line: &&str| !line.split_once(": ").is_some_and(|(key, _)| !key.contains(' '));
+        let is_prose = |line: &&str| line.split_once(": ").is_none_or(|(key, _)| key.contains(' '));
         let mut wording = Self::default();
         wording.add(WordPlace::Subject, plain_words(subject));
         wording.add(WordPlace::First, first);
