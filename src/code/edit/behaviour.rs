@@ -42,13 +42,17 @@ fn by_syntax(edits: &[Behaviour]) -> Signals {
     let share = (kinds().count() as f32).sqrt().recip();
     let telling = edits.iter().filter(|edit| edit.is_telling()).count();
     let harmless = edits.iter().filter(|edit| edit.is_harmless()).count();
+    let is_retyped_constant = edits == [Behaviour::TypeChanged, Behaviour::ConstantChanged];
     let whole = [
         (Behaviour::ManyEdits, (edits.len().max(1) as f32).ln()),
         (Behaviour::OnlyHarmlessEdits, flag(harmless == edits.len())),
         (Behaviour::LoneEdit, flag(matches!(edits[..], [only] if !only.is_incidental()))),
         (
             Behaviour::OneTellingEdit,
-            flag((1..=FEW_EDITS).contains(&telling) && telling + harmless == edits.len()),
+            flag(
+                (1..=FEW_EDITS).contains(&telling)
+                    && (telling + harmless == edits.len() || is_retyped_constant),
+            ),
         ),
     ];
     kinds().map(|same| (same[0], share)).chain(whole).collect()
