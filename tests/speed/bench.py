@@ -32,15 +32,16 @@ def beside_git(repo: str, runs: int) -> None:
     git = ["git", "-C", repo, "log"]
     month_ago = int(subprocess.check_output([*git, "-1", "--format=%ct"])) - 30 * 86_400
     patches, names = [*git, "-p", "-U0", "-M"], [*git, "--name-only", "--format=%h %ai %s"]
-    audit = [BINARY, "audit", "--repo", repo, "--no-pr-refs"]
-    timed([*audit, "--all"])
+    where, of_a_month = ["--repo", repo, "--no-pr-refs"], [*patches, f"--since=@{month_ago}"]
+    timed([BINARY, "audit", "--all", *where])
     for case, flags, rival in [
-        ("history", ["--all", "--no-cache"], patches),
-        ("month", ["--no-cache"], [*patches, f"--since=@{month_ago}"]),
-        ("paths", ["--all", "--no-cache", "--paths-only"], names),
-        ("cached", ["--all"], names),
+        ("history", ["audit", "--all", "--no-cache"], patches),
+        ("month", ["audit", "--no-cache"], of_a_month),
+        ("check", ["check", "--no-cache"], of_a_month),
+        ("paths", ["audit", "--all", "--no-cache", "--paths-only"], names),
+        ("cached", ["audit", "--all"], names),
     ]:
-        (ours, our_memory), (gits, git_memory) = typical(audit + flags, runs), typical(rival, runs)
+        (ours, our_memory), (gits, git_memory) = typical([BINARY, *flags, *where], runs), typical(rival, runs)
         print(f"| {case} | {ours:.2f} s | {gits:.2f} s | {gits / ours:.1f}x | {our_memory:.0f} / {git_memory:.0f} |")
 
 
