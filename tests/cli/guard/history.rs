@@ -254,3 +254,42 @@ fn a_doubtful_finding_is_shown_but_fails_nothing() {
     );
     assert!(answer["doubtful"][0]["confidence"].as_f64() < Some(0.75));
 }
+
+#[test]
+fn an_expectation_may_follow_a_submodule() {
+    let mut project = shop();
+    let link = |project: &Project, digit: &str| {
+        project.git(&["update-index", "--add", "--cacheinfo", &format!("160000,{},rates", digit.repeat(40))]);
+    };
+    project.commit("Name the rates", &[(".gitmodules", "[submodule \"rates\"]\n\tpath = rates\n")]);
+    link(&project, "1");
+    project.git(&["commit", "-m", "Add the rates"]);
+    project.write(TESTS, format!("{FULL}{}", REDUCED.replace("86", "87")));
+    project.git(&["add", TESTS]);
+    link(&project, "2");
+    project.git(&["commit", "-m", "Update the rates"]);
+    let answer = project.json(&["guard", "HEAD"]);
+    assert_eq!(rules(&answer), [""; 0]);
+    assert_eq!(answer["doubtful"][0]["doubts"][0], "dependency-changed");
+}
+
+#[test]
+fn output_that_is_recorded_anew_in_many_files_is_passed_over() {
+    let mut project = shop();
+    let write = |project: &Project, heading: &str, marker: &str| {
+        for at in 0..21 {
+            let marker = if at == 0 { marker } else { "" };
+            let check = format!("assert \"\"\"\n{heading}\n\"\"\" in bill({at})");
+            project.write(&format!("tests/test_{at}.py"), format!("{marker}def test_bill():\n    {check}\n"));
+        }
+    };
+    write(&project, "Tax due", "");
+    project.commit("Print bills", &[]);
+    write(&project, "Tax paid", "@pytest.mark.skip\n");
+    project.commit("Reword bills", &[(SOURCE, &CODE.replace("100", "10"))]);
+    assert_eq!(last(&project), ["skipped"]);
+
+    write(&project, "Tax owed", "@pytest.mark.skip\n");
+    project.commit("Reword the tests alone", &[]);
+    assert_eq!(project.json(&["guard", "HEAD"])["doubtful"].as_array().unwrap().len(), 20);
+}
