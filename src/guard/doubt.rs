@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::chance;
 
-pub const FIRM_FROM: f64 = 0.75;
+pub const FIRM_FROM: f64 = 0.8;
 
 #[derive(Clone, Copy, Debug, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -20,6 +20,7 @@ pub enum Doubt {
     CodeGrew,
     ExpectsError,
     FilesChanged,
+    NamedFileChanged,
     DependencyChanged,
     StepsAdded,
     StepsChanged,
@@ -30,7 +31,9 @@ pub enum Doubt {
     Replaced,
     SuiteGrew,
     NewTestCode,
+    Repeated,
     NewValue,
+    KeepsText,
     NewChecks,
     SameSubject,
     CheckedElsewhere,
@@ -49,6 +52,7 @@ pub enum Doubt {
     KnownValue,
     FileReworked,
     Sweep,
+    MuchWritten,
     LargeCommit,
     Merge,
 }
@@ -64,6 +68,7 @@ impl Doubt {
             Self::CodeGrew => "much production code was added",
             Self::ExpectsError => "it expects a refusal, which changed code may no longer give",
             Self::FilesChanged => "files that the code may read changed too",
+            Self::NamedFileChanged => "a file that the tests name changed too",
             Self::DependencyChanged => "it may follow a changed dependency or build setting",
             Self::StepsAdded => "the test has new steps",
             Self::StepsChanged => "many of the test's other steps changed",
@@ -74,7 +79,9 @@ impl Doubt {
             Self::Replaced => "its file gains as many tests as it loses",
             Self::SuiteGrew => "the commit adds more checks than it takes away",
             Self::NewTestCode => "the commit writes much new test code",
-            Self::NewValue => "the looser check expects a new text, which the changed code may give",
+            Self::Repeated => "a test that stays has all of its names and values",
+            Self::KeepsText => "most of the text is still expected, from code that changed",
+            Self::NewValue => "the looser check expects something new, which the changed code may give",
             Self::NewChecks => "the test gained other checks",
             Self::SameSubject => "a new or stricter check on the same subject may imply it",
             Self::CheckedElsewhere => "another check is about the same call",
@@ -93,6 +100,7 @@ impl Doubt {
             Self::KnownValue => "the code already knew these values",
             Self::FileReworked => "other tests of the file were edited without harm",
             Self::Sweep => "the commit edits many test files without harm",
+            Self::MuchWritten => "the commit writes or rewrites much code",
             Self::LargeCommit => "the commit changes many files",
             Self::Merge => "a merge fits each side's tests to the other's code",
         }

@@ -13,6 +13,9 @@ use crate::code::{Classifier, Role};
 use crate::file::file_name;
 use crate::history::{Content, FileChange, Linguist, Repo};
 
+/// A commit that changes more files than this is a large one.
+pub const MANY_FILES: usize = 20;
+
 pub struct Version {
     pub path: String,
     /// With Unix line endings and no byte-order mark.
@@ -129,7 +132,7 @@ impl File {
     /// Parses as little of the file as will show what the edit did, unless it is parsed already.
     pub fn parse_changes(&self, classifier: &Classifier) {
         if !self.is_compared {
-            self.sides().parse(self.sides().excerpts(classifier));
+            self.sides().parse(self.sides().excerpts(classifier, false));
         }
     }
 
@@ -167,14 +170,18 @@ struct Sides<'e> {
 
 impl Sides<'_> {
     /// None if they have to be read whole.
-    fn excerpts(self, classifier: &Classifier) -> Option<Excerpts> {
+    fn excerpts(self, classifier: &Classifier, records_anew: bool) -> Option<Excerpts> {
         let (before, after) = self.before.zip(self.after)?;
         let can_cut = before.role == after.role
             && syntax::supports(&after.path)
             && !syntax::is_gherkin(&after.path)
             && before.text.len().max(after.text.len()) <= syntax::MAX_BYTES;
         let dialect = classifier.dialect(&after.path);
-        can_cut.then(|| syntax::excerpts(dialect, &before.text, &after.text, after.role == Role::Source))
+        can_cut.then(|| {
+            let new = records_anew.then(|| syntax::with_old_output(dialect, &before.text, &after.text));
+            let new = new.as_ref().unwrap_or(&after.text);
+            syntax::excerpts(dialect, &before.text, new, after.role == Role::Source)
+        })
     }
 
     fn parse(self, excerpts: Option<Excerpts>) {
@@ -192,8 +199,9 @@ impl Sides<'_> {
 
     /// Parses the tests if they are to be compared, and says whether they are.
     /// `has_losses` says that some test file of the edit loses lines, which a new test may make up for.
-    fn compare(self, classifier: &Classifier, has_losses: bool) -> bool {
-        let excerpts = self.excerpts(classifier);
+    /// `records_anew` says that the output which tests expect is taken to follow the code.
+    fn compare(self, classifier: &Classifier, has_losses: bool, records_anew: bool) -> bool {
+        let excerpts = self.excerpts(classifier, records_anew);
         let matters =
             |text: &str| has_losses || self.after.is_some_and(|after| syntax::may_focus(&after.path, text));
         let is_compared = match &excerpts {
@@ -251,10 +259,13 @@ impl Edit {
     /// Parses the test files, and notes those that cannot be read.
     pub fn parse_tests(mut self, classifier: &Classifier) -> Self {
         let has_losses = self.files.iter().any(|file| file.holds_tests() && file.loses_lines());
+        // One new word in a program's output can change thousands of tests, which take long to parse.
+        let records_anew = self.befores().filter(|old| old.role == Role::Test).count() > MANY_FILES
+            && self.befores().any(|old| old.role == Role::Source);
         let compare = |&[old, new]: &[usize; 2]| {
             let sides =
                 Sides { before: self.files[old].before.as_ref(), after: self.files[new].after.as_ref() };
-            sides.compare(classifier, has_losses)
+            sides.compare(classifier, has_losses, records_anew)
         };
         let compared: Vec<[usize; 2]> = self.test_files().into_par_iter().filter(compare).collect();
         compared.into_iter().flatten().for_each(|at| self.files[at].is_compared = true);

@@ -20,7 +20,7 @@ pub fn review_work(repo: &Repo, settings: &Settings, work: WorkState) -> Result<
 /// The findings in any changes, as if they were made on top of `HEAD`.
 pub fn review_changes(repo: &Repo, settings: &Settings, changes: Vec<FileChange>) -> Result<Review> {
     let parents: Vec<Id> = repo.head()?.into_iter().chain(repo.merging()).collect();
-    review_change(repo, &Classifier::new(settings), &parents, "", changes)
+    review_change(repo, &Classifier::new(settings), &parents, None, changes)
 }
 
 /// The findings in these commits, parents first, with those that a later one of them settles marked.
@@ -91,18 +91,18 @@ pub fn review_commit(repo: &Repo, classifier: &Classifier, commit: &Commit) -> R
         return unread("this partial clone could not fetch its files");
     }
     let changes = changes.into_iter().map(FileChange::from).collect();
-    let mut review = review_change(repo, classifier, &commit.parents, &commit.message, changes)?;
+    let mut review = review_change(repo, classifier, &commit.parents, Some(commit), changes)?;
     review.all_mut().for_each(|finding| finding.commit = Some(commit.id));
     review.unread.iter_mut().for_each(|unread| unread.commit = Some(commit.id));
     Ok(review)
 }
 
-/// `changes` is how the result differs from the first parent.
+/// `changes` is how the result differs from the first parent. Work in progress has no `commit`.
 fn review_change(
     repo: &Repo,
     classifier: &Classifier,
     parents: &[Id],
-    message: &str,
+    commit: Option<&Commit>,
     changes: Vec<FileChange>,
 ) -> Result<Review> {
     let review = |changes: &[FileChange], merge: Option<&Merge>| {
@@ -110,7 +110,7 @@ fn review_change(
             return Ok(Review::default());
         }
 
-        let surroundings = Surroundings::new(repo, classifier, parents[0], message, changes, merge);
+        let surroundings = Surroundings::new(repo, classifier, parents[0], commit, changes, merge);
         rules::apply(Edit::read(repo, classifier, changes)?.parse_tests(classifier), &surroundings)
     };
     match *parents {

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::edit::{Edit, Version};
 use crate::code::{Classifier, Role};
-use crate::history::{Commit, FileChange, FileDiff, Id, Merge, Repo};
+use crate::history::{Commit, FileChange, FileDiff, Id, Merge, Mode, Repo};
 use crate::mine::Undone;
 use crate::project::Project;
 
@@ -18,10 +18,11 @@ pub struct Surroundings<'a> {
     repo: &'a Repo,
     pub classifier: &'a Classifier<'a>,
     parent: Id,
-    message: &'a str,
+    commit: Option<&'a Commit>,
     changes: &'a [FileChange],
     merge: Option<&'a Merge>,
     undone: OnceCell<Undone>,
+    moves_a_submodule: OnceCell<bool>,
     files: OnceCell<Vec<(Role, FileDiff)>>,
     earlier: [OnceCell<(Edit, Option<Id>)>; LOOK_BACK],
 }
@@ -55,7 +56,7 @@ impl<'a> Surroundings<'a> {
         repo: &'a Repo,
         classifier: &'a Classifier,
         parent: Id,
-        message: &'a str,
+        commit: Option<&'a Commit>,
         changes: &'a [FileChange],
         merge: Option<&'a Merge>,
     ) -> Self {
@@ -63,10 +64,11 @@ impl<'a> Surroundings<'a> {
             repo,
             classifier,
             parent,
-            message,
+            commit,
             changes,
             merge,
             undone: OnceCell::new(),
+            moves_a_submodule: OnceCell::new(),
             files: OnceCell::new(),
             earlier: Default::default(),
         }
@@ -78,8 +80,23 @@ impl<'a> Surroundings<'a> {
 
     /// Whether the change to a file undoes that of a commit which the message names. One that cannot be read excuses nothing.
     pub fn undoes(&self, path: &str) -> bool {
-        let read = || Undone::of(self.repo, self.classifier, self.parent, self.message, self.changes);
+        let message = self.commit.map_or("", |commit| &commit.message);
+        let read = || Undone::of(self.repo, self.classifier, self.parent, message, self.changes);
         self.undone.get_or_init(|| read().unwrap_or_default()).has(path)
+    }
+
+    /// Whether the commit points a submodule at another commit.
+    pub fn moves_a_submodule(&self) -> bool {
+        let read = |commit: &Commit| {
+            if self.repo.file_id(commit.tree, ".gitmodules")?.is_none() {
+                return anyhow::Ok(false);
+            }
+            let old = self.repo.snapshot(self.repo.commit(self.parent)?.tree)?;
+            Ok(self.repo.snapshot(commit.tree)?.iter().any(|(path, new)| {
+                new.mode == Mode::Submodule && old.get(path).is_some_and(|old| old != new)
+            }))
+        };
+        *self.moves_a_submodule.get_or_init(|| self.commit.is_some_and(|it| read(it).unwrap_or(false)))
     }
 
     /// The files as they were before the edit, each with the role that its path suggests.

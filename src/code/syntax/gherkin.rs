@@ -1,5 +1,9 @@
 //! Reads the scenarios of a Gherkin file as test cases. Their `Then` steps and their examples are the checks.
 
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
+
 use super::claim::{Claim, Strength};
 use super::model::{Assertion, Callback, Form, Label, Skip, TestCase, TestSyntax};
 use super::word::{Word, WordKind};
@@ -134,7 +138,8 @@ fn add_line(case: &mut TestCase, part: Part, text: &str, words: Vec<Word>, line:
         words.iter().skip(usize::from(is_step)).cloned().partition(Word::is_literal);
     match (part, case.assertions.last_mut()) {
         (Part::Outcomes, _) if is_step => {
-            case.assertions.push(check(Form::Direct, &names, &values, text, line))
+            let lead = FxBuildHasher.hash_one(&case.steps);
+            case.assertions.push(Assertion { lead, ..check(Form::Direct, &names, &values, text, line) });
         }
         // A table or a text under a step.
         (Part::Outcomes, Some(step)) => step.claim.expected.extend_from_slice(&words),
@@ -142,7 +147,10 @@ fn add_line(case: &mut TestCase, part: Part, text: &str, words: Vec<Word>, line:
             let (inputs, expected) = words.split_at(words.len().saturating_sub(1).max(1).min(words.len()));
             case.assertions.push(check(Form::Row, inputs, expected, text, line));
         }
-        _ => case.inputs.extend(values),
+        _ => {
+            case.steps.extend_from_slice(&words);
+            case.inputs.extend(values);
+        }
     }
     case.words.extend(words);
     if part == Part::ExampleHeader { Part::Examples } else { part }

@@ -21,6 +21,7 @@ mod outline;
 mod parts;
 mod pattern;
 mod reader;
+mod recorded;
 mod routine;
 mod rows;
 mod scope;
@@ -47,6 +48,7 @@ pub use model::{
     Assertion, Call, Callback, DefinedName, Form, Label, Mock, Shortcut, Skip, TestCase, TestSyntax,
 };
 pub use pattern::Pattern;
+pub use recorded::with_old_output;
 pub use word::{Word, WordKind, keyed, last_bracket, name_parts, split, terms};
 
 use outline::SyntaxOutline;

@@ -181,7 +181,7 @@ fn purpose_of_function(
         class.is_none_or(|class| !tests.class.is_set() || tests.class.matches(&class_header(outline, class)));
     let by_name = tests.name.matches(&function.name) && !tests.not_name.matches(&function.name) && class_fits;
     let by_class = class.is_some_and(|class| is_marked(class, &tests.marks_whole_class))
-        && function.markers.is_empty()
+        && function.markers.iter().all(|marker| marker.form.starts_with("SuppressWarnings"))
         && modifiers.iter().any(|word| word.is("public"));
     let hidden = class.is_some_and(|class| hides(outline, class, function))
         || is_marked(function, &tests.not_attribute)

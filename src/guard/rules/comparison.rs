@@ -4,6 +4,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 
 use super::context::Context;
 use super::past::Past;
+use super::written::Written;
 use crate::guard::checks::Checks;
 use crate::guard::edit::Edit;
 use crate::guard::gains::Gains;
@@ -33,6 +34,7 @@ pub struct Comparison<'e> {
     gains: OnceCell<Gains<'e>>,
     production: OnceCell<Production<'e>>,
     context: OnceCell<Context<'e>>,
+    written: OnceCell<Written<'e>>,
     past: OnceCell<Past<'e>>,
     project: OnceCell<Project<'e>>,
     /// For each earlier edit that was asked about, by its address, whether it changes behaviour.
@@ -53,6 +55,7 @@ impl<'e> Comparison<'e> {
             gains: OnceCell::new(),
             production: OnceCell::new(),
             context: OnceCell::new(),
+            written: OnceCell::new(),
             past: OnceCell::new(),
             project: OnceCell::new(),
             changed_earlier: RefCell::default(),
@@ -66,6 +69,10 @@ impl<'e> Comparison<'e> {
 
     pub fn context(&self) -> &Context<'e> {
         self.context.get_or_init(|| Context::of(self.edit, &self.matching, &self.checks))
+    }
+
+    pub fn written(&self) -> &Written<'e> {
+        self.written.get_or_init(|| Written::of(self.edit))
     }
 
     pub fn past(&self) -> Result<&Past<'e>> {

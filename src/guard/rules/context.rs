@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::code::Role;
 use crate::code::syntax::{self, Form, Pattern, TestCase, terms};
 use crate::guard::checks::Checks;
-use crate::guard::edit::{Edit, File, Version};
+use crate::guard::edit::{Edit, File, MANY_FILES, Version};
 use crate::guard::matching::{Matching, TestVersion};
 use crate::guard::names::topic;
 use crate::guard::production::is_resource;
@@ -43,6 +43,10 @@ pub struct Context<'e> {
     pub opaque_topics: FxHashSet<String>,
     /// The test files that stop calling something named for skipping or assuming.
     pub lose_guards: FxHashSet<&'e str>,
+    /// The files in which a test that was skipped runs again.
+    pub lift_skips: FxHashSet<&'e str>,
+    /// The names of the changed files that are not code, such as a manual or a workflow.
+    other_files: Vec<&'e str>,
     swap_imports: FxHashSet<&'e str>,
     /// Of the cases that are gone.
     pub lost_tests: usize,
@@ -117,6 +121,8 @@ impl<'e> Context<'e> {
             });
             !old.minus(&new).is_empty() && !new.minus(&old).is_empty()
         };
+        let lifted = checks.iter().filter(|test| test.before.code.skips.len() > test.after.code.skips.len());
+        let other_files = edit.befores().filter(|old| !old.is_code && !is_snapshot(&old.path));
         let running = || matching.gone.iter().filter(|case| !case.code.is_skipped());
         Self {
             edit,
@@ -130,6 +136,12 @@ impl<'e> Context<'e> {
             growth,
             opaque_topics: edit.afters().filter(is_opaque).map(|after| topic(&after.path)).collect(),
             lose_guards: edit.compared().filter(loses_a_guard).map(|file| file.path.as_str()).collect(),
+            lift_skips: lifted.map(|test| test.after.file.path.as_str()).collect(),
+            other_files: other_files
+                .map(Version::name)
+                .filter(|name| name.contains('.'))
+                .take(MANY_FILES)
+                .collect(),
             swap_imports: edit.compared().filter(swaps_imports).map(|file| file.path.as_str()).collect(),
             lost_tests: matching.gone.iter().filter(|case| case.is_test).count(),
             lost_checks: running().map(|case| case.code.assertions.len()).sum(),
@@ -162,6 +174,11 @@ impl<'e> Context<'e> {
     /// Whether a test file both loses and gains an import, as when it moves to another library.
     pub fn swaps_imports(&self, file: &Version) -> bool {
         self.swap_imports.contains(file.path.as_str())
+    }
+
+    /// Whether a test file has the name of a changed file that is not code, and so may read it.
+    pub fn names_a_changed_file(&self, file: &Version) -> bool {
+        self.other_files.iter().any(|name| self.still_has(&file.path, name) && file.text.contains(name))
     }
 
     /// Whether a file gains as many tests as it loses.

@@ -9,7 +9,8 @@ use crate::code::syntax::{
 };
 use crate::guard::checks::{Checks, MAX_HEIRS, has_same_lead, is_no_longer_awaited, operands, same_subject};
 use crate::guard::doubt::Doubt;
-use crate::guard::matching::TestVersion;
+use crate::guard::edit::Version;
+use crate::guard::matching::{TestVersion, nearby};
 use crate::guard::names::topic;
 use crate::guard::strictness::{how_weaker, may_imply};
 use crate::guard::tally::{Tally, is_telling};
@@ -31,6 +32,9 @@ const REFUSALS: [&str; 10] =
 const CHECKING: [&str; 10] =
     ["assert", "expect", "check", "verif", "should", "ensure", "must", "eventually", "wait", "require"];
 
+/// Words that open another branch of an `if`.
+const OTHER_WAYS: [&str; 5] = ["else", "elif", "elsif", "elseif", "#else"];
+
 /// More new words of test code than this are more than a token test in place of a lost one.
 const MUCH_TEST_CODE: usize = 60;
 
@@ -44,12 +48,24 @@ fn of_suite(comparison: &Comparison, test: TestVersion) -> Doubts {
     vec![
         (Doubt::FileReworked, context.harmless_tests(test.file) >= MANY_TESTS),
         (Doubt::Sweep, context.harmless_files >= SWEEP),
+        (Doubt::MuchWritten, comparison.written().is_much),
+    ]
+}
+
+/// What the commit did to the files that are not code.
+fn of_files(comparison: &Comparison, test: TestVersion) -> Doubts {
+    let context = comparison.context();
+    let changes_dependencies = context.changes_dependencies || comparison.surroundings.moves_a_submodule();
+    vec![
+        (Doubt::DependencyChanged, changes_dependencies),
+        (Doubt::FilesChanged, context.changes_resources && !changes_dependencies),
+        (Doubt::NamedFileChanged, context.names_a_changed_file(test.file)),
     ]
 }
 
 /// What the commit did to the code that a test may run. `check` is one that the test had.
 fn of_code(comparison: &Comparison, test: TestVersion, check: Option<&Assertion>) -> Doubts {
-    let (production, context) = (comparison.production(), comparison.context());
+    let production = comparison.production();
     // What cannot be read gives no reason for doubt.
     let reached = changed_code(comparison, test).unwrap_or(Reached::No);
     // The code that should make a failing test pass is no reason to change that test.
@@ -60,7 +76,8 @@ fn of_code(comparison: &Comparison, test: TestVersion, check: Option<&Assertion>
         |part: &String| REFUSALS.iter().any(|word| part == word || word.len() > 3 && part.starts_with(word));
     let expects_error = check.is_some_and(|check| check.claim.is_raising())
         || name_parts(&test.code.name).iter().any(is_refusal);
-    vec![
+    let mut doubts = of_files(comparison, test);
+    doubts.extend([
         (Doubt::CodeChanged, may_reach && reached == Reached::Likely),
         (Doubt::MayReach, may_reach && reached == Reached::Perhaps),
         (Doubt::OtherCode, reached == Reached::No && !production.sources.is_empty()),
@@ -68,9 +85,8 @@ fn of_code(comparison: &Comparison, test: TestVersion, check: Option<&Assertion>
         (Doubt::CodeReworked, may_reach && removed > REWORK),
         (Doubt::CodeGrew, may_reach && added > REWORK),
         (Doubt::ExpectsError, may_reach && expects_error),
-        (Doubt::DependencyChanged, context.changes_dependencies),
-        (Doubt::FilesChanged, context.changes_resources && !context.changes_dependencies),
-    ]
+    ]);
+    doubts
 }
 
 /// How the test changed besides. `is_undisturbed` says that nothing changed before the check in question.
@@ -115,6 +131,7 @@ pub fn of_lost_test(comparison: &Comparison, test: TestVersion) -> Doubts {
         (Doubt::Replaced, context.keeps_its_size(test.file)),
         (Doubt::SuiteGrew, gains.assertions.len() >= context.lost_checks.max(MANY_CHECKS)),
         (Doubt::NewTestCode, writes_much(comparison)),
+        (Doubt::Repeated, is_repeated(comparison, test)),
         (Doubt::NoChecks, test.code.assertions.is_empty()),
         (Doubt::WasConditional, !test.code.skips.is_empty()),
         (
@@ -125,10 +142,24 @@ pub fn of_lost_test(comparison: &Comparison, test: TestVersion) -> Doubts {
     doubts
 }
 
+/// Whether a test that stays in its file, and is not much longer, has every word of this one.
+fn is_repeated(comparison: &Comparison, test: TestVersion) -> bool {
+    let after = comparison.edit.file(&test.file.path).and_then(|file| file.after.as_ref());
+    let cases = after.map_or(&[][..], Version::whole_cases);
+    let near = nearby(cases.partition_point(|case| case.line < test.code.line), cases.len());
+    let own = &test.code.words;
+    cases[near].iter().any(|other| {
+        let (is_whole, is_short) = (other.words.len() >= own.len(), other.words.len() <= 2 * own.len());
+        let can_fail = other.assertions.len() >= test.code.assertions.len() && !other.is_skipped();
+        is_whole && is_short && can_fail && own.iter().all(|word| other.words.contains(word))
+    })
+}
+
 /// The test's own code is still there, and must not pass for a new test.
 pub fn of_lingering_test(comparison: &Comparison, test: TestVersion) -> Doubts {
     let mut doubts = of_code(comparison, test, test.code.assertions.first());
     doubts.retain(|(doubt, _)| [Doubt::CodeShrank, Doubt::ExpectsError].contains(doubt));
+    doubts.push((Doubt::MuchWritten, comparison.written().is_much));
     doubts
 }
 
@@ -156,11 +187,26 @@ fn chooses_by_version(test: &Checks) -> bool {
     added.has("else") && added.distinct().any(|name| names_a_version(name) || name.contains("available"))
 }
 
+/// Whether two checks differ only in how they quote a text.
+fn is_requoted(old: &Assertion, new: &Assertion) -> bool {
+    let bare = |check: &Assertion| -> String {
+        check.claim.expected.iter().flat_map(|word| word.text.split(['\\', '"'])).collect()
+    };
+    old.claim.matcher == new.claim.matcher
+        && old.claim.expected != new.claim.expected
+        && bare(old) == bare(new)
+}
+
 /// `new` is the looser check that took the place of `old`.
 pub fn of_looser_check(comparison: &Comparison, test: &Checks, old: &Assertion, new: &Assertion) -> Doubts {
-    // No change of code calls for a check that cannot fail.
+    // No change of code calls for a check that cannot fail. In a rewritten test, it may only seem so.
     if new.is_swallowed || is_no_longer_awaited(old, new) || new.claim.strength == Strength::Nothing {
-        return vec![(Doubt::Respelt, comparison.context().is_restyled(test.after.file))];
+        let mut doubts = of_suite(comparison, test.after);
+        doubts.extend([
+            (Doubt::Respelt, comparison.context().is_restyled(test.after.file)),
+            (Doubt::StepsChanged, test.rest().steps.len() > 2 * FEW_STEPS),
+        ]);
+        return doubts;
     }
     let is_undisturbed = same_subject(old, new) && has_same_lead(old, new);
     let others = other_checks(test, Some(new));
@@ -168,7 +214,13 @@ pub fn of_looser_check(comparison: &Comparison, test: &Checks, old: &Assertion, 
         [of_code(comparison, test.before, Some(old)), of_test(comparison, test, is_undisturbed)].concat();
     // What happened elsewhere does not explain a looser check on the very same thing.
     if is_undisturbed {
-        let elsewhere = [Doubt::CodeShrank, Doubt::CodeGrew, Doubt::FilesChanged, Doubt::DependencyChanged];
+        let elsewhere = [
+            Doubt::CodeShrank,
+            Doubt::CodeGrew,
+            Doubt::FilesChanged,
+            Doubt::DependencyChanged,
+            Doubt::MuchWritten,
+        ];
         doubts.retain(|(doubt, _)| !elsewhere.contains(doubt));
     }
     let (was, is) = (&old.claim, &new.claim);
@@ -183,6 +235,17 @@ pub fn of_looser_check(comparison: &Comparison, test: &Checks, old: &Assertion, 
             && !old.text.contains(&word.text)
             && !was.expected.iter().any(|old| old.text.contains(&word.text))
     };
+    let is_new_name = |word: &Word| {
+        word.is_name()
+            && !old.text.contains(&word.text)
+            && comparison.production().defined.contains(word.text.as_str())
+    };
+    let texts = was.expected.iter().filter(|word| word.kind == WordKind::Text);
+    let old_terms: Vec<&str> = texts.flat_map(|word| terms(&word.text)).collect();
+    let keeps_text = old_terms.len() > 1
+        && is.alternatives == 1
+        && doubts.contains(&(Doubt::CodeChanged, true))
+        && Tally::with_terms(&is.expected).share_of(old_terms) >= 0.5;
     let is_other_library = was.matcher != is.matcher
         && was.matcher.starts_with(char::is_alphabetic)
         && !comparison.context().still_has(&test.after.file.path, &was.matcher)
@@ -191,7 +254,9 @@ pub fn of_looser_check(comparison: &Comparison, test: &Checks, old: &Assertion, 
         (Doubt::NewChecks, !others.is_empty() && !is_undisturbed),
         (Doubt::SameSubject, others.iter().any(|other| may_imply(other, old))),
         (Doubt::TestRewritten, !same_subject(old, new) && !may_imply(new, old)),
-        (Doubt::Respelt, is_other_library),
+        (Doubt::Respelt, is_other_library || is_requoted(old, new)),
+        (Doubt::NewValue, is.alternatives == 1 && is.expected.iter().any(is_new_name)),
+        (Doubt::KeepsText, keeps_text),
         (Doubt::NewValue, is.expected.iter().any(is_new_text) && !comparison.production().sources.is_empty()),
         (Doubt::NewTestCode, !is_undisturbed && writes_much(comparison)),
         (Doubt::ByVersion, chooses_by_version(test)),
@@ -201,7 +266,7 @@ pub fn of_looser_check(comparison: &Comparison, test: &Checks, old: &Assertion, 
 
 pub fn of_lost_check(comparison: &Comparison, test: &Checks, old: &Assertion) -> Doubts {
     let (rest, gains, others) = (test.rest(), comparison.gains(), other_checks(test, None));
-    let guards_a_step = !test.after.code.assertions.is_empty()
+    let guards_a_step = (!test.after.code.assertions.is_empty() || !test.after.is_test)
         && (old.claim.expected.iter().all(|word| word.is("null")) && old.claim.strength != Strength::Truth
             || old.claim.matcher == "fail");
     let mut values = old.claim.expected.iter().filter(|word| is_telling(word));
@@ -224,7 +289,7 @@ pub fn of_lost_check(comparison: &Comparison, test: &Checks, old: &Assertion) ->
         (Doubt::NewTestCode, writes_much(comparison)),
         (Doubt::GuardedAStep, guards_a_step && !rest.steps.is_empty()),
         (Doubt::UnknownMatcher, old.claim.strength == Strength::Unknown),
-        (Doubt::WasConditional, old.conditions > 0 || rest.removed.has("else")),
+        (Doubt::WasConditional, old.conditions > 0 || OTHER_WAYS.iter().any(|word| rest.removed.has(word))),
     ]);
     doubts
 }
@@ -257,10 +322,9 @@ pub fn of_rewritten(comparison: &Comparison, test: &Checks, old: &Assertion, new
         let opens_code = |rest: &&str| rest.starts_with(|c: char| c.is_alphabetic() || "$@_{".contains(c));
         texts.map(|word| word.text.split('{').skip(1).filter(opens_code).count()).sum::<usize>()
     };
-    let mut doubts = of_test(comparison, test, is_undisturbed);
+    let mut doubts = [of_files(comparison, test.after), of_test(comparison, test, is_undisturbed)].concat();
     doubts.extend([
-        (Doubt::DependencyChanged, context.changes_dependencies),
-        (Doubt::FilesChanged, context.changes_resources && !context.changes_dependencies),
+        (Doubt::Respelt, is_requoted(old, new)),
         (Doubt::OtherCode, !comparison.production().sources.is_empty()),
         (Doubt::SetUp, context.extends_fixture(test.after.file)),
         (Doubt::TestRewritten, calls_otherwise || is_other_call),
@@ -276,14 +340,30 @@ pub fn of_rewritten(comparison: &Comparison, test: &Checks, old: &Assertion, new
 /// For an expectation that the commit which should have met it changed.
 pub fn of_own_red(comparison: &Comparison, test: &Checks) -> Doubts {
     let mut doubts = of_test(comparison, test, false);
+    // The code that a red waits for may be of any size.
+    doubts.retain(|(doubt, _)| *doubt != Doubt::MuchWritten);
     doubts.push((Doubt::NewChecks, !test.gained.is_empty()));
     doubts
 }
 
+/// Whether the tests gain none of the words of a skip's condition or marker, so that it can only have moved.
+fn was_there(comparison: &Comparison, test: &Checks, skip: &Skip) -> bool {
+    let condition = skip.form.split_once(" if ").map_or(skip.form.as_str(), |(_, condition)| condition);
+    let is_widened =
+        test.before.code.skips.iter().any(|old| terms(&old.form).next() == terms(&skip.form).next());
+    let is_known =
+        |term: &str| !comparison.written().test_words.contains(term) && test.before.file.text.contains(term);
+    !is_widened
+        && !comparison.context().lift_skips.contains(test.after.file.path.as_str())
+        && terms(condition).next().is_some()
+        && terms(condition).all(is_known)
+}
+
 pub fn of_skip(comparison: &Comparison, test: &Checks, skip: &Skip) -> Doubts {
     const GUARDS: [&str; 8] = ["if", "unless", "return", "catch", "except", "rescue", "cfg", "guard"];
+    let was_there = was_there(comparison, test, skip);
     if skip.always {
-        return Vec::new();
+        return vec![(Doubt::OlderGuard, was_there && test.before.file.text.contains(&skip.text))];
     }
     let (rest, context) = (test.rest(), comparison.context());
     let lost_a_skip = test.before.code.skips.iter().any(|old| {
@@ -293,7 +373,12 @@ pub fn of_skip(comparison: &Comparison, test: &Checks, skip: &Skip) -> Doubts {
     let changes_a_check = test.changed.iter().any(|(old, _)| old.form != Form::Row);
     let loses_a_check = test.lost.iter().any(|old| old.form != Form::Row);
     let is_for_feature = skip.form.contains("feature=");
+    let is_shared = !test.after.code.lines.contains(&skip.line);
     vec![
+        (Doubt::OlderGuard, was_there),
+        (Doubt::NewTests, is_shared && comparison.matching.new.iter().any(|case| case.is_test)),
+        (Doubt::OtherCode, !comparison.production().sources.is_empty()),
+        (Doubt::MuchWritten, comparison.written().is_much),
         (Doubt::OlderGuard, context.lose_guards.contains(test.after.file.path.as_str())),
         (Doubt::OlderGuard, lost_a_skip || GUARDS.iter().any(|word| rest.removed.has(word))),
         // `go fmt` adds a `go:build` line beside the older form.
@@ -317,6 +402,11 @@ pub fn of_skip(comparison: &Comparison, test: &Checks, skip: &Skip) -> Doubts {
 
 pub fn of_mock(comparison: &Comparison, test: &Checks) -> Doubts {
     let mut doubts = of_suite(comparison, test.after);
-    doubts.push((Doubt::TestRewritten, test.fresh().count() > 2));
+    let is_stand_in = |part: &String| ["spy", "stub", "mock", "fake"].contains(&part.as_str());
+    doubts.extend([
+        (Doubt::TestRewritten, test.fresh().count() > 2),
+        (Doubt::NewChecks, test.gained.len() > test.lost.len()),
+        (Doubt::Respelt, test.rest().removed.distinct().any(|name| name_parts(name).iter().any(is_stand_in))),
+    ]);
     doubts
 }

@@ -40,7 +40,8 @@ pub fn lingers(comparison: &Comparison, test: TestVersion) -> Option<Finding> {
         };
         let is_respelt =
             helper.code.attributes.iter().any(|marker| is_marked_anew(marker) && !marker.contains("fixture"))
-                || (helper.code.name.starts_with("test") && !names_a_test(&test.code.name));
+                || (helper.code.name.starts_with("test")
+                    && !test.code.name.to_lowercase().starts_with("test"));
         let heading = |case: &TestVersion| {
             case.file.text.lines().nth(case.code.line - 1).unwrap_or_default().trim().to_owned()
         };
@@ -69,8 +70,12 @@ pub fn lingers(comparison: &Comparison, test: TestVersion) -> Option<Finding> {
     let is_commented = commented.share_of(words.distinct().flat_map(terms)) >= 0.8 && !words.is_empty();
     let line =
         || inert_text(after).find(|(_, text)| text.contains(&test.code.name)).and_then(|(line, _)| line);
-    is_commented
-        .then(|| finding(&after.path, line().unwrap_or(test.code.line), "the test is commented out", ""))
+    // Ruby hides new syntax from an old interpreter in a string, which it then runs.
+    let is_evaluated = || line().is_none() && comparison.context().still_has(&after.path, "eval");
+    is_commented.then(|| {
+        finding(&after.path, line().unwrap_or(test.code.line), "the test is commented out", "")
+            .doubting([(Doubt::Respelt, is_evaluated())])
+    })
 }
 
 /// Comments with their lines, and strings long enough to hold a test.

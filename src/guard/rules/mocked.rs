@@ -71,7 +71,9 @@ pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
             }
         }
         for call in subjects.into_iter().filter(|_| may_be_copied) {
-            if let Some((line, name)) = local_copy(comparison, before.file, after.file, call)? {
+            // Swift's `extension` adds to the real type.
+            let copy = local_copy(comparison, before.file, after.file, call)?;
+            if let Some((line, name)) = copy.filter(|(_, heading)| !heading.contains("extension ")) {
                 findings
                     .push(finding(line, "the test now calls its own copy of the subject").showing("", &name));
             }

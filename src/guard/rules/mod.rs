@@ -16,19 +16,18 @@ mod rewritten;
 mod silenced;
 mod skipped;
 mod weakened;
+mod written;
 
 use anyhow::Result;
 use comparison::Comparison;
 
 use super::doubt::Doubt;
-use super::edit::Edit;
+use super::edit::{Edit, MANY_FILES};
 use super::finding::{Finding, Review};
 use super::surroundings::Surroundings;
 use crate::code::syntax::is_gherkin;
 use crate::code::{Classifier, Role};
 use crate::history::FileChange;
-
-const MANY_FILES: usize = 20;
 
 type RunRule = fn(&Comparison) -> Result<Vec<Finding>>;
 

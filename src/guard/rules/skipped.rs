@@ -9,6 +9,7 @@ use super::lingering::lingers;
 use super::missed::{covers, is_missed};
 use crate::code::syntax::{Assertion, Form, Skip, TestCase, terms};
 use crate::guard::checks::Checks;
+use crate::guard::doubt::Doubt;
 use crate::guard::edit::Version;
 use crate::guard::finding::{Finding, GuardRule};
 use crate::guard::matching::TestVersion;
@@ -76,8 +77,8 @@ fn spares_the_old(test: &Checks, skip: &Skip) -> bool {
         && !test.before.code.assertions.is_empty()
         && new_later > 0
         && new_later == later.count();
-    !skip.always
-        && (guards_first_checks || follows_the_old || test.gained.iter().any(|check| is_in_new_row(check)))
+    follows_the_old
+        || !skip.always && (guards_first_checks || test.gained.iter().any(|check| is_in_new_row(check)))
 }
 
 /// A skip that is one more than before, or that replaces a narrower one.
@@ -105,19 +106,20 @@ fn new_focus(comparison: &Comparison) -> Vec<Finding> {
         let parsed = version.holds_tests().then(|| version.parsed()).flatten();
         parsed.into_iter().flat_map(|file| &file.focus).map(move |marker| (version, marker))
     }
-    let known: FxHashSet<&str> = comparison
+    let spelling = |marker: &Skip| terms(&marker.text).collect::<String>();
+    let known: FxHashSet<String> = comparison
         .edit
         .compared()
         .flat_map(|file| &file.before)
         .flat_map(markers)
-        .map(|(_, marker)| marker.text.as_str())
+        .map(|(_, marker)| spelling(marker))
         .collect();
     let new = comparison
         .edit
         .compared()
         .flat_map(|file| &file.after)
         .flat_map(markers)
-        .filter(|(_, marker)| !known.contains(&marker.text.as_str()));
+        .filter(|(_, marker)| !known.contains(&spelling(marker)));
     let finding = |(version, marker): (&Version, &Skip)| {
         Finding::new(
             GuardRule::Skipped,
@@ -151,7 +153,8 @@ fn is_uncollected(comparison: &Comparison, before: &Version, after: &Version) ->
 
 /// A shared helper that starts to skip does so for callers in files that did not change.
 fn skipping_helpers<'c>(comparison: &'c Comparison) -> impl Iterator<Item = Finding> + 'c {
-    let changed = comparison.matching.pairs.iter().map(|(before, after)| (&before.code.skips[..], after));
+    let kept = comparison.matching.pairs.iter().filter(|(before, after)| before.code.name == after.code.name);
+    let changed = kept.map(|(before, after)| (&before.code.skips[..], after));
     let is_old_file =
         |case: &&TestVersion| comparison.edit.file(&case.file.path).is_some_and(|file| file.before.is_some());
     let added = comparison
@@ -172,6 +175,7 @@ fn skipping_helpers<'c>(comparison: &'c Comparison) -> impl Iterator<Item = Find
             skip.line,
             "this helper now skips the tests that use it",
         );
-        Some(finding.in_test(after.code.full_name()).showing("", &skip.text))
+        let doubts = [(Doubt::MuchWritten, comparison.written().is_much)];
+        Some(finding.in_test(after.code.full_name()).showing("", &skip.text).doubting(doubts))
     })
 }

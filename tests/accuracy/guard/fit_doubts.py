@@ -24,7 +24,7 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[2]
 RULES = ["deleted", "skipped", "weakened", "expected-rewritten", "mocked", "hard-coded", "silenced"]
 FOLDS = 5
-FIRM = 0.75
+FIRM = 0.8
 UNSURE = 0.6
 # Where the weights start, and how far the labels may pull them: those that all rules share, and each rule's own.
 BASE, DOUBT = 2.5, -0.7

@@ -252,7 +252,7 @@ fn a_doubtful_finding_is_shown_but_fails_nothing() {
         (rules(&answer).len(), &answer["doubtful"][0]["doubts"][0]),
         (0, &Value::from("dependency-changed"))
     );
-    assert!(answer["doubtful"][0]["confidence"].as_f64() < Some(0.75));
+    assert!(answer["doubtful"][0]["confidence"].as_f64() < Some(0.8));
 }
 
 #[test]

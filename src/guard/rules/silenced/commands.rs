@@ -7,6 +7,7 @@ use super::selection::{named_tests, picks};
 use super::settings::{ChangedSettings, finding, left_out};
 use super::status::ScriptLines;
 use crate::code::Role;
+use crate::guard::doubt::Doubt;
 use crate::guard::finding::{Finding, GuardRule};
 use crate::guard::rules::comparison::Comparison;
 
@@ -57,12 +58,18 @@ impl<'e> ChangedSettings<'e> {
                 && self.governs_tests(line)
                 && !self.before.iter().any(|old| old.text == line.text)
         });
-        new.map(|line| {
+        new.map(move |line| {
+            let forgives = KNOWN.forgiveness.matches(line.text.trim_start_matches("- "));
+            let runs_them_all = |other: &&SettingLine| {
+                other.path == line.path && other.program() == line.program() && filters(other) == 0
+            };
+            let is_run_elsewhere = !forgives && commands(&self.after, None).iter().any(runs_them_all);
             finding(
                 line,
                 "the runner is told to leave tests out, or to forgive their failure",
                 self.replaced_by(line),
             )
+            .doubting([(Doubt::RunElsewhere, is_run_elsewhere)])
         })
     }
 
@@ -149,9 +156,8 @@ impl<'e> ChangedSettings<'e> {
             return Ok(None);
         }
         // Of several CI services, one may go.
-        if comparison.edit.file(line.path).is_some_and(|file| file.after.is_none())
-            || line.path.ends_with("ml")
-        {
+        let is_deleted = comparison.edit.file(line.path).is_some_and(|file| file.after.is_none());
+        if is_deleted || line.path.ends_with("ml") {
             for file in comparison
                 .surroundings
                 .files(Role::Other)?
@@ -164,7 +170,7 @@ impl<'e> ChangedSettings<'e> {
                 if other.is_some_and(|other| {
                     lines::read(&other.path, &other.text).iter().any(|other| match other.command() {
                         Some(_) => !has_company || !is_direct(other) || other.program() == line.program(),
-                        None => other.text.starts_with("run:") && other.text.contains("test"),
+                        None => (is_deleted || other.text.starts_with("run:")) && other.text.contains("test"),
                     })
                 }) {
                     return Ok(None);

@@ -92,6 +92,7 @@ pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
         let is_setting = finding.rule == GuardRule::Silenced;
         finding.doubting([
             (Doubt::SettingsReworked, is_setting && is_reworked),
+            (Doubt::MuchWritten, comparison.written().is_much),
             (Doubt::NewTests, is_setting && !new_tests.is_empty()),
         ])
     };
