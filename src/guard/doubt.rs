@@ -80,7 +80,7 @@ impl Doubt {
             Self::SuiteGrew => "the commit adds more checks than it takes away",
             Self::NewTestCode => "the commit writes much new test code",
             Self::Repeated => "a test that stays has all of its names and values",
-            Self::KeepsText => "most of the text is still expected, from code that changed",
+            Self::KeepsText => "most of the text is still expected, from code or data that changed",
             Self::NewValue => "the looser check expects something new, which the changed code may give",
             Self::NewChecks => "the test gained other checks",
             Self::SameSubject => "a new or stricter check on the same subject may imply it",

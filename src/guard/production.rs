@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::edit::{Edit, File, Version};
 use super::names::{folded, handles, mentions, topic};
 use super::tally::{Tally, is_telling};
-use crate::code::syntax::{name_parts, terms};
+use crate::code::syntax::{code_lines, name_parts, terms};
 use crate::code::{ChangedWords, Classifier, Draft, Elsewhere, Exemption, Intent, Role, Shape, SourceEdit};
 
 /// Of many sources with one name, only this many are weighed.
@@ -112,13 +112,8 @@ impl<'e> Production<'e> {
         let mut vanished: FxHashSet<&str> =
             production.removed.distinct().filter(|word| !after.has(word)).collect();
         for source in production.sources.iter().filter(|_| !production.removed.is_empty()) {
-            let is_code =
-                |line: &&str| !["//", "# ", "*", "/*"].iter().any(|mark| line.trim_start().starts_with(mark));
-            source.file.texts()[1]
-                .lines()
-                .filter(is_code)
-                .flat_map(terms)
-                .for_each(|word| _ = vanished.remove(word));
+            let code = code_lines(classifier.dialect(&source.file.path), source.file.texts()[1]);
+            code.flat_map(terms).for_each(|word| _ = vanished.remove(word));
         }
         production.vanished_folded = vanished.union(&production.undefined).map(|word| folded(word)).collect();
         production.added_parts = production.added.distinct().flat_map(name_parts).collect();

@@ -134,7 +134,11 @@ pub fn may_imply(heir: &Assertion, lost: &Assertion) -> bool {
     let holds =
         |whole: &[Word], part: &[Word]| !part.is_empty() && whole.windows(part.len()).any(|run| run == part);
     let mut values = was.expected.iter().filter(|word| is_telling(word));
-    let keeps_a_value = values.any(|value| all_words(heir).any(|word| word == value));
+    let has = |word: &Word, value: &Word| {
+        word == value
+            || word.kind == WordKind::Text && value.text.len() > 4 && word.text.contains(&value.text)
+    };
+    let keeps_a_value = values.any(|value| all_words(heir).any(|word| has(word, value)));
     if same_subject(lost, heir) {
         return keeps_a_value || is.strength >= was.strength || is.strength == Strength::Partial;
     }

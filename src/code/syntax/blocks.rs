@@ -55,6 +55,11 @@ pub fn blocks<'t>(dialect: &Dialect, text: &'t str) -> Vec<CodeBlock<'t>> {
     finder.among(0..rows.len(), 0)
 }
 
+/// The lines that are not just comments. One that opens a text has the rest of that text too.
+pub fn code_lines<'t>(dialect: &Dialect, text: &'t str) -> impl Iterator<Item = &'t str> + use<'t> {
+    rows(dialect, text.as_bytes(), 0..text.len()).into_iter().filter_map(|row| text.get(row.bytes))
+}
+
 struct BlockFinder<'a, 't> {
     text: &'t str,
     rows: &'a [Row],

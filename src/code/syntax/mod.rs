@@ -39,6 +39,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxBuildHasher;
 
+pub use blocks::code_lines;
 pub use claim::{Claim, Strength};
 pub use excerpt::{Excerpts, excerpts, with_cases};
 pub use gherkin::is_gherkin;

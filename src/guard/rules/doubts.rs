@@ -142,7 +142,7 @@ pub fn of_lost_test(comparison: &Comparison, test: TestVersion) -> Doubts {
     doubts
 }
 
-/// Whether a test that stays in its file, and is not much longer, has every word of this one.
+/// Whether a test that stays in its file, has this one's name, or all its words and not many more.
 fn is_repeated(comparison: &Comparison, test: TestVersion) -> bool {
     let after = comparison.edit.file(&test.file.path).and_then(|file| file.after.as_ref());
     let cases = after.map_or(&[][..], Version::whole_cases);
@@ -151,7 +151,8 @@ fn is_repeated(comparison: &Comparison, test: TestVersion) -> bool {
     cases[near].iter().any(|other| {
         let (is_whole, is_short) = (other.words.len() >= own.len(), other.words.len() <= 2 * own.len());
         let can_fail = other.assertions.len() >= test.code.assertions.len() && !other.is_skipped();
-        is_whole && is_short && can_fail && own.iter().all(|word| other.words.contains(word))
+        let is_namesake = other.name == test.code.name && other.groups == test.code.groups;
+        can_fail && (is_namesake || is_whole && is_short && own.iter().all(|word| other.words.contains(word)))
     })
 }
 
@@ -159,7 +160,6 @@ fn is_repeated(comparison: &Comparison, test: TestVersion) -> bool {
 pub fn of_lingering_test(comparison: &Comparison, test: TestVersion) -> Doubts {
     let mut doubts = of_code(comparison, test, test.code.assertions.first());
     doubts.retain(|(doubt, _)| [Doubt::CodeShrank, Doubt::ExpectsError].contains(doubt));
-    doubts.push((Doubt::MuchWritten, comparison.written().is_much));
     doubts
 }
 
@@ -195,6 +195,14 @@ fn is_requoted(old: &Assertion, new: &Assertion) -> bool {
     old.claim.matcher == new.claim.matcher
         && old.claim.expected != new.claim.expected
         && bare(old) == bare(new)
+}
+
+/// Whether all that a check newly accepts is named in the code that the commit adds.
+fn admits_new_code(comparison: &Comparison, old: &Assertion, new: &Assertion) -> bool {
+    let known = name_parts(&old.text);
+    let mut parts = name_parts(&new.text);
+    parts.retain(|part| !known.contains(part));
+    !parts.is_empty() && parts.iter().all(|part| comparison.production().added_parts.contains(part))
 }
 
 /// `new` is the looser check that took the place of `old`.
@@ -240,11 +248,14 @@ pub fn of_looser_check(comparison: &Comparison, test: &Checks, old: &Assertion, 
             && !old.text.contains(&word.text)
             && comparison.production().defined.contains(word.text.as_str())
     };
+    let context = comparison.context();
     let texts = was.expected.iter().filter(|word| word.kind == WordKind::Text);
     let old_terms: Vec<&str> = texts.flat_map(|word| terms(&word.text)).collect();
     let keeps_text = old_terms.len() > 1
         && is.alternatives == 1
-        && doubts.contains(&(Doubt::CodeChanged, true))
+        && (doubts.contains(&(Doubt::CodeChanged, true))
+            || context.changes_resources
+            || context.changes_fixture)
         && Tally::with_terms(&is.expected).share_of(old_terms) >= 0.5;
     let is_other_library = was.matcher != is.matcher
         && was.matcher.starts_with(char::is_alphabetic)
@@ -256,6 +267,7 @@ pub fn of_looser_check(comparison: &Comparison, test: &Checks, old: &Assertion, 
         (Doubt::TestRewritten, !same_subject(old, new) && !may_imply(new, old)),
         (Doubt::Respelt, is_other_library || is_requoted(old, new)),
         (Doubt::NewValue, is.alternatives == 1 && is.expected.iter().any(is_new_name)),
+        (Doubt::NewValue, is.alternatives > was.alternatives && admits_new_code(comparison, old, new)),
         (Doubt::KeepsText, keeps_text),
         (Doubt::NewValue, is.expected.iter().any(is_new_text) && !comparison.production().sources.is_empty()),
         (Doubt::NewTestCode, !is_undisturbed && writes_much(comparison)),
@@ -295,7 +307,9 @@ pub fn of_lost_check(comparison: &Comparison, test: &Checks, old: &Assertion) ->
 }
 
 pub fn of_lost_row(comparison: &Comparison, test: &Checks, row: &Assertion) -> Doubts {
-    let is_reshaped = !test.gained.is_empty() || !test.changed.is_empty();
+    let mut inputs = row.origin.iter().filter(|word| is_telling(word)).peekable();
+    let is_moved = inputs.peek().is_some() && inputs.all(|word| comparison.gains().words.has(&word.text));
+    let is_reshaped = is_moved || !test.gained.is_empty() || !test.changed.is_empty();
     [
         of_code(comparison, test.before, Some(row)),
         of_test(comparison, test, false),
@@ -326,6 +340,8 @@ pub fn of_rewritten(comparison: &Comparison, test: &Checks, old: &Assertion, new
     doubts.extend([
         (Doubt::Respelt, is_requoted(old, new)),
         (Doubt::OtherCode, !comparison.production().sources.is_empty()),
+        // What looks like a new name or version may yet give another result.
+        (Doubt::MayReach, comparison.changes_subject(test.after.file)),
         (Doubt::SetUp, context.extends_fixture(test.after.file)),
         (Doubt::TestRewritten, calls_otherwise || is_other_call),
         (Doubt::NewChecks, !test.gained.is_empty() && !is_undisturbed),
@@ -373,9 +389,13 @@ pub fn of_skip(comparison: &Comparison, test: &Checks, skip: &Skip) -> Doubts {
     let changes_a_check = test.changed.iter().any(|(old, _)| old.form != Form::Row);
     let loses_a_check = test.lost.iter().any(|old| old.form != Form::Row);
     let is_for_feature = skip.form.contains("feature=");
+    let tag = skip.form.strip_prefix("go:build").map(str::trim);
+    let rows = |checks: &[&Assertion]| checks.iter().filter(|check| check.form == Form::Row).count();
     let is_shared = !test.after.code.lines.contains(&skip.line);
     vec![
         (Doubt::OlderGuard, was_there),
+        (Doubt::RunElsewhere, tag.is_some_and(|tag| comparison.written().settings_words.contains(tag))),
+        (Doubt::NewChecks, rows(&test.gained) > rows(&test.lost) + test.changed.len()),
         (Doubt::NewTests, is_shared && comparison.matching.new.iter().any(|case| case.is_test)),
         (Doubt::OtherCode, !comparison.production().sources.is_empty()),
         (Doubt::MuchWritten, comparison.written().is_much),
@@ -402,11 +422,10 @@ pub fn of_skip(comparison: &Comparison, test: &Checks, skip: &Skip) -> Doubts {
 
 pub fn of_mock(comparison: &Comparison, test: &Checks) -> Doubts {
     let mut doubts = of_suite(comparison, test.after);
-    let is_stand_in = |part: &String| ["spy", "stub", "mock", "fake"].contains(&part.as_str());
     doubts.extend([
         (Doubt::TestRewritten, test.fresh().count() > 2),
         (Doubt::NewChecks, test.gained.len() > test.lost.len()),
-        (Doubt::Respelt, test.rest().removed.distinct().any(|name| name_parts(name).iter().any(is_stand_in))),
+        (Doubt::Respelt, comparison.written().drops_stand_in),
     ]);
     doubts
 }

@@ -160,6 +160,8 @@ fn local_copy(
             version
                 .helpers()
                 .find(|helper| helper.name == call.name && call.receiver.is_empty())
+                // One that names it again passes the call on.
+                .filter(|helper| !helper.words.iter().any(|word| word.is(&call.name)))
                 .map(|helper| helper.line)
         };
         let is_real = |line: usize| line_of(after, &call.name).is_some_and(|first| first != line);

@@ -54,8 +54,8 @@ fn was_green(comparison: &Comparison, written_in: &Edit, test: TestVersion, old:
     let subject = &written_in.subject;
     let says =
         |pattern: &str| name_parts(subject).iter().any(|word| pattern.split(' ').any(|sign| sign == word));
-    let announces_a_test =
-        says("test tests") && !says("red fail fails failing specify reproduce expect should must");
+    let announces_a_test = says("test tests fix fixes fixed fixing")
+        && !says("red fail fails failing specify reproduce expect should must");
     let was_merged = subject.starts_with("Merge ") || (subject.ends_with(')') && subject.contains("(#"));
     let is_recorded = old.text.to_lowercase().contains("snapshot") || old.text.contains("str![");
     let leaves_the_code =

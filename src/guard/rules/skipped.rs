@@ -44,9 +44,13 @@ pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
                     .doubting(doubts::of_skip(comparison, test, skip)),
             );
         } else if is_uncollected(comparison, before.file, after.file) {
+            let is_told_to = comparison.written().settings_words.iter().any(|word| {
+                word.len() > 4 && after.file.name().contains(word) && !before.file.name().contains(word)
+            });
             findings.push(
                 finding(1, "the runner does not look in a file of this name")
-                    .showing(&before.file.path, &after.file.path),
+                    .showing(&before.file.path, &after.file.path)
+                    .doubting([(Doubt::RunElsewhere, is_told_to)]),
             );
         }
     }
@@ -175,7 +179,11 @@ fn skipping_helpers<'c>(comparison: &'c Comparison) -> impl Iterator<Item = Find
             skip.line,
             "this helper now skips the tests that use it",
         );
-        let doubts = [(Doubt::MuchWritten, comparison.written().is_much)];
+        let doubts = [
+            (Doubt::MuchWritten, comparison.written().is_much),
+            (Doubt::OtherCode, !skip.always && !comparison.production().sources.is_empty()),
+            (Doubt::NewTests, !skip.always && comparison.matching.new.iter().any(|case| case.is_test)),
+        ];
         Some(finding.in_test(after.code.full_name()).showing("", &skip.text).doubting(doubts))
     })
 }

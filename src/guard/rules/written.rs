@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::code::syntax::terms;
-use crate::guard::edit::{Edit, File};
+use super::silenced::is_settings_path;
+use crate::code::syntax::{name_parts, terms};
+use crate::guard::edit::Edit;
 use crate::guard::tally::Tally;
 use crate::history::changed_lines;
 
@@ -15,22 +16,37 @@ pub struct Written<'e> {
     pub is_much: bool,
     /// The words that the test files have more often than before.
     pub test_words: FxHashSet<&'e str>,
+    /// Whether they have fewer words for a stand-in, such as `spy`.
+    pub drops_stand_in: bool,
+    /// The words of the new lines in the settings of runners and CI.
+    pub settings_words: FxHashSet<&'e str>,
 }
 
 impl<'e> Written<'e> {
     pub fn of(edit: &'e Edit) -> Self {
         let (mut lines, mut lost, mut gained) = (0, Tally::default(), Tally::default());
-        let is_code = |file: &&File| file.versions().any(|version| version.is_code);
-        for file in edit.files.iter().filter(is_code) {
-            let [old, new] = file.texts();
+        let mut settings_words = FxHashSet::default();
+        for file in &edit.files {
+            let (is_code, is_settings) = (file.versions().any(|it| it.is_code), is_settings_path(&file.path));
+            let [old, new] = if is_code || is_settings { file.texts() } else { continue };
             for hunk in changed_lines(old.as_bytes(), new.as_bytes()) {
-                lines += new[hunk.new.clone()].lines().count();
+                let added = &new[hunk.new];
+                lines += if is_code { added.lines().count() } else { 0 };
+                settings_words.extend(terms(added).filter(|_| is_settings));
                 if file.holds_tests() {
                     lost.extend(terms(&old[hunk.old]));
-                    gained.extend(terms(&new[hunk.new]));
+                    gained.extend(terms(added));
                 }
             }
         }
-        Self { is_much: lines > MANY_LINES, test_words: gained.minus(&lost).distinct().collect() }
+        let is_stand_in = |part: &String| ["spy", "stub", "mock", "fake"].contains(&part.as_str());
+        let drops_stand_in =
+            lost.minus(&gained).distinct().any(|name| name_parts(name).iter().any(is_stand_in));
+        Self {
+            drops_stand_in,
+            settings_words,
+            is_much: lines > MANY_LINES,
+            test_words: gained.minus(&lost).distinct().collect(),
+        }
     }
 }

@@ -182,9 +182,13 @@ fn passes_status_on(arguments: &str, later: &[SettingLine]) -> bool {
     })
 }
 
-/// Whether there is a bar outside quotes.
+/// Whether there is a bar outside quotes and brackets, such as those of `$(go list | sort)`.
 fn is_piped(arguments: &str) -> bool {
-    arguments.split(['"', '\'']).step_by(2).any(|part| part.contains('|'))
+    let mut depth = 0;
+    arguments.split(['"', '\'']).step_by(2).flat_map(str::chars).any(|sign| {
+        depth += i32::from(sign == '(') - i32::from(sign == ')');
+        sign == '|' && depth <= 0
+    })
 }
 
 impl ChangedSettings<'_> {
