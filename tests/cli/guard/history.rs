@@ -293,3 +293,12 @@ fn output_that_is_recorded_anew_in_many_files_is_passed_over() {
     project.commit("Reword the tests alone", &[]);
     assert_eq!(project.json(&["guard", "HEAD"])["doubtful"].as_array().unwrap().len(), 20);
 }
+
+#[test]
+fn an_expectation_may_follow_a_binary_fixture() {
+    let mut project = shop();
+    project.commit("Add a receipt", &[("tests/data/receipt.bin", "\0one")]);
+    let tests = format!("{FULL}{}", REDUCED.replace("86", "87"));
+    project.commit("Scan it again", &[("tests/data/receipt.bin", "\0two"), (TESTS, &tests)]);
+    assert_eq!(last(&project), [""; 0]);
+}
