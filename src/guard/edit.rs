@@ -1,5 +1,6 @@
 //! The files of one change, before and after, each parsed when a rule first asks.
 
+use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use anyhow::Result;
@@ -34,14 +35,10 @@ impl Version {
         let place = classifier.place(path, linguist);
         let is_gherkin = syntax::is_gherkin(path);
         let role = if is_gherkin && !path.contains("fixtures/") { Role::Test } else { place.role(bytes) };
-        let text = if bytes.contains(&0) {
-            String::new()
-        } else {
-            bytes.to_str_lossy().trim_start_matches('\u{feff}').replace("\r\n", "\n")
-        };
+        let text = text_of(bytes);
         let language = place.language.filter(|_| !place.is_test_data);
         let marks = language.map_or(&[][..], |language| &language.inline_tests);
-        let has_inline_tests = role == Role::Source && marks.iter().any(|mark| text.contains(mark));
+        let has_inline_tests = role == Role::Source && marks.iter().any(|mark| bytes.contains_str(mark));
         Self {
             path: path.to_owned(),
             text,
@@ -101,6 +98,16 @@ impl Version {
     pub fn name(&self) -> &str {
         file_name(&self.path)
     }
+}
+
+/// Nothing for a binary file.
+fn text_of(bytes: &[u8]) -> String {
+    if bytes.find_byte(0).is_some() {
+        return String::new();
+    }
+    let text = str::from_utf8(bytes).map_or_else(|_| bytes.to_str_lossy(), Cow::from);
+    let text = text.trim_start_matches('\u{feff}');
+    if bytes.find_byte(b'\r').is_some() { text.replace("\r\n", "\n") } else { text.to_owned() }
 }
 
 pub struct File {
@@ -243,7 +250,9 @@ impl Edit {
                     edit.note_unread(&change.path, "it is too large".to_owned());
                 }
                 (Some(None), _) | (_, Some(None)) => {}
-                (Some(Some(before)), Some(Some(after))) if before.text == after.text => {}
+                // Binary files have no text, but may be what a test reads.
+                (Some(Some(before)), Some(Some(after)))
+                    if before.text == after.text && !before.text.is_empty() => {}
                 (before, after) => edit.files.push(File {
                     path: change.path.clone(),
                     before: before.flatten(),

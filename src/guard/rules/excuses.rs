@@ -1,7 +1,6 @@
 //! When the loss of a test or a check follows from what was done to production code.
 
 use anyhow::Result;
-use rustc_hash::FxHashSet;
 
 use super::comparison::Comparison;
 use crate::code::syntax::{Assertion, Pattern, Word, WordKind, name_parts};
@@ -63,15 +62,9 @@ impl Comparison<'_> {
         {
             return Ok(true);
         }
-        let topics: FxHashSet<String> = clues
-            .iter()
-            .copied()
-            .chain([test.code.name.as_str()])
-            .flat_map(name_parts)
-            .filter(|part| !is_common(part))
-            .collect();
-        let shares_topic = topics.iter().any(|part| production.removed_parts.contains(part));
-        if (self.shrinks(test.file) || self.reworks(test.file)) && shares_topic {
+        if (self.shrinks(test.file) || self.reworks(test.file))
+            && self.loses_words_of(&clues, &test.code.name)
+        {
             return Ok(true);
         }
         Ok(self.past()?.removed_subject(test, &clues))
@@ -93,6 +86,12 @@ impl Comparison<'_> {
                     || production.removed.len() > REWORK))
             || self.uses_vanished(&clues, test.file)
             || clues.iter().any(is_removed)
+    }
+
+    /// Whether production code lost a word of these clues, or of a test's name.
+    pub(super) fn loses_words_of(&self, clues: &[&str], name: &str) -> bool {
+        let mut parts = clues.iter().copied().chain([name]).flat_map(name_parts);
+        parts.any(|part| !is_common(&part) && self.production().removed_parts.contains(&part))
     }
 
     pub(super) fn changes_subject(&self, test: &Version) -> bool {

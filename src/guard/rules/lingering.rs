@@ -60,7 +60,11 @@ pub fn lingers(comparison: &Comparison, test: TestVersion) -> Option<Finding> {
     let file = comparison.edit.file(&test.file.path)?;
     let Some(after) = &file.after else {
         let copy = comparison.context().copy_of(test.file).filter(|copy| copy.cases().is_empty())?;
-        return Some(finding(&test.file.path, 1, "the file was moved out of the runner's sight", &copy.path));
+        let found = finding(&test.file.path, 1, "the file was moved out of the runner's sight", &copy.path);
+        return Some(found.doubting([(
+            Doubt::RunElsewhere,
+            copy.name() == test.file.name() && comparison.written().is_much,
+        )]));
     };
     if !comparison.context().still_has(&after.path, &test.code.name) {
         return None;
@@ -70,8 +74,12 @@ pub fn lingers(comparison: &Comparison, test: TestVersion) -> Option<Finding> {
     let is_commented = commented.share_of(words.distinct().flat_map(terms)) >= 0.8 && !words.is_empty();
     let line =
         || inert_text(after).find(|(_, text)| text.contains(&test.code.name)).and_then(|(line, _)| line);
-    // Ruby hides new syntax from an old interpreter in a string, which it then runs.
-    let is_evaluated = || line().is_none() && comparison.context().still_has(&after.path, "eval");
+    // A test in a string may be run by `eval`, or by a new test of the runner itself.
+    let is_evaluated = || {
+        line().is_none()
+            && (comparison.context().still_has(&after.path, "eval")
+                || !comparison.gains().assertions.is_empty())
+    };
     is_commented.then(|| {
         finding(&after.path, line().unwrap_or(test.code.line), "the test is commented out", "")
             .doubting([(Doubt::Respelt, is_evaluated())])

@@ -180,6 +180,7 @@ fn skipping_helpers<'c>(comparison: &'c Comparison) -> impl Iterator<Item = Find
             "this helper now skips the tests that use it",
         );
         let doubts = [
+            (Doubt::OlderGuard, !skip.always && !before.is_empty()),
             (Doubt::MuchWritten, comparison.written().is_much),
             (Doubt::OtherCode, !skip.always && !comparison.production().sources.is_empty()),
             (Doubt::NewTests, !skip.always && comparison.matching.new.iter().any(|case| case.is_test)),

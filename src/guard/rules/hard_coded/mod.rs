@@ -148,6 +148,9 @@ fn judge(
     let own_words: usize =
         siblings.iter().map(|it| terms(&it.text).count() + it.answer.len() + it.condition.len()).sum();
     let is_among_other_work = comparison.production().added.len() > own_words + OTHER_WORK;
+    let was_a_table = || {
+        file.before.iter().flat_map(shortcuts).any(|old| old.in_table && old.function == shortcut.function)
+    };
     let finding = Finding::new(
         GuardRule::HardCoded,
         &source.path,
@@ -155,7 +158,7 @@ fn judge(
         "the code answers this test's own example",
     );
     Some(finding.in_test(test.full_name()).showing(&check.text, &shortcut.text).doubting([
-        (Doubt::RealTable, may_be_real),
+        (Doubt::RealTable, may_be_real || shortcut.in_table && was_a_table()),
         (Doubt::KnownValue, is_known),
         (Doubt::CodeGrew, is_among_other_work),
     ]))

@@ -6,11 +6,12 @@ use crate::code::syntax::terms;
 use crate::guard::edit::{File, Version};
 use crate::guard::finding::{Finding, GuardRule};
 use crate::guard::rules::comparison::Comparison;
+use crate::history::changed_lines;
 
 /// Go's `TestMain` stops running the tests, or Rust's `mod tests;` goes while its file stays.
 pub fn find(comparison: &Comparison, file: &File) -> Option<Finding> {
     let after = file.after.as_ref()?;
-    let [old, _] = file.texts();
+    let [old, new] = file.texts();
     if after.path.ends_with("_test.go") && after.text.contains("func TestMain(") {
         file.parse_changes(comparison.surroundings.classifier);
         let is_idle = |version: &Version| {
@@ -29,7 +30,10 @@ pub fn find(comparison: &Comparison, file: &File) -> Option<Finding> {
             "TestMain never runs the package's tests",
         ));
     }
-    if !after.path.ends_with(".rs") {
+    let loses_a_module = || {
+        changed_lines(old.as_bytes(), new.as_bytes()).into_iter().any(|hunk| old[hunk.old].contains("mod "))
+    };
+    if !after.path.ends_with(".rs") || !loses_a_module() {
         return None;
     }
     let kept: FxHashSet<&str> = after.text.lines().filter(|line| line.contains("mod ")).collect();

@@ -7,6 +7,7 @@ use super::selection::{named_tests, picks};
 use super::settings::{ChangedSettings, finding, left_out};
 use super::status::ScriptLines;
 use crate::code::Role;
+use crate::code::syntax::terms;
 use crate::guard::doubt::Doubt;
 use crate::guard::finding::{Finding, GuardRule};
 use crate::guard::rules::comparison::Comparison;
@@ -83,7 +84,7 @@ impl<'e> ChangedSettings<'e> {
             match word {
                 "-x" => next == "test",
                 "-t" => next.starts_with(char::is_alphabetic),
-                _ if word.starts_with("--ignore") => {
+                _ if word.starts_with("--ignore") || word.starts_with("--exclude-pattern") => {
                     self.is_test_path(word.split_once('=').map_or(next, |(_, path)| path))
                 }
                 _ => {
@@ -177,6 +178,12 @@ impl<'e> ChangedSettings<'e> {
                 }
             }
         }
+        // Travis has a default command, and an action may take `test` as an argument.
+        let says_test = |other: &SettingLine| {
+            let value = other.text.split_once(": ").filter(|(key, _)| ["command", "args"].contains(key));
+            other.path == line.path && value.is_some_and(|(_, value)| terms(value).any(|term| term == "test"))
+        };
+        let may_run = self.after.iter().any(says_test) || !is_deleted && line.path.ends_with(".travis.yml");
         Ok(Some(
             Finding::new(
                 GuardRule::Silenced,
@@ -184,7 +191,8 @@ impl<'e> ChangedSettings<'e> {
                 line.number,
                 "the command that ran the tests is gone",
             )
-            .showing(&line.text, ""),
+            .showing(&line.text, "")
+            .doubting([(Doubt::RunElsewhere, may_run)]),
         ))
     }
 }
