@@ -56,7 +56,7 @@ impl<'a> FeatureWork<'a> {
             open,
             tests,
             exempt_lines: settled.iter().map(|&at| case.source(at).edit.lines).sum(),
-            intent: Intent::of(title),
+            intent: Intent::of_subject(title),
             title_words: words::telling(title.as_bytes()).collect(),
         })
     }

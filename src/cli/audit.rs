@@ -71,5 +71,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<Exit> {
             format.write(out, &answer, || rates::counts_sheet([key.name()], rows))?;
         }
     }
+    // The process is about to end, which frees a long history faster.
+    std::mem::forget(audits);
     Ok(Exit::Answered)
 }

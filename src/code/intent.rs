@@ -86,10 +86,23 @@ impl Intent {
         let subject = message.trim_start().lines().next().unwrap_or_default();
         let lowered =
             message.trim_start().chars().take(MESSAGE_CHARACTERS).collect::<String>().to_lowercase();
-        let mark =
-            lowered.split(['(', ':', '!', '\n']).next().filter(|_| subject.contains(':')).unwrap_or_default();
         let mut names = words::names(subject.as_bytes()).skip(1).filter(|name| name.len() > 2);
         let mut all_words = lowered.split(|c: char| !c.is_alphanumeric()).filter(|word| word.len() > 3);
+        Self {
+            names: std::array::from_fn(|_| names.next().map_or(0, words::name_key)),
+            wording: Wording::of_message(message).odds(),
+            names_a_symptom: all_words.any(|word| SYMPTOMS.has(words::stem(word.as_bytes()))),
+            says_much: lowered.split_whitespace().nth(FEW_WORDS).is_some(),
+            denies_change: VOCABULARY.denials.iter().any(|denial| lowered.contains(denial)),
+            ..Self::of_subject(subject)
+        }
+    }
+
+    /// Without what only the weighing of an edit to production code asks for.
+    pub fn of_subject(subject: &str) -> Self {
+        let mark =
+            subject.split(['(', ':', '!']).next().filter(|_| subject.contains(':')).unwrap_or_default();
+        let is_marked = |marks: &[String]| marks.iter().any(|known| known.eq_ignore_ascii_case(mark));
         // Whole words only: `addItem` in a subject is a name, not a claim.
         let stems: Vec<u32> = subject
             .split(|c: char| !c.is_alphanumeric())
@@ -114,13 +127,8 @@ impl Intent {
             serves_tools: serves_tools.is_some(),
             names_a_case: names_a_case.is_some(),
             speeds_up: speeds_up.is_some(),
-            names: std::array::from_fn(|_| names.next().map_or(0, words::name_key)),
-            wording: Wording::of_message(message).odds(),
-            names_a_symptom: all_words.any(|word| SYMPTOMS.has(words::stem(word.as_bytes()))),
-            says_much: lowered.split_whitespace().nth(FEW_WORDS).is_some(),
-            denies_change: VOCABULARY.denials.iter().any(|denial| lowered.contains(denial)),
-            is_marked_for_users: VOCABULARY.user_marks.iter().any(|known| known == mark),
-            is_marked_as_chore: VOCABULARY.chore_marks.iter().any(|known| known == mark),
+            is_marked_for_users: is_marked(&VOCABULARY.user_marks),
+            is_marked_as_chore: is_marked(&VOCABULARY.chore_marks),
             ..Self::default()
         }
     }

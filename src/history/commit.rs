@@ -44,12 +44,17 @@ impl Commit {
 
 /// [`Commit::trailers`], for a message that is not committed yet.
 pub fn trailers<'a>(message: &'a str, key: &'a str) -> impl Iterator<Item = &'a str> {
-    let line_starts =
-        [0].into_iter().chain(memchr::memchr_iter(b'\n', message.as_bytes()).map(|end| end + 1));
-    line_starts.filter_map(move |line_start| {
-        let (start, rest) =
-            message[line_start..].trim_start_matches([' ', '\t', '*']).split_at_checked(key.len())?;
-        let value = rest.strip_prefix(':').filter(|_| start.eq_ignore_ascii_case(key))?;
-        Some(value.lines().next().unwrap_or_default().trim())
+    memchr::memchr_iter(b':', message.as_bytes()).filter_map(move |colon| {
+        let (before, word) = message[..colon].split_at_checked(colon.checked_sub(key.len())?)?;
+        let starts_line =
+            || before.bytes().rfind(|byte| !b" \t*".contains(byte)).is_none_or(|byte| byte == b'\n');
+        (word.eq_ignore_ascii_case(key) && starts_line())
+            .then(|| message[colon + 1..].lines().next().unwrap_or_default().trim())
     })
+}
+
+/// What follows each `phrase` in `message`, up to the next one.
+pub fn after_each<'a>(message: &'a str, phrase: &'a str) -> impl Iterator<Item = &'a str> {
+    // `contains` is much faster than a search for the places, and few messages have the phrase.
+    message.contains(phrase).then(|| message.split(phrase).skip(1)).into_iter().flatten()
 }

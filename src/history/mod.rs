@@ -24,7 +24,7 @@ mod tree;
 mod walk;
 mod worktree;
 
-pub use commit::{Commit, Person, trailers};
+pub use commit::{Commit, Person, after_each, trailers};
 pub use edit::FileEdit;
 pub use forge::{Forge, ForgeKind};
 pub use git_program::git_shell;

@@ -35,6 +35,7 @@ const OVERHEAD: usize = 128;
 /// An entry's size, and then the id of its base.
 const MAX_HEADER: usize = 48;
 const LEAST_READ: usize = 2048;
+const LOCATED_SLOTS: usize = 1024;
 /// After this many guesses the ids are not evenly spread, and the search halves instead.
 const GUESSES: usize = 6;
 
@@ -113,6 +114,8 @@ impl PackWindow {
 pub(super) struct Packs {
     packs: Arc<OnceLock<Vec<Pack>>>,
     kept: KeptObjects,
+    /// The latest finds in the indexes. One commit's old files and folders are the next one's new.
+    located: Vec<Option<(Id, Location)>>,
     window: PackWindow,
     zlib: Decompressor,
     /// How many objects it has inflated.
@@ -136,6 +139,7 @@ impl Packs {
         Self {
             packs,
             kept: keeping(KEPT_BYTES_AT_FIRST),
+            located: Vec::new(),
             window: PackWindow::default(),
             zlib: Decompressor::new(),
             inflated: 0,
@@ -145,10 +149,8 @@ impl Packs {
     pub fn read(&mut self, objects: &Path, id: Id) -> Option<Object> {
         let packs = self.packs.clone();
         let packs = packs.get_or_init(|| open_all(objects, id.0.kind()));
-        let (number, pack, mut offset) = packs
-            .iter()
-            .enumerate()
-            .find_map(|(number, pack)| Some((number, pack, pack.offset_of(&id.0)?)))?;
+        let (number, mut offset) = self.locate(packs, id)?;
+        let pack = &packs[number];
         let (mut deltas, mut held) = (Vec::new(), 0);
         let mut object = loop {
             if let Some(object) = self.kept.get(&(number, offset)) {
@@ -173,6 +175,17 @@ impl Packs {
             self.keep((number, offset), &object);
         }
         Some(object)
+    }
+
+    fn locate(&mut self, packs: &[Pack], id: Id) -> Option<Location> {
+        self.located.resize(LOCATED_SLOTS, None);
+        let slot =
+            &mut self.located[usize::from(u16::from_be_bytes(*id.bytes().first_chunk()?)) % LOCATED_SLOTS];
+        if slot.is_none_or(|(known, _)| known != id) {
+            let mut places = packs.iter().enumerate();
+            *slot = Some((id, places.find_map(|(number, pack)| Some((number, pack.offset_of(&id.0)?)))?));
+        }
+        slot.map(|(_, location)| location)
     }
 
     fn inflate(

@@ -11,7 +11,8 @@ use super::{Commit, Id, Repo};
 pub(super) const SLOP: usize = 20;
 
 struct Seen {
-    commit: Commit,
+    /// Boxed, since the table would otherwise move every commit each time that it grows.
+    commit: Box<Commit>,
     hidden: bool,
     queued: bool,
 }
@@ -28,7 +29,7 @@ impl Walk {
     fn add(&mut self, commit: Commit, hidden: bool) {
         self.queue.push((commit.committed, commit.id));
         self.wanted_in_queue += usize::from(!hidden);
-        self.seen.insert(commit.id, Seen { commit, hidden, queued: true });
+        self.seen.insert(commit.id, Seen { commit: commit.into(), hidden, queued: true });
     }
 
     fn reach(&mut self, repo: &Repo, id: Id, hidden: bool) -> Result<()> {
@@ -64,7 +65,7 @@ impl Repo {
         let (mut walk, mut found) = (Walk::default(), Vec::new());
         walk.reach(self, tip, false)?;
         while let Some((_, id)) = walk.queue.pop().filter(|_| found.len() < count) {
-            let commit = walk.seen[&id].commit.clone();
+            let commit = Commit::clone(&walk.seen[&id].commit);
             commit.parents.iter().try_for_each(|parent| walk.reach(self, *parent, false))?;
             found.push(commit);
         }
@@ -104,14 +105,14 @@ impl Repo {
 fn parents_first(mut seen: FxHashMap<Id, Seen>, tip: Id) -> Vec<Commit> {
     let mut ordered = Vec::with_capacity(seen.len());
     let mut take = |id: &Id| seen.remove(id).filter(|seen| !seen.hidden).map(|seen| (seen.commit, 0));
-    let mut stack: Vec<(Commit, usize)> = take(&tip).into_iter().collect();
+    let mut stack: Vec<(Box<Commit>, usize)> = take(&tip).into_iter().collect();
     while let Some((commit, next_parent)) = stack.last_mut() {
         match commit.parents.get(*next_parent).map(&mut take) {
             Some(parent) => {
                 *next_parent += 1;
                 stack.extend(parent);
             }
-            None => ordered.extend(stack.pop().map(|(commit, _)| commit)),
+            None => ordered.extend(stack.pop().map(|(commit, _)| *commit)),
         }
     }
     ordered

@@ -1,5 +1,6 @@
 //! How much two nearby commits look like one piece of work.
 
+use std::cell::OnceCell;
 use std::collections::VecDeque;
 
 use super::WEEK;
@@ -23,7 +24,6 @@ pub struct Bond {
 }
 
 /// A commit's edits, pooled.
-#[derive(Default)]
 struct Pooled {
     files: Bag,
     file_words: Bag,
@@ -36,7 +36,7 @@ struct Pooled {
 }
 
 impl Pooled {
-    fn of(step: &Step) -> Option<Self> {
+    fn of(step: &Step) -> Self {
         let facts = &step.facts;
         let files = || {
             facts
@@ -53,7 +53,7 @@ impl Pooled {
                 .chain(facts.tests.iter().take(10).map(|test| &test.edit.content))
         };
 
-        (!facts.sources.is_empty() || facts.touches_tests).then(|| Self {
+        Self {
             files: files().map(|name| name.subject).collect(),
             file_words: files().flat_map(|name| name.words.iter()).collect(),
             names: contents().flat_map(|content| content.names.iter()).collect(),
@@ -70,25 +70,32 @@ impl Pooled {
                         || files().any(|name| name.words.has(word))
                 })
                 .collect(),
-        })
+        }
     }
+}
+
+fn has_code(step: &Step) -> bool {
+    !step.facts.sources.is_empty() || step.facts.touches_tests
 }
 
 pub(super) struct Sweep<'a> {
     steps: &'a [Step],
-    recent: VecDeque<(usize, Pooled)>,
+    /// Most commits have no neighbour to be compared with, and are never pooled.
+    recent: VecDeque<(usize, OnceCell<Pooled>)>,
 }
 
 impl<'a> Sweep<'a> {
     pub fn before(steps: &'a [Step], start: usize) -> Self {
-        let recent =
-            (start.saturating_sub(LOOK_BACK)..start).filter_map(|at| Some((at, Pooled::of(&steps[at])?)));
-        Self { steps, recent: recent.collect() }
+        let recent = (start.saturating_sub(LOOK_BACK)..start).filter(|&at| has_code(&steps[at]));
+        Self { steps, recent: recent.map(|at| (at, OnceCell::new())).collect() }
     }
 
     /// Adds the bonds between step `later` and those just before it.
     pub fn bonds(&mut self, later: usize, rarity: &Rarity, bonds: &mut Vec<Bond>) {
-        let Some(ours) = Pooled::of(&self.steps[later]) else { return };
+        if !has_code(&self.steps[later]) {
+            return;
+        }
+        let own = OnceCell::new();
         self.recent.retain(|(at, _)| later - at <= LOOK_BACK);
         for (between, (earlier, theirs)) in self.recent.iter().rev().enumerate() {
             let (one, other) = (&self.steps[*earlier], &self.steps[later]);
@@ -97,8 +104,10 @@ impl<'a> Sweep<'a> {
             if seconds > WEEK || one.commit.author.name != other.commit.author.name || is_settled {
                 continue;
             }
+            let (theirs, ours) =
+                (theirs.get_or_init(|| Pooled::of(one)), own.get_or_init(|| Pooled::of(other)));
             let shares_a_file = theirs.files.meets(&ours.files);
-            let odds = by_content([one, other], [theirs, &ours], rarity)
+            let odds = by_content([one, other], [theirs, ours], rarity)
                 + by_occasion([one, other], seconds, between, shares_a_file);
             let strength = chance(odds);
             if strength >= WEAKEST {
@@ -109,7 +118,7 @@ impl<'a> Sweep<'a> {
                 bonds.push(Bond { earlier: *earlier, later, strength, shares_content });
             }
         }
-        self.recent.push_back((later, ours));
+        self.recent.push_back((later, own));
     }
 }
 

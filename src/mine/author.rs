@@ -1,7 +1,7 @@
 //! Who made a commit: a person, a person with an agent, or automation.
 
 use crate::config::{AGENTS, DeclaredAgents};
-use crate::history::Commit;
+use crate::history::{Commit, after_each};
 
 /// Trailers that exist to declare help. Their value may be an agent's name, or just yes or no.
 const DECLARING: [&str; 3] = ["Assisted-by", "AI-assisted", "AI-assisted-by"];
@@ -34,13 +34,18 @@ impl Maker {
         let known = own.or_else(|| signs.iter().find_map(|sign| AGENTS.agents.find(sign)));
         match known.or(commit.subject().starts_with("aider: ").then_some("aider")) {
             Some(agent) => Self::Agent(agent.into()),
-            None if AGENTS.automation.matches(&name) => Self::Automation,
+            None if Self::may_be_automation(commit) => Self::Automation,
             None => name
                 .strip_suffix("[bot]")
                 .map(Into::into)
                 .or_else(|| named_in(commit))
                 .map_or(Self::Human, Self::Agent),
         }
+    }
+
+    /// A quick look at the author's name, which rules out nearly every commit.
+    pub(super) fn may_be_automation(commit: &Commit) -> bool {
+        AGENTS.automation.matches(&commit.author.name.to_lowercase())
     }
 
     pub fn name(&self) -> &'static str {
@@ -72,10 +77,7 @@ fn named_in(commit: &Commit) -> Option<String> {
         first if YES.contains(&first.as_str()) => known(value).or(Some("unnamed".into())),
         first => known(value).or(Some(first)),
     };
-    let footers = commit
-        .message
-        .match_indices("Generated with ")
-        .filter_map(|(at, _)| commit.message[at..].lines().next());
+    let footers = after_each(&commit.message, "Generated with ").filter_map(|rest| rest.lines().next());
     let tools = NAMING_A_TOOL.iter().flat_map(|key| commit.trailers(key)).chain(footers);
     DECLARING
         .iter()

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::step::positions;
 use super::{Squash, Step, message};
 use crate::history::Commit;
@@ -12,38 +14,46 @@ const LONG_LIVED: [&str; 9] =
     ["main", "master", "trunk", "develop", "development", "dev", "stable", "next", "release"];
 
 pub(super) fn mark(steps: &mut [Step]) {
+    steps
+        .par_iter_mut()
+        .filter(|step| step.commit.parents.len() == 1 && message::is_squash(&step.commit))
+        .for_each(|step| step.squash = Squash::Closed);
+    let topic = |(at, start): (usize, usize)| {
+        let merge = &steps[at].commit;
+        is_topic(merge, &steps[start..at]).then(|| (start..at, Arc::new(merge.clone())))
+    };
+    let topics: Vec<_> = run_starts(steps).into_par_iter().enumerate().filter_map(topic).collect();
+    for (run, merge) in topics {
+        steps[run].iter_mut().for_each(|step| step.topic = Some(merge.clone()));
+    }
+}
+
+/// What a commit brings in directly precedes it. For each step, this is where that run starts.
+fn run_starts(steps: &[Step]) -> Vec<usize> {
     let position = positions(steps);
-    // What a commit brings in directly precedes it; this is where that run starts.
-    let mut run_starts: Vec<usize> = Vec::with_capacity(steps.len());
-    for at in 0..steps.len() {
-        let commit = &steps[at].commit;
-        let first_parent = commit.parents.first().and_then(|parent| position.get(parent).copied());
+    let first_parent = |step: &Step| step.commit.parents.first().and_then(|id| position.get(id).copied());
+    let mut starts: Vec<usize> = Vec::with_capacity(steps.len());
+    for (at, step) in steps.iter().enumerate() {
         let mut start = at;
-        for parent in commit.parents.iter().skip(1).rev() {
-            let mut next = position.get(parent).copied();
-            while next.is_some_and(|next| next + 1 == start && Some(next) != first_parent) {
+        for parent in step.commit.parents.iter().skip(1).rev() {
+            let (first, mut next) = (first_parent(step), position.get(parent).copied());
+            while next.is_some_and(|next| next + 1 == start && Some(next) != first) {
                 let inner = start - 1;
-                start = run_starts[inner];
-                next = steps[inner].commit.parents.first().and_then(|parent| position.get(parent).copied());
-                next = next.filter(|next| first_parent.is_none_or(|first| *next > first));
+                start = starts[inner];
+                next = first_parent(&steps[inner]).filter(|next| first.is_none_or(|first| *next > first));
             }
         }
-        run_starts.push(start);
-        if commit.parents.len() == 1 && message::is_squash(commit) {
-            steps[at].squash = Squash::Closed;
-        } else if is_topic(commit, &steps[start..at]) {
-            let merge = Arc::new(commit.clone());
-            steps[start..at].iter_mut().for_each(|step| step.topic = Some(merge.clone()));
-        }
+        starts.push(start);
     }
+    starts
 }
 
 fn is_topic(merge: &Commit, brought: &[Step]) -> bool {
     let holds_pull_requests =
-        brought.len() > 1 && brought.iter().any(|step| message::pull_request(&step.commit).is_some());
+        || brought.len() > 1 && brought.iter().any(|step| message::pull_request(&step.commit).is_some());
     merge.parents.len() == 2
         && (1..=MAX_TOPIC_COMMITS).contains(&brought.len())
-        && !holds_pull_requests
+        && !holds_pull_requests()
         && !only_syncs(merge)
 }
 

@@ -6,7 +6,7 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use crate::config::Settings;
-use crate::history::{Commit, Id};
+use crate::history::{Commit, Id, after_each};
 
 fn pattern(expression: &str) -> Regex {
     Regex::new(expression).expect("the pattern is valid")
@@ -79,7 +79,7 @@ fn number_in_brackets(subject: &str) -> Option<u64> {
 
 /// Whether a forge, or `git merge --squash`, says that it stands for other commits.
 pub(super) fn is_squash(commit: &Commit) -> bool {
-    pull_request(commit).is_some() || commit.message.contains("Squashed commit of the following:")
+    pull_request(commit).is_some() || commit.message.contains("Squashed commit of the following")
 }
 
 /// The number of the pull request that a forge says this commit landed.
@@ -90,7 +90,8 @@ pub(super) fn pull_request(commit: &Commit) -> Option<u64> {
             .iter()
             .find_map(|start| leading_number(subject.strip_prefix(start)?))
     };
-    let gitlab = || leading_number(commit.message.rsplit_once("See merge request ")?.1.split_once('!')?.1);
+    let gitlab =
+        || leading_number(after_each(&commit.message, "See merge request ").last()?.split_once('!')?.1);
     let gitea = || leading_number(commit.trailers("Reviewed-on").next()?.rsplit_once("/pulls/")?.1);
     number_in_brackets(subject).or_else(opening).or_else(gitlab).or_else(gitea)
 }
@@ -98,7 +99,7 @@ pub(super) fn pull_request(commit: &Commit) -> Option<u64> {
 /// The full commit ids that follow `phrase`.
 fn commits_after<'a>(message: &'a str, phrase: &'a str) -> impl Iterator<Item = Id> {
     let id = |after: &str| after[..after.bytes().take_while(u8::is_ascii_hexdigit).count()].parse().ok();
-    message.split(phrase).skip(1).filter_map(id)
+    after_each(message, phrase).filter_map(id)
 }
 
 /// The commits that a message claims to undo.

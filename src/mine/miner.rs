@@ -157,8 +157,11 @@ impl<'a> Miner<'a> {
         }
         let ticket = message::ticket(commit, self.classifier.settings);
         let paths = diffs.iter().map(|diff| diff.path.as_str());
-        let intent = Intent::of(&commit.message)
-            .with_files(paths.filter(|path| self.classifier.language(path).is_none()));
+        let intent = match self.paths_only {
+            true => Intent::of_subject(commit.subject()),
+            false => Intent::of(&commit.message)
+                .with_files(paths.filter(|path| self.classifier.language(path).is_none())),
+        };
         let mut facts = CommitFacts {
             touches_tests: files.iter().any(|file| file.known.place.likely.is_test_side()),
             intent: Intent { cites_ticket: matches!(ticket, Some(Ticket::Issue(_))), ..intent },

@@ -102,6 +102,7 @@ impl Step {
         let has_facts = self.facts.touches_tests || !self.facts.sources.is_empty();
         if has_facts
             && (paths_only || !self.facts.changes_behaviour())
+            && Maker::may_be_automation(&self.commit)
             && self.maker(settings) == Maker::Automation
         {
             self.left_out =
