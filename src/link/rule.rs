@@ -92,3 +92,16 @@ impl Serialize for Rules {
         out.collect_seq(self.iter())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rule_reads_well_with_its_name_and_without() {
+        let mut rules = Rules::default();
+        rules.insert(Rule::SharesNewName);
+        assert_eq!(rules.in_words(Some("fee")), ["both bring in or drop the name `fee`"]);
+        assert_eq!(rules.in_words(None), ["both bring in or drop a name"]);
+    }
+}

@@ -228,3 +228,28 @@ fn a_method_on_one_line_is_no_field() {
     let class = "public class Fee {\n    public int of(int cents) { return cents * rate(cents); }\n}\n";
     assert_eq!(judged("src/Fee.java", "public class Fee {\n}\n", class), "untested");
 }
+
+#[test]
+fn any_part_of_a_version_may_be_set_in_its_own_file() {
+    let parts = |pre: &str| format!("module Shop\n  MINOR = 1\n  PRE = {pre}\nend\n");
+    for pre in ["'rc2'", "nil"] {
+        assert_eq!(judged("lib/shop/version.rb", &parts("'rc1'"), &parts(pre)), "version");
+    }
+    assert_eq!(judged("lib/shop/stage.rb", &parts("'rc1'"), &parts("'rc2'")), "untested");
+}
+
+#[test]
+fn a_hint_for_the_debugger_is_a_declaration() {
+    let token = "class Token\n{\n    public int Id;\n}\n";
+    assert_eq!(judged("Token.cs", token, &format!("[DebuggerDisplay(\"{{Id}}\")]\n{token}")), "declarations");
+}
+
+#[test]
+fn a_call_under_a_heading_whose_bracket_has_its_own_line_is_no_definition() {
+    let sorted = |by: &str| {
+        format!(
+            "void\nDesk::add\n(\n  Names names\n)\n{{\n  std::{by}(names.begin(),\n    names.end());\n}}\n"
+        )
+    };
+    assert_eq!(judged("src/desk.cpp", &sorted("sort"), &sorted("reverse")), "untested");
+}

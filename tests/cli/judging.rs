@@ -276,3 +276,26 @@ fn a_caller_that_follows_a_tested_change_does_not_make_it_untested() {
     let commit = project.commit("Fix the summer rate", &files);
     assert_eq!(feature(&project, &commit)["verdict"], "same-commit");
 }
+
+#[test]
+fn a_touch_to_the_code_after_its_late_test_does_not_make_the_work_test_first() {
+    let source = |body: &str| {
+        format!("def connect(host, options):\n    request = dict(host=host)\n{body}    return request\n")
+    };
+    let passed_on =
+        "    if options['local_address']:\n        request['local_address'] = options['local_address']\n";
+    let check = "from src.client import connect\n\n\ndef test_local_address():\n    \
+                 assert connect('a', {'local_address': 'b'})['local_address'] == 'b'\n";
+    let mut project = Project::new();
+    project.commit("Start", &[("src/client.py", &source(""))]);
+    project.wait(30 * DAY);
+    project.branch("address");
+    let first = project.commit("Pass the local address on", &[("src/client.py", &source(passed_on))]);
+    project.commit("Add a test for the local address", &[("tests/test_client.py", check)]);
+    let default = format!(
+        "    options.setdefault('local_address', None)\n    options.setdefault('local_port', 0)\n{passed_on}"
+    );
+    project.commit("Give the local address a default", &[("src/client.py", &source(&default))]);
+    project.merge("address", "Merge branch 'address'");
+    assert_eq!(feature(&project, &first)["verdict"], "test-after");
+}

@@ -323,6 +323,11 @@ fn an_example_that_checks_something_is_a_test() {
         ("src/lib.rs", rust(&example("assert_eq!(shop::doubled(2), 4);")), "same-commit"),
         ("src/lib.rs", rust(&example("let four = shop::doubled(2);")), "untested"),
         ("lib/shop.ex", elixir.into(), "same-commit"),
+        (
+            "shop.py",
+            "def half(n):\n    \"\"\"\n    >>> half(4)\n    2\n    \"\"\"\n    return n // 2\n".into(),
+            "same-commit",
+        ),
     ] {
         let mut project = Project::new();
         let added = project.commit("Add", &[(path, &text)]);
@@ -447,4 +452,14 @@ fn recorded_output_counts_however_long_it_is() {
     let files = [("src/headers.py", &*lowered), ("tests/snapshots/headers.txt", &recorded("a\n"))];
     let fix = project.commit("Fix capital letters", &files);
     assert_eq!(project.verdict(&fix, "src/headers.py"), "same-commit");
+}
+
+#[test]
+fn a_shell_script_among_the_tests_is_one_unless_it_only_runs_them() {
+    for (script, verdict) in [("tests/tax.sh", "same-commit"), ("tests/run-all.sh", "untested")] {
+        let mut project = Project::new();
+        project.write(script, "test \"$(shop tax -1)\" = 'negative tax'\n");
+        let added = project.add_code("tax");
+        assert_eq!(project.verdict(&added, "src/tax.py"), verdict, "{script}");
+    }
 }

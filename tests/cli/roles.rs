@@ -170,3 +170,15 @@ fn a_persons_comment_is_no_generators_mark() {
         .collect();
     assert_roles(&files.iter().map(|(path, text, role)| (&**path, &**text, *role)).collect::<Vec<_>>());
 }
+
+#[test]
+fn tests_among_the_tooling_are_tests_and_seeds_are_tooling() {
+    assert_roles(&[
+        ("misc/output_test.py", "def test_status():\n    assert 1\n", "test"),
+        ("misc/load_test.py", CODE, "other"),
+        ("examples/shop_test.py", "def test_status():\n    assert 1\n", "other"),
+        ("eng/common/install.py", CODE, "other"),
+        ("extras/authors.py", CODE, "other"),
+        ("db/seeds.rb", CODE, "other"),
+    ]);
+}
