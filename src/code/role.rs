@@ -235,6 +235,10 @@ fn code_role(language: &Language, folders: &Folders, stem: &str) -> (Role, RoleC
     let is_tool = language.tool_names.matches(stem) && (!folders.in_source_root || stem.contains('.'));
     match folders.zone {
         _ if language.story_names.matches(stem) => (Role::Other, RoleCheck::Assertion),
+        // Tests of the program as a whole often lie beside the scripts.
+        Zone::Unshipped if named && folders.tooling_end.is_some() => {
+            (Role::Test, RoleCheck::Declaration(Role::Other))
+        }
         Zone::Unshipped => (Role::Other, RoleCheck::Header),
         Zone::Tests | Zone::Fixtures => (as_named(Role::Support), RoleCheck::Declaration(Role::Support)),
         Zone::TestHelpers => (Role::Support, RoleCheck::None),

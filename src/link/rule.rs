@@ -31,8 +31,8 @@ pub enum Rule {
 /// Each rule in words, strongest first. `{}` stands for the name that decided it.
 const MEANINGS: [(Rule, &str); 21] = [
     (Rule::WentGreen, "a replay saw a test fail without this commit, and pass with it"),
-    (Rule::UsesNewName, "it uses {}, which this change defines"),
-    (Rule::SharesNewName, "both bring in or drop the name {}"),
+    (Rule::UsesNewName, "it uses {} that this change defines"),
+    (Rule::SharesNewName, "both bring in or drop {}"),
     (Rule::SharesText, "it expects text or a number that this change writes or removes"),
     (Rule::CallsChanged, "it calls or is named after a function that this change edits"),
     (Rule::CallsCaller, "it calls a function of the same file that leads to one that this change edits"),
@@ -80,7 +80,7 @@ impl Rules {
 
     /// Why the test belongs, a clause for each rule.
     pub fn in_words(self, name: Option<&str>) -> Vec<String> {
-        let name = name.map_or("a name".to_owned(), |name| format!("`{name}`"));
+        let name = name.map_or("a name".to_owned(), |name| format!("the name `{name}`"));
         let said_already = |rule| rule == Rule::SharesNewName && self.has(Rule::UsesNewName);
         let held = MEANINGS.iter().filter(|(rule, _)| self.has(*rule) && !said_already(*rule));
         held.map(|(_, meaning)| meaning.replace("{}", &name)).collect()

@@ -184,9 +184,11 @@ fn footnotes(audit: &Audit, limit: usize) -> Vec<String> {
     }
     if audit.summary.hides_most_order() {
         lines.push(
-            "A commit with both test and code shows no order. Hooks can record it (`testfirst init`),".into(),
+            "A commit with both test and code shows no order. `testfirst verify RANGE` shows whether".into(),
         );
-        lines.push("and `testfirst verify` shows whether a test fails without its code.".into());
+        lines.push(
+            "its tests fail without its code, and `testfirst init --claude` records an agent's order.".into(),
+        );
     }
     if !features.is_empty() {
         lines.push("`testfirst explain ID` shows the evidence for a verdict.".into());

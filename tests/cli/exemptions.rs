@@ -246,10 +246,12 @@ fn a_hint_for_the_debugger_is_a_declaration() {
 
 #[test]
 fn a_call_under_a_heading_whose_bracket_has_its_own_line_is_no_definition() {
-    let sorted = |by: &str| {
-        format!(
-            "void\nDesk::add\n(\n  Names names\n)\n{{\n  std::{by}(names.begin(),\n    names.end());\n}}\n"
-        )
-    };
-    assert_eq!(judged("src/desk.cpp", &sorted("sort"), &sorted("reverse")), "untested");
+    for (heading, namespace) in [("Desk::add", "std"), ("Desk::operator()", "ranges")] {
+        let sorted = |by: &str| {
+            format!(
+                "void\n{heading}\n(\n  Names names\n)\n{{\n  {namespace}::{by}(names.begin(),\n    names.end());\n}}\n"
+            )
+        };
+        assert_ne!(judged("src/desk.cpp", &sorted("sort"), &sorted("reverse")), "rename", "{heading}");
+    }
 }

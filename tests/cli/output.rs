@@ -57,7 +57,8 @@ fn explain_shows_the_timeline_and_the_reason_in_words() {
     let red = project.add_test("tax");
     let green = project.add_code("tax");
     let squash = project.squash("tax", "Add tax (#3)", Some("refs/pull/3/head"));
-    let wanted = ["test-first", &red[..8], &green[..8], "uses `tax`, which this change defines", "git show"];
+    let wanted =
+        ["test-first", &red[..8], &green[..8], "uses the name `tax` that this change defines", "git show"];
     for subject in [&green, &red, &squash, "src/tax.py"] {
         project.run(&["explain", subject]).shows(0, &wanted);
     }

@@ -9,7 +9,7 @@ use super::elsewhere::Elsewhere;
 use super::exemption::Exemption;
 use super::rewrite::Rewrite;
 use crate::code::diff::RestOfCommit;
-use crate::code::lex::{Class, Line, Token, TokenKind};
+use crate::code::lex::{Class, Defines, Line, Token, TokenKind};
 use crate::code::words;
 use crate::file::file_name;
 
@@ -107,11 +107,14 @@ fn is_version(path: &str, gone: &Side, came: &Side) -> bool {
     let shape = |side: &Side| {
         side.tokens().filter(|token| !token.is_literal()).map(|token| token.hash).collect::<Vec<_>>()
     };
+    let stem = file_name.split('.').next().unwrap_or_default().trim_matches('_');
+    let sets_a_part = stem.eq_ignore_ascii_case("version")
+        && came.lines.iter().all(|line| matches!(line.defines, Some((Defines::Value, _))));
     (1..=4).contains(&came.lines.len())
         && shape(gone) == shape(came)
         && came.lines.iter().any(is_setting)
         && came.lines.iter().all(|line| is_setting(line) || describes_the_release(line))
-        && (came.tokens().any(is_numbered) || RELEASE.is_match(came.text_of(came.lines[0])))
+        && (sets_a_part || came.tokens().any(is_numbered) || RELEASE.is_match(came.text_of(came.lines[0])))
 }
 
 fn is_rename(removed: &Side, added: &Side, elsewhere: &Elsewhere) -> bool {

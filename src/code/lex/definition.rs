@@ -113,7 +113,9 @@ fn by_shape(tokens: &[Token], in_function: bool) -> Option<(Defines, Token)> {
         matches!(token.kind, TokenKind::Text | TokenKind::Branch)
             || token.is_any(["return", "new", "await", "throw", "else", "default", "+", "#"])
     };
+    let is_of_the_library = matches!(before, [namespace, colons] if namespace.is("std") && colons.is("::"));
     if before.last().is_some_and(|token| token.is_any([".", "@", "[", ":", ","]))
+        || is_of_the_library
         || (!is_member && before.iter().any(is_expression))
     {
         return None;

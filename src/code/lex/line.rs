@@ -232,6 +232,7 @@ impl<'a> Reader<'a> {
                 return false;
             }
             [b')' | b']' | b'}' | b'{' | b'>', ..] | [b'e', b'n', b'd', b'\n' | b'\r', ..] => true,
+            [b'(', b'\n' | b'\r', ..] => dialect.language.typed_functions,
             [b'w', ..] => rest.starts_with(b"where"),
             [b'r', ..] => rest.starts_with(b"rescue"),
             _ => false,
