@@ -129,6 +129,12 @@ fn the_working_tree_is_read_as_users_save_it() {
 }
 
 #[test]
+fn a_lone_carriage_return_ends_a_line_of_a_document() {
+    let project = project(r"R\d+", "# Rules\rR1: Totals add up.\rR2: Tax is added.\r", &[]);
+    project.run(&["trace", "--format", "csv"]).shows(1, &["\"Totals add up.\"", "\"Tax is added.\""]);
+}
+
+#[test]
 fn it_needs_no_configuration_but_never_passes_on_nothing() {
     let mut project = Project::new();
     project.run(&["trace"]).refuses(&["no requirement id", "[trace]"]);

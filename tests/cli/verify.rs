@@ -499,6 +499,19 @@ fn installed_packages_are_borrowed_and_workspace_links_lead_to_the_checkout() {
     assert_eq!(project.read("node_modules/two/index.js"), "module.exports = 2;\n");
 }
 
+#[test]
+#[ignore = "needs node"]
+fn a_failure_counts_even_if_it_keeps_node_from_ending() {
+    // A failed check skips the line that would let the process end.
+    let test = "const { describe, it } = require('node:test');\ndescribe('cart', () => {\n  it('totals', () => {\n    \
+        const timer = setInterval(() => {}, 50);\n    require('node:assert').equal(require('../cart').total(), 2);\n    \
+        clearInterval(timer);\n  });\n});\n";
+    let mut project = Project::new();
+    project.commit("Old", &[("package.json", "{}"), ("cart.js", "exports.total = () => 1;\n")]);
+    project.commit("Fix", &[("cart.js", "exports.total = () => 2;\n"), ("test/cart.test.js", test)]);
+    assert_eq!(last(&project, &["--timeout", "10"]), ("red-green".into(), 0));
+}
+
 /// As on Windows, where `sh` comes with git but is not on `PATH`.
 #[test]
 fn a_command_with_shell_syntax_runs_without_sh_on_the_path() {
