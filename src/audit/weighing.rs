@@ -88,3 +88,67 @@ impl Weighing {
         order.chain(alters).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Work that surely alters behaviour.
+    fn weighing(tested: [&[(Tested, f32)]; 3]) -> Weighing {
+        Weighing { alters: vec![(Alters::Plain, 20.0)], tested: tested.map(Vec::from) }
+    }
+
+    const PLAINLY: &[(Tested, f32)] = &[(Tested::PlainLink, 1.0), (Tested::Large, 100.0)];
+    const STRONGLY: &[(Tested, f32)] = &[(Tested::Share, 100.0), (Tested::BestLink, 100.0)];
+
+    #[test]
+    fn a_verdict_is_firm_from_what_is_shown_as_70_percent() {
+        assert_eq!([0.694, 0.696].map(confidence), [(0.69, true), (0.7, false)]);
+    }
+
+    #[test]
+    fn the_earliest_order_with_a_test_decides() {
+        assert_eq!(weighing([STRONGLY; 3]).verdict().0, Verdict::TestFirst);
+        assert_eq!(weighing([&[], STRONGLY, STRONGLY]).verdict().0, Verdict::SameCommit);
+        assert_eq!(weighing([&[], &[], STRONGLY]).verdict(), (Verdict::TestAfter, 1.0));
+        assert_eq!(weighing([&[]; 3]).verdict(), (Verdict::Untested, 1.0));
+    }
+
+    #[test]
+    fn a_plain_link_outweighs_other_signals_and_earlier_tests() {
+        assert_eq!(weighing([PLAINLY, &[], &[]]).verdict(), (Verdict::TestFirst, chance(PLAIN)));
+        assert_eq!(weighing([STRONGLY, &[], PLAINLY]).verdict().0, Verdict::TestAfter);
+        assert_eq!(weighing([PLAINLY, STRONGLY, &[]]).chance_of(Order::Same), 1.0);
+    }
+
+    #[test]
+    fn tests_that_cannot_reach_half_of_the_work_do_not_count() {
+        let verdict =
+            |share| weighing([&[], &[STRONGLY, &[(Tested::OutOfReach, share)]].concat(), &[]]).verdict().0;
+        assert_eq!([0.4, 0.5].map(verdict), [Verdict::SameCommit, Verdict::Untested]);
+    }
+
+    #[test]
+    fn an_accusation_is_as_sure_as_a_late_or_a_missing_test_together() {
+        let disputed = Weighing {
+            alters: vec![(Alters::Plain, 1.0), (Alters::Typical, -100.0)],
+            ..weighing([&[], &[], PLAINLY])
+        };
+        let (verdict, sureness) = disputed.verdict();
+        assert_eq!((verdict, confidence(sureness)), (Verdict::TestAfter, confidence(chance(1.0))));
+    }
+
+    #[test]
+    fn a_reason_for_one_verdict_speaks_against_its_opposite() {
+        let weighing = Weighing {
+            alters: vec![(Alters::Typical, 1.0)],
+            tested: [vec![(Tested::Share, 1.0)], vec![(Tested::Share, 1.0)], vec![]],
+        };
+        let speak_for =
+            |verdict| weighing.reasons(verdict).iter().map(|it| it.weight > 0.0).collect::<Vec<_>>();
+        assert_eq!(speak_for(Verdict::TestFirst), [true, true]);
+        assert_eq!(speak_for(Verdict::SameCommit), [true, true]);
+        assert_eq!(speak_for(Verdict::Untested), [false, true]);
+        assert_eq!(speak_for(Verdict::Exempt), [false]);
+    }
+}

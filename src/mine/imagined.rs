@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::touched::{Known, Touched, add_edits};
-use super::{CommitFacts, Mined, Step, relate};
+use super::{CommitFacts, Mined, Step, message, relate};
 use crate::code::{Classifier, Draft, Elsewhere, Intent, words};
 use crate::history::{Commit, Id, Linguist, Person};
 
@@ -18,20 +18,9 @@ impl<'a> History<'a> {
         Self { classifier, files: BTreeMap::new(), steps: Vec::new() }
     }
 
-    /// Writes one file, `seconds` after the last commit.
-    pub fn commit(&mut self, seconds: i64, subject: &str, path: &str, text: &str) -> Id {
+    /// Writes `files`, each a path and its text, `seconds` after the last commit.
+    pub fn commit(&mut self, seconds: i64, message: &str, files: &[(&str, &str)]) -> &mut Step {
         let id: Id = format!("{:012x}{:028}", self.steps.len() + 1, 0).parse().unwrap();
-        let known = Known::of(self.classifier, path, Linguist::default()).unwrap();
-        let (old, role) = (self.files.insert(path.into(), text.into()), known.place.role(text.as_bytes()));
-        let file = Touched { known, old: old.as_ref().map(|_| id), new: Some(id), joined: None };
-        let (before, after) = (Vec::from(old.unwrap_or_default()), Vec::from(text));
-        let draft = Draft::new(self.classifier.dialect(path), before, after, role.is_test_side());
-        let mut elsewhere = Elsewhere::default();
-        elsewhere.note(&draft);
-        let subject_words = words::telling(subject.as_bytes()).collect();
-        let mut facts = CommitFacts { intent: Intent::of(subject), subject_words, ..CommitFacts::default() };
-        add_edits(&mut facts, &file, role, &draft, &elsewhere);
-
         let parent = self.steps.last().map(|step| &step.commit);
         let time = parent.map_or(0, |parent| parent.authored) + seconds;
         let commit = Commit {
@@ -42,12 +31,36 @@ impl<'a> History<'a> {
             author: Person::default(),
             authored: time,
             committed: time,
-            message: subject.into(),
+            message: message.into(),
         };
+        let facts = self.facts(&commit, files);
         let mut step = Step::new(commit, time, true);
         step.facts = facts;
-        self.steps.push(step);
-        id
+        self.steps.push_mut(step)
+    }
+
+    fn facts(&mut self, commit: &Commit, files: &[(&str, &str)]) -> CommitFacts {
+        let mut elsewhere = Elsewhere::default();
+        let mut drafts = Vec::new();
+        for &(path, text) in files {
+            let known = Known::of(self.classifier, path, Linguist::default()).unwrap();
+            let (old, role) =
+                (self.files.insert(path.into(), text.into()), known.place.role(text.as_bytes()));
+            let file =
+                Touched { known, old: old.as_ref().map(|_| commit.id), new: Some(commit.id), joined: None };
+            let (before, after) = (Vec::from(old.unwrap_or_default()), Vec::from(text));
+            let draft = Draft::new(self.classifier.dialect(path), before, after, role.is_test_side());
+            elsewhere.note(&draft);
+            drafts.push((file, role, draft));
+        }
+        let mut facts = CommitFacts {
+            intent: Intent::of(&commit.message),
+            subject_words: words::telling(commit.subject().as_bytes()).collect(),
+            ticket: message::ticket(commit, self.classifier.settings),
+            ..CommitFacts::default()
+        };
+        drafts.iter().for_each(|(file, role, draft)| add_edits(&mut facts, file, *role, draft, &elsewhere));
+        facts
     }
 
     pub fn mined(mut self) -> Mined {

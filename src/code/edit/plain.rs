@@ -47,3 +47,62 @@ pub(super) fn odds(signals: &Signals) -> f32 {
     let odds = model::odds(0, signals).max(floor(signals).unwrap_or(f32::MIN));
     if is_restructured { odds.min(-PLAIN) } else { odds }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Behaviour::*;
+    use super::*;
+    use crate::model::Signal;
+
+    /// `present`, with as many words of change as bring the fitted log-odds to `odds`.
+    fn signals(present: &[Behaviour], odds: f32) -> Signals {
+        let mut signals: Signals = present.iter().map(|&signal| (signal, 1.0)).collect();
+        signals.push((WordsOfChange, (odds - model::odds(0, &signals)) / WordsOfChange.weight()));
+        signals
+    }
+
+    #[test]
+    fn each_plain_case_has_its_exceptions() {
+        let cases: [(&[Behaviour], Option<f32>); 19] = [
+            (&[], None),
+            (&[OneTellingEdit], Some(PLAIN)),
+            (&[OneTellingEdit, FilesWithNewCode], None),
+            (&[OneTellingEdit, FilesWithoutNewCode], None),
+            (&[OneTellingEdit, SaysFaster], None),
+            (&[OneTellingEdit, SaysSwap], None),
+            (&[OneTellingEdit, SaysSwap, SaysLittle], Some(PLAIN)),
+            (&[OneTellingEdit, SaysRefactor], Some(DISPUTED)),
+            (&[OneTellingEdit, MarkedChore], Some(DISPUTED)),
+            (&[LoneEdit], Some(PLAIN)),
+            (&[LoneEdit, FilesWithNewCode], None),
+            (&[LoneEdit, Rewritten], None),
+            (&[LoneEdit, ConditionChanged], None),
+            (&[OnlyAdds], Some(PLAIN)),
+            (&[OnlyAdds, MoreBranches, SaysRefactor], None),
+            (&[OnlyAdds, NewFile, SaysRefactor], None),
+            (&[OnlyAdds, MoreBranches, NewFile, SaysRefactor], Some(PLAIN)),
+            (&[OnlyAdds, MoreBranches, EntryAdded, SaysTools], Some(PLAIN)),
+            (&[OnlyAdds, MoreBranches, NewFile, PathOfTooling], None),
+        ];
+        for (present, wanted) in cases {
+            assert_eq!(floor(&signals(present, 1.0)), wanted, "{present:?}");
+        }
+    }
+
+    #[test]
+    fn a_case_is_not_plain_if_the_other_signals_are_against_it() {
+        let is_plain = |present: &[Behaviour], odds| floor(&signals(present, odds)).is_some();
+        assert_eq!([0.2, 0.4].map(|odds| is_plain(&[LoneEdit], odds)), [false, true]);
+        assert_eq!([-1.3, -1.2].map(|odds| is_plain(&[LoneEdit, SaysLittle], odds)), [false, true]);
+        assert_eq!(
+            [-2.1, -2.0].map(|odds| is_plain(&[LoneEdit, SaysLittle, WordsOfUpkeep], odds)),
+            [false, true]
+        );
+    }
+
+    #[test]
+    fn the_same_logic_is_harmless_unless_it_is_said_to_be_new() {
+        assert_eq!(odds(&signals(&[OnlyHarmlessEdits], 1.0)), -PLAIN);
+        assert!(odds(&signals(&[OnlyHarmlessEdits, SaysAdd], 1.0)) > 0.0);
+    }
+}

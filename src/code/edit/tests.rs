@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{ChangeKind, Draft, Elsewhere, Shape, SourceEdit};
+use super::{ChangeKind, Draft, Elsewhere, Exemption, Shape, SourceEdit};
 use crate::code::{Classifier, Intent};
 use crate::config::Settings;
 use crate::model::{Behaviour, Signal};
@@ -109,6 +109,35 @@ fn what_stands_round_an_edit_moves_none_of_its_signals() {
             (read("a.py", &before, &after), read("a.py", &among_others(&before), &among_others(&after)));
         assert_eq!(signals(&alone), signals(&among), "{example:?}");
     }
+}
+
+#[test]
+fn an_import_counts_only_if_a_name_comes_from_somewhere_else() {
+    let edit = |after: &str| {
+        let file = |imports: &str| format!("{imports}\n\n\ndef f(text):\n    return loads(text)\n");
+        read("a.py", &file("from json import loads"), &file(after))
+    };
+    assert_eq!(edit("from json import loads\nimport os").shape, Shape::Exempt(Exemption::Imports));
+    assert_eq!(edit("").shape, Shape::Exempt(Exemption::Imports));
+    assert!(signals(&edit("from pickle import loads")).contains(&"ImportRedirected"));
+    assert!(signals(&edit("from yaml import safe_load as loads")).contains(&"ImportRebound"));
+}
+
+#[test]
+fn a_harmless_edit_is_named_for_what_it_does() {
+    let shape = |before: &str, after: &str| {
+        let settings = Settings::parse(b"").unwrap();
+        let classifier = Classifier::new(&settings);
+        let file = |body: &str| Vec::from(format!("class Desk {{\n    int size;\n{body}}}\n"));
+        let draft = Draft::new(classifier.dialect("Desk.java"), file(before), file(after), false);
+        let intent = Intent::of("refactor: tidy up, with no change of behaviour");
+        draft.source_edit("Desk.java", &Elsewhere::default(), intent).unwrap().shape
+    };
+    let method = |body: &str| format!("    private int twice() {{\n        {body}\n    }}\n");
+    assert_eq!(shape(&method("return size * 2;"), ""), Shape::Likely(Exemption::Removal));
+    assert_eq!(shape("", "    private Lamp lamp;\n"), Shape::Likely(Exemption::Fields));
+    let named = method("int both = size * 2;\n        return both;");
+    assert_eq!(shape(&method("return size * 2;"), &named), Shape::Likely(Exemption::Refactor));
 }
 
 #[test]
