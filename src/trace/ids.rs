@@ -12,18 +12,19 @@ use crate::code::syntax::name_parts;
 /// An id takes up at most this many words of a name.
 const MAX_PARTS: usize = 4;
 
-/// Undoes what editors and Markdown do to an id: other hyphens, unseen characters, escapes.
+/// Undoes what editors and Markdown do to a text: other hyphens and line ends, unseen characters, escapes.
 pub fn as_typed(text: &str) -> Cow<'_, str> {
     static DISGUISE: LazyLock<Regex> = LazyLock::new(|| {
         let hyphen = r"[\u{2010}-\u{2013}\u{2212}\u{fe63}\u{ff0d}]|&(?:#(?:45|820[89]|821[01]|x2d|x201[0-3])|hyphen|ndash);";
         let unseen = r"[\u{ad}\u{200b}-\u{200d}\u{2060}\u{feff}]";
         Regex::new(&format!(
-            r"(?i)(?<hyphen>{hyphen})|(?<space>\u{{a0}}|&nbsp;)|{unseen}|\\(?<escaped>[-._#\[\]])"
+            r"(?i)(?<hyphen>{hyphen})|(?<space>\u{{a0}}|&nbsp;)|(?<end>\r\n?)|{unseen}|\\(?<escaped>[-._#\[\]])"
         ))
         .expect("the pattern is valid")
     });
     DISGUISE.replace_all(text, |found: &Captures| {
         let plain = found.name("hyphen").map(|_| "-").or(found.name("space").map(|_| " "));
+        let plain = plain.or(found.name("end").map(|_| "\n"));
         plain.or(found.name("escaped").map(|it| it.as_str())).unwrap_or_default().to_owned()
     })
 }
