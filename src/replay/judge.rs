@@ -51,7 +51,11 @@ impl<'a> Judge<'a> {
     /// Also tells whether the result rests on tests that the work did not touch.
     pub fn compare(&self, before: &Run, after: &Run) -> (Judgement, bool) {
         if before.timed_out {
-            return (Judgement::inconclusive("the tests timed out on the old code"), false);
+            let known = before.failures_before_time_out(after);
+            let judged = (!known.cases.is_empty()).then(|| self.compare(&known, after));
+            return judged
+                .filter(|(judgement, _)| judgement.outcome.was_red())
+                .unwrap_or((Judgement::inconclusive("the tests timed out on the old code"), false));
         }
         let mut judged = self.each_test(before, after);
         let is_own = |it: &Judged| it.state >= CaseState::Changed;

@@ -6,6 +6,7 @@ mod xml;
 
 use anyhow::Result;
 use serde::Deserialize;
+pub use text::node_failures;
 
 use super::Case;
 

@@ -117,6 +117,22 @@ pub fn testing_platform(output: &str) -> Vec<Case> {
     TEST.captures_iter(output).map(case).collect()
 }
 
+/// The failed tests in the output of Node.js, without their groups.
+pub fn node_failures(output: &str) -> Vec<Case> {
+    static RESULT: LazyLock<Regex> = LazyLock::new(|| {
+        regex(r"(?m)^(?<indent> *)(?<mark>[▶✔✖﹣]) (?<name>.+?)(?: \([\d.]+ms\))?(?<note> # .*)?$")
+    });
+    let results: Vec<regex::Captures> = RESULT.captures_iter(output).collect();
+    let failure = |(at, found): (usize, &regex::Captures)| {
+        // A group's own result follows those of its tests.
+        let is_group = at > 0 && results[at - 1]["indent"].len() > found["indent"].len();
+        let end = results.get(at + 1).map_or(output.len(), |next| next.get_match().start());
+        (&found["mark"] == "✖" && !is_group && found.name("note").is_none())
+            .then(|| Case::new("", &found["name"], Status::Failed, &output[found.get_match().end()..end]))
+    };
+    results.iter().enumerate().filter_map(failure).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -136,6 +152,15 @@ mod tests {
         let wanted = [("adds", Status::Passed), ("slow", Status::Skipped), ("totals", Status::Failed)];
         assert_eq!(summary(&cases), wanted);
         assert_eq!((&*cases[2].scope, &*cases[2].message), ("src/lib.rs cart::tests", "1 is not 2"));
+    }
+
+    #[test]
+    fn node_names_its_failed_tests_among_their_groups() {
+        let output = "▶ cart\n  ✔ adds (1ms)\n  ✖ totals (net) (2.5ms)\n    AssertionError: 1 == 2\n\n  \
+            ✖ rounds (1ms) # TODO\n✖ cart (4ms)\n✖ ships (1ms)\n";
+        let cases = node_failures(output);
+        assert_eq!(summary(&cases), [("totals (net)", Status::Failed), ("ships", Status::Failed)]);
+        assert_eq!(cases[0].headline(), "AssertionError: 1 == 2");
     }
 
     #[test]
