@@ -12,6 +12,8 @@ mod plain;
 mod proposal;
 mod rarity;
 mod rule;
+#[cfg(test)]
+mod tests;
 
 pub use closeness::Bond;
 pub use evidence::{At, Order, WEEK};

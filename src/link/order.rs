@@ -112,7 +112,7 @@ pub(super) fn decide(steps: &[Step], links: &[Link]) -> Vec<Link> {
         .collect()
 }
 
-fn rivals(fit: &Fit, contenders: &[Fit]) -> Rivals {
+pub(super) fn rivals(fit: &Fit, contenders: &[Fit]) -> Rivals {
     let mut rivals = Rivals::default();
     for rival in contenders.iter().filter(|rival| rival.change != fit.change) {
         let best = match rival.order() {

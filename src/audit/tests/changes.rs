@@ -1,10 +1,13 @@
 //! What is said of a single change, and how surely.
 
 use super::*;
-use crate::audit::{Change, SelfReport, Verdict};
+use crate::audit::{Change, LinkedSteps, SelfReport, Verdict, confidence};
 use crate::code::{Exemption, Shape};
-use crate::link::Rule;
+use crate::link::{At, Rule};
 use crate::mine::Squash;
+use crate::model::chance;
+
+const HALL: (&str, &str) = ("inn/hall.py", "class Hall:\n    width: int\n");
 
 fn change(story: impl FnOnce(&mut History)) -> Change {
     feature(story).main_change().clone()
@@ -34,8 +37,7 @@ fn a_comment_is_certainly_exempt_and_a_restructuring_only_probably() {
         let change = change(|history| _ = history.commit(30 * DAY, "Tidy fees", &[(FEE, source)]));
         (change.verdict, change.exemption, change.inferred, change.confidence == 1.0)
     };
-    let commented = "def fee(hours):\n    # Two an hour.\n    return hours * 2\n";
-    assert_eq!(said(commented), (Verdict::Exempt, Some(Exemption::Comments), false, true));
+    assert_eq!(said(COMMENTED.1), (Verdict::Exempt, Some(Exemption::Comments), false, true));
     let restructured = "def fee(hours):\n    total = hours * 2\n    return total\n";
     assert_eq!(said(restructured), (Verdict::Exempt, Some(Exemption::Refactor), true, false));
 }
@@ -103,11 +105,51 @@ fn a_test_that_was_written_for_earlier_work_is_listed_as_turned_down() {
     let features = features(|history| {
         history.commit(30 * DAY, "Cap fees", &[CAPPED]);
         history.commit(60, "Test the cap", &[CAP_TEST]);
-        history.commit(DAY, "Refuse negative hours", &[(FEE, doubled)]);
+        history.commit(HOUR, "Refuse negative hours", &[(FEE, doubled)]);
     });
     let last = features.last().unwrap().changes.last().unwrap();
     assert_eq!(last.verdict, Verdict::Untested);
     let turned_down: Vec<_> =
         last.turned_down.iter().map(|test| (&*test.path, test.confidence <= 0.5)).collect();
     assert_eq!(turned_down, [(FEE_TEST, true)]);
+}
+
+#[test]
+fn a_change_that_does_not_decide_its_feature_keeps_its_own_confidence() {
+    let story = |history: &mut History| {
+        let step =
+            history.commit(30 * DAY, "Add rooms and cap fees", &[CAPPED, HALL, ROOM, CAP_TEST, ROOM_TEST]);
+        step.facts.sources[0].edit.shape = Shape::Likely(Exemption::Refactor);
+        (step.facts.sources[1].edit.shape, step.facts.sources[1].edit.odds) =
+            (Shape::Likely(Exemption::Fields), -1.0);
+    };
+    with_history(story, |mut mined, terms| {
+        let odds = LinkedSteps::new(&mined.steps, terms).links.of(At { step: 1, file: 0 }).unwrap().odds;
+        let changes = &judge(&mut mined, terms, None).features[0].changes;
+        let said = |change: &Change| (change.verdict, change.exemption, change.confidence);
+        assert_eq!(said(&changes[0]), (Verdict::SameCommit, None, confidence(chance(odds)).0));
+        assert_eq!(said(&changes[1]), (Verdict::Exempt, Some(Exemption::Fields), 0.73));
+    });
+}
+
+#[test]
+fn the_main_change_takes_the_verdict_of_harmless_work_and_no_other_is_firmly_accused() {
+    let feature = feature(|history| {
+        let step = history.commit(30 * DAY, "Tidy up", &[CAPPED, ROOM]);
+        // Each alone is taken for a change of behaviour, against all the odds.
+        step.facts
+            .sources
+            .iter_mut()
+            .for_each(|source| (source.edit.shape, source.edit.odds) = (Shape::Behaviour, -5.0));
+        step.facts.sources[0].edit.odds = 1.0;
+        step.facts.sources[1].edit.lines = 1_000_000;
+        step.facts.sources[1].edit.about.as_mut().unwrap().signals.clear();
+    });
+    let [other, main] = &feature.changes[..] else { panic!() };
+    assert_eq!((feature.verdict, main.verdict, main.inferred), (Verdict::Exempt, Verdict::Exempt, true));
+    assert_eq!(main.exemption, Some(Exemption::Refactor));
+    assert_eq!(
+        (other.verdict, other.confidence),
+        (Verdict::Untested, confidence(1.0 - feature.confidence).0)
+    );
 }

@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use super::*;
-use crate::audit::Grouping;
+use crate::audit::{Grouping, LinkedSteps, grouping};
+use crate::code::{Exemption, Shape};
 use crate::history::Commit;
+use crate::link::Bond;
 use crate::mine::Squash;
 
 const MEMBERS: (&str, &str) = (
@@ -79,23 +81,92 @@ fn two_squashes_never_join_by_closeness() {
 }
 
 #[test]
-fn a_commit_of_tests_joins_its_code_but_does_not_chain_two_features() {
-    let groups = groups(|history| {
+fn the_tasks_of_a_plan_join_only_within_a_day() {
+    let features_after = |pause: i64| {
+        let groups = groups(|history| {
+            history.commit(30 * DAY, "feat(03-02): cap fees", &[CAPPED]);
+            history.commit(pause, "feat(03-02): add rooms", &[ROOM]);
+        });
+        groups.len()
+    };
+    assert_eq!([DAY, DAY + 1].map(features_after), [1, 2]);
+}
+
+/// The groups of the steps from 1 on, where `bonds` are the only ones: each an earlier step, a later one and a strength.
+fn bonded(bonds: &[(usize, usize, f32)], story: impl FnOnce(&mut History)) -> Vec<Vec<usize>> {
+    with_history(story, |mined, terms| {
+        let mut links = LinkedSteps::new(&mined.steps, terms).links;
+        let bond = |&(earlier, later, strength)| Bond { earlier, later, strength, shares_content: true };
+        links.bonds = bonds.iter().map(bond).collect();
+        let mut groups: Vec<_> =
+            grouping::groups(&mined.steps, &links).into_iter().map(|group| group.steps).collect();
+        groups.sort();
+        groups.split_off(1)
+    })
+}
+
+#[test]
+fn a_strong_bond_joins_two_groups_only_if_they_are_close_as_a_whole() {
+    let of_four = |bonds: &[(usize, usize, f32)]| {
+        bonded(bonds, |history| {
+            for path in ["inn/a.py", "inn/b.py", "inn/c.py", "inn/d.py"] {
+                history.commit(10 * DAY, path, &[(path, &ROOM.1.replace("floor", &path[4..5]))]);
+            }
+        })
+    };
+    assert_eq!(of_four(&[(1, 2, 0.5), (3, 4, 0.49)]), [vec![1, 2], vec![3], vec![4]]);
+    assert_eq!(of_four(&[(1, 2, 0.99), (2, 3, 0.85), (3, 4, 0.99)]), [[1, 2], [3, 4]]);
+    assert_eq!(of_four(&[(1, 2, 0.99), (2, 3, 0.9), (3, 4, 0.99)]), [[1, 2, 3, 4]]);
+    assert_eq!(of_four(&[(1, 2, 0.99), (2, 3, 0.98), (3, 4, 0.6)]), [vec![1, 2, 3], vec![4]]);
+}
+
+#[test]
+fn a_weak_bond_joins_tests_to_code_but_not_across_the_range() {
+    let joined = |strength: f32, in_range: bool| {
+        let groups = bonded(&[(1, 2, strength)], |history| {
+            history.commit(30 * DAY, "Add tests", &[ROOM_TEST]).in_range = in_range;
+            history.commit(60, "Cap fees", &[CAPPED]);
+        });
+        groups.len() == 1
+    };
+    assert!(joined(0.25, true) && !joined(0.24, true) && !joined(0.9, false));
+}
+
+#[test]
+fn a_commit_of_tests_joins_one_of_its_changes_and_chains_no_others() {
+    let groups = bonded(&[], |history| {
         history.commit(30 * DAY, "Cap fees", &[CAPPED]);
         history.commit(2 * DAY, "Add rooms", &[ROOM]);
         history.commit(2 * DAY, "Add tests", &[CAP_TEST, ROOM_TEST]);
     });
-    assert_eq!(groups, [(1, Grouping::Alone), (2, Grouping::Closeness)]);
+    assert_eq!(groups, [vec![1], vec![2, 3]]);
+}
+
+#[test]
+fn a_test_from_before_the_range_joins_its_code_unless_it_brings_code_too() {
+    let joined = |files: &[(&str, &str)], in_range: bool| {
+        let groups = bonded(&[], |history| {
+            history.commit(30 * DAY, "Specify rooms", files).in_range = in_range;
+            history.commit(60, "Add rooms", &[ROOM]);
+        });
+        groups.len() == 1
+    };
+    assert!(joined(&[ROOM_TEST], false) && joined(&[COMMENTED, ROOM_TEST], true));
+    assert!(!joined(&[COMMENTED, ROOM_TEST], false) && !joined(&[CAPPED, ROOM_TEST], true));
 }
 
 #[test]
 fn a_revert_within_a_week_joins_what_it_undoes() {
-    let reverted_after = |pause: i64| {
-        groups(|history| {
-            let undone = history.commit(30 * DAY, "Cap fees", &[CAPPED]).commit.id;
-            history.commit(pause, "Oops", &[(FEE, SOURCE)]).facts.reverts = Some(undone);
+    let reverted_after = |pause: i64, squash: Squash| {
+        bonded(&[], |history| {
+            history.commit(30 * DAY, "Add rooms", &[ROOM]);
+            let undone = history.commit(60, "Cap fees", &[CAPPED]).commit.id;
+            let revert = history.commit(pause, "Oops", &[(FEE, SOURCE)]);
+            revert.facts.sources[0].edit.shape = Shape::Exempt(Exemption::Revert);
+            (revert.facts.reverts, revert.squash) = (Some(undone), squash);
         })
     };
-    assert_eq!(reverted_after(7 * DAY), [(2, Grouping::Closeness)]);
-    assert_eq!(reverted_after(7 * DAY + 1), APART);
+    assert_eq!(reverted_after(7 * DAY, Squash::No), [vec![1], vec![2, 3]]);
+    assert_eq!(reverted_after(7 * DAY + 1, Squash::No), [[1], [2], [3]]);
+    assert_eq!(reverted_after(60, Squash::Closed), [[1], [2], [3]]);
 }

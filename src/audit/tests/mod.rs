@@ -22,6 +22,7 @@ const FEE: &str = "inn/fee.py";
 const FEE_TEST: &str = "tests/test_fee.py";
 const SOURCE: &str = "def fee(hours):\n    return hours * 2\n";
 const TEST: &str = "from inn.fee import *\n\n\ndef test_fee():\n    assert fee(1) == 2\n";
+const COMMENTED: (&str, &str) = (FEE, "def fee(hours):\n    # Two an hour.\n    return hours * 2\n");
 const CAPPED: (&str, &str) =
     (FEE, "def fee(hours):\n    if hours > 8:\n        return 16\n    return hours * 2\n");
 const CAP_TEST: (&str, &str) = (

@@ -4,10 +4,8 @@ use std::sync::Arc;
 
 use super::*;
 use crate::audit::{Verdict, instant};
-use crate::code::Shape;
+use crate::code::{Exemption, Shape};
 use crate::history::Commit;
-
-const COMMENTED: (&str, &str) = (FEE, "def fee(hours):\n    # Two an hour.\n    return hours * 2\n");
 
 #[test]
 fn its_title_and_times_leave_out_what_is_exempt() {
@@ -21,6 +19,28 @@ fn its_title_and_times_leave_out_what_is_exempt() {
     assert_eq!((feature.first_test, feature.first_code), (Some(instant(tested)), instant(tested + 90)));
     assert_eq!((feature.gap_seconds, feature.commits.len()), (Some(90), 3));
     assert_eq!(Vec::from_iter(feature.lines), [(Verdict::TestFirst, 4), (Verdict::Exempt, 1)]);
+}
+
+#[test]
+fn it_is_an_agents_work_only_if_the_agent_wrote_code() {
+    let signed = "Rooms\n\nCo-Authored-By: Claude <noreply@anthropic.com>\n";
+    let is_agents = |testing: &str, coding: &str| {
+        let feature = feature(|history| {
+            history.commit(30 * DAY, testing, &[ROOM_TEST]);
+            history.commit(60, coding, &[ROOM]);
+        });
+        feature.agent.is_some()
+    };
+    assert!(is_agents("Rooms", signed) && !is_agents(signed, "Rooms"));
+}
+
+#[test]
+fn exempt_work_is_shown_by_its_largest_change() {
+    let feature = feature(|history| {
+        let step = history.commit(30 * DAY, "Move rooms", &[COMMENTED, ROOM]);
+        step.facts.sources[1].edit.shape = Shape::Exempt(Exemption::Moved);
+    });
+    assert_eq!((feature.verdict, &*feature.source_path), (Verdict::Exempt, "inn/room.py"));
 }
 
 #[test]

@@ -124,6 +124,12 @@ fn an_import_counts_only_if_a_name_comes_from_somewhere_else() {
 }
 
 #[test]
+fn a_file_of_declarations_holds_no_behaviour() {
+    let edit = read("a.d.ts", "export const LIMIT = 1;\n", "export const LIMIT = 2;\n");
+    assert_eq!((edit.shape, edit.odds < 0.0), (Shape::Exempt(Exemption::Declarations), true));
+}
+
+#[test]
 fn a_harmless_edit_is_named_for_what_it_does() {
     let shape = |before: &str, after: &str| {
         let settings = Settings::parse(b"").unwrap();
