@@ -12,6 +12,7 @@ const LESSER_KINDS: f32 = 0.3;
 /// Only the largest changes of a huge piece of work are read against its tests.
 const MAX_COMPARED: usize = 20;
 const QUOTING: [Rule; 2] = [Rule::SharesText, Rule::UsesNewName];
+const CALLING: [Rule; 4] = [Rule::SharesNewName, Rule::CallsChanged, Rule::CallsCaller, Rule::Reaches];
 
 pub(super) struct FeatureWork<'a> {
     case: &'a LinkedSteps<'a>,
@@ -179,6 +180,11 @@ impl<'a> FeatureWork<'a> {
             .any(|own| own.edit.changes_values && few(Order::First).any(|earlier| own.rewrites(earlier)))
     }
 
+    fn behaviour_before(&self, step: usize) -> impl Iterator<Item = At> {
+        self.changes()
+            .filter(move |&at| at.step < step && self.case.source(at).edit.shape == Shape::Behaviour)
+    }
+
     /// Whether it edits an old file that imports one whose change has a test.
     fn follows_a_tested_change(&self, at: At, order: Order) -> bool {
         let source = self.case.source(at);
@@ -228,6 +234,11 @@ impl<'a> FeatureWork<'a> {
         };
         let strength =
             |link: Option<&Link>| link.map_or(0.0, |link| (link.odds.min(-FAINTEST) - FAINTEST) / 2.0);
+        let of_best = |holds: &dyn Fn(&Link) -> bool| flag(best.is_some_and(holds));
+        let earlier_code = |link: &Link| self.behaviour_before(link.test.step);
+        let is_late_for = |at: At, link: &Link| {
+            self.link(at, Order::After).is_some_and(|late| late.test == link.test && late.is_worth_naming())
+        };
         vec![
             (Tested::BestLink, strength(best)),
             (Tested::Share, self.share(|at| self.link(at, order).is_some_and(|link| link.is_worth_naming()))),
@@ -236,6 +247,21 @@ impl<'a> FeatureWork<'a> {
             (Tested::EarlierShare, self.share(|at| self.stands(at, Order::First))),
             (Tested::BesideShare, self.share(|at| self.stands(at, Order::Same))),
             (Tested::LaterShare, self.share(|at| self.stands(at, Order::After))),
+            (
+                Tested::CodeCameFirst,
+                of_best(&|link| order != Order::After && earlier_code(link).next().is_some()),
+            ),
+            (
+                Tested::TestsEarlierCode,
+                of_best(&|link| order != Order::After && earlier_code(link).any(|at| is_late_for(at, link))),
+            ),
+            (
+                Tested::NoCall,
+                of_best(&|link| {
+                    !link.evidence.rules.has_any(&QUOTING) && !link.evidence.rules.has_any(&CALLING)
+                }),
+            ),
+            (Tested::TestOfOtherWork, of_best(&|link| !self.steps.contains(&link.test.step))),
             (Tested::AddsCases, any(&|test| test.edit.adds_cases)),
             (Tested::AddsChecks, any(&|test| test.edit.adds_checks)),
             (Tested::AddsAssertions, any(&|test| test.edit.adds_assertions)),

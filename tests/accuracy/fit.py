@@ -52,8 +52,10 @@ SHRINKAGE = 1.0
 # Signals that overlap can get weights of opposite signs, which `explain` would then give as reasons. These may not.
 FOR = """BestLink Share MainLinked PlainLink Plain Strongest Typical Several Linked AddsCases AddsChecks AddsAssertions
     QuotedByTests NewCasesFit TestsEchoSubject OnlyAdds OneTellingEdit LoneEdit ValueChanged FormChanged KeyChanged
-    ConstantChanged StatementAdded ExitChanged OperatorChanged ImportRebound Wrapped SaysFix Reaches"""
-AGAINST = "Restructured Renamed ArgumentFollows NameReplaced OnlyHarmlessEdits MarkedChore OutOfReach Doubts"
+    ConstantChanged StatementAdded ExitChanged OperatorChanged ImportRebound Wrapped SaysFix Reaches
+    TestsCameFirst"""
+AGAINST = """Restructured Renamed ArgumentFollows NameReplaced OnlyHarmlessEdits MarkedChore OutOfReach Doubts NoCall
+    CodeCameFirst TestsEarlierCode TestOfOtherWork"""
 # A word starts from this share of its weight among conventional subjects, and needs this many of them or of labels.
 WORD_SHRINKAGE, WORD_PRIOR, LEAST_MARKED, LEAST_LABELLED = 2.0, 0.45, 40, 8
 # Nor may a word owe its weight to fewer repositories than this.
