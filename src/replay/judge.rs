@@ -8,7 +8,7 @@ use super::outcome::{Judgement, Outcome, TestOutcome};
 use super::plan::Plan;
 use super::selection::{CaseState, Origin};
 use crate::code::Classifier;
-use crate::runner::{Case, Missing, Run, RunnerMessages, Status};
+use crate::runner::{Case, Missing, Run, RunnerMessages, Status, failures_before_time_out};
 
 pub struct Judge<'a> {
     plan: &'a Plan,
@@ -51,7 +51,7 @@ impl<'a> Judge<'a> {
     /// Also tells whether the result rests on tests that the work did not touch.
     pub fn compare(&self, before: &Run, after: &Run) -> (Judgement, bool) {
         if before.timed_out {
-            let known = before.failures_before_time_out(after);
+            let known = failures_before_time_out(before, after);
             let judged = (!known.cases.is_empty()).then(|| self.compare(&known, after));
             return judged
                 .filter(|(judgement, _)| judgement.outcome.was_red())

@@ -25,6 +25,7 @@ pub use messages::{Missing, RunnerMessages};
 pub use placeholder::UnsafeName;
 pub use preset::{Preset, is_manifest, presets_for};
 pub use process::check_interrupt;
+pub use report::failures_before_time_out;
 pub use result::{Case, Run, Status};
 pub use secrets::Secrets;
 

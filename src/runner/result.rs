@@ -118,18 +118,6 @@ impl Run {
         self.cases.iter().filter(|case| case.is_failing())
     }
 
-    /// What a run that timed out had already printed as failed, of the tests in a `whole` run.
-    /// In Node.js, a failed check often skips the clean-up that would let the process end.
-    pub fn failures_before_time_out(&self, whole: &Run) -> Run {
-        let located = |failure: Case| {
-            let mut namesakes = whole.cases.iter().filter(|case| case.name == failure.name);
-            let case = namesakes.next().filter(|_| namesakes.next().is_none())?;
-            Some(Case { scope: case.scope.clone(), file: case.file.clone(), ..failure })
-        };
-        let failures = super::report::node_failures(&self.output);
-        Run { cases: failures.into_iter().filter_map(located).collect(), ..Run::default() }
-    }
-
     pub fn last_lines(&self, count: usize) -> String {
         let lines: Vec<&str> = self.output.trim_end().lines().collect();
         lines[lines.len().saturating_sub(count)..].join("\n")

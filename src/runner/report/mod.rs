@@ -6,9 +6,8 @@ mod xml;
 
 use anyhow::Result;
 use serde::Deserialize;
-pub use text::node_failures;
 
-use super::Case;
+use super::{Case, Run};
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq)]
 #[serde(rename_all = "kebab-case")]
@@ -44,4 +43,16 @@ impl ReportFormat {
             Self::Unittest => text::unittest(output),
         }
     }
+}
+
+/// What a run that `timed_out` had already printed as failed, of the tests in a `whole` run.
+/// In Node.js, a failed check often skips the clean-up that would let the process end.
+pub fn failures_before_time_out(timed_out: &Run, whole: &Run) -> Run {
+    let located = |failure: Case| {
+        let mut namesakes = whole.cases.iter().filter(|case| case.name == failure.name);
+        let case = namesakes.next().filter(|_| namesakes.next().is_none())?;
+        Some(Case { scope: case.scope.clone(), file: case.file.clone(), ..failure })
+    };
+    let failures = text::node_failures(&timed_out.output);
+    Run { cases: failures.into_iter().filter_map(located).collect(), ..Run::default() }
 }
