@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use super::{Fleet, Target};
 use crate::audit::{Audit, Digest, GroupKey, Measure, Saved, Unit, Window};
 use crate::gate::ExpectedTests;
-use crate::render::report::{self, Material, Source, Suite, Written};
+use crate::render::report::{self, Material, RenderedReport, Source, Suite};
 
 /// On pytest, six months add 0.14 s of processor time to a cold audit of one, and twelve add 0.43 s.
 const CHARTED_MONTHS: u32 = 6;
@@ -22,7 +22,7 @@ pub struct Contents<'a> {
     pub coverage: &'a [PathBuf],
 }
 
-pub fn compose(mut fleet: Fleet, window: &Window, contents: &Contents) -> Result<Written> {
+pub fn compose(mut fleet: Fleet, window: &Window, contents: &Contents) -> Result<RenderedReport> {
     fleet.traces_rework = true;
     ensure!(
         contents.coverage.is_empty() || fleet.targets.len() == 1,

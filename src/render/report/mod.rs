@@ -42,14 +42,14 @@ const SECTIONS: &[fn(&Report) -> Option<Section>] = &[
     limits::method,
 ];
 
-pub struct Written {
+pub struct RenderedReport {
     /// What the page opens with.
     pub sentence: String,
     /// The name and text of every file, the page first.
     pub files: Vec<(String, String)>,
 }
 
-pub fn write(material: Material) -> Written {
+pub fn write(material: Material) -> RenderedReport {
     let report = Report::new(material);
     let opening = opening::Opening::of(&report);
     let sections: Vec<Section> = SECTIONS.iter().filter_map(|section| section(&report)).collect();
@@ -64,5 +64,5 @@ pub fn write(material: Material) -> Written {
             files.push((chart.file_name, chart.wide + "\n"));
         }
     }
-    Written { sentence: opening.sentence.text(), files }
+    RenderedReport { sentence: opening.sentence.text(), files }
 }
