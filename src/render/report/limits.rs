@@ -11,7 +11,7 @@ struct ErrorRate {
 }
 
 /// `docs/method.md` says how this was measured. Change the two together.
-const MEASURED_ERROR_RATE: ErrorRate = ErrorRate { wrong_percent: 4, sample: 434 };
+const MEASURED_ERROR_RATE: ErrorRate = ErrorRate { wrong_percent: 6, sample: 517 };
 
 type Selects<'a> = &'a dyn Fn(&Item) -> bool;
 
