@@ -191,3 +191,60 @@ fn damaged_code_is_read_to_the_end() {
         }
     }
 }
+
+fn is_certain(path: &str, frame: &str, [before, after]: [&str; 2]) -> bool {
+    let edit = read(path, &frame.replace("{}", before), &frame.replace("{}", after));
+    matches!(edit.shape, Shape::Exempt(_))
+}
+
+#[test]
+fn another_value_is_never_certainly_harmless() {
+    let values = [["true", "false"], ["1", "2"], ["null", "0"], ["\"a\"", "\"b\""], ["`a`", "`b`"]];
+    for language in languages().iter().filter(|it| !it.path.ends_with(".vue")) {
+        for pair in values {
+            let [before, after] = pair.map(|value| format!("int size = book({value});"));
+            let typed = [".java", ".cs", ".cpp", ".dart"].iter().any(|it| language.path.ends_with(it));
+            let pair = [&before, &after].map(|it| if typed { it } else { &it["int size = ".len()..] });
+            assert!(!is_certain(&language.path, &language.frame, pair), "{} {pair:?}", language.path);
+        }
+    }
+}
+
+#[test]
+fn an_interface_can_hold_behaviour() {
+    let java = "public interface Desk {\n    {}\n}\n";
+    let members = [
+        ("Desk.java", java, "default int size() {\n        return 1;\n    }"),
+        ("Desk.java", java, "default int size(int rooms,\n            int beds) {\n        log(1);\n    }"),
+        ("Desk.java", java, "static Desk of(String... names) {\n        log(1);\n    }"),
+        ("Desk.java", java, "int LIMIT = 1;"),
+        ("Desk.java", java, "List<Integer> LIMITS = List.of(\n        1\n    );"),
+        ("Desk.kt", java, "val size: Int get() = 1"),
+        ("Desk.cs", "public interface IDesk\n{\n    {}\n}\n", "int Size => 1;"),
+        ("Desk.php", "<?php\n\ninterface Desk\n{\n    {}\n}\n", "public const LIMIT = 1;"),
+    ];
+    for (path, frame, member) in members {
+        assert!(!is_certain(path, frame, [member, &member.replace('1', "2")]), "{path} {member}");
+    }
+    assert!(is_certain(
+        "a.go",
+        "package a\n\ntype Desk interface {\n\t{}\n}\n",
+        ["Size() int", "Size() uint"]
+    ));
+}
+
+#[test]
+fn a_number_near_the_word_version_need_not_be_one() {
+    let is_version = |frame, line: &str| is_certain("a.py", frame, [line, &line.replace('7', "8")]);
+    let (top, inside) = ("{}\n", "def f(version):\n    {}\n");
+    for line in
+        ["__version__ = '1.7'", "version_info = (6, 7, 0)", "MAJOR_VERSION = 7", "AGENT = 'inn/1.7.0'"]
+    {
+        assert!(is_version(top, line), "{line}");
+    }
+    assert!(is_version(inside, "return Client(version='1.7')"));
+    for line in ["VERSIONS_PER_PAGE = 7", "GONE = 417  # section 6.5.15", "PIN = pin('1.2.3', retries=7)"] {
+        assert!(!is_version(top, line), "{line}");
+    }
+    assert!(!is_version(inside, "return version.split('.')[:7]"));
+}
