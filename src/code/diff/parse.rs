@@ -119,7 +119,7 @@ impl<'a> TreeReader<'a, '_> {
                 let is_kept = !annotation.walk().filter(|it| it.children.is_empty()).take(4).any(is_inert);
                 out.extend(is_kept.then_some(annotation));
             }
-            (None, Sort::Other) if node.child_count() == 0 => out.extend(word(text)),
+            (_, Sort::Other) if node.child_count() == 0 => out.extend(word(text)),
             _ => {
                 let mut children = self.children(node.is_error() || kind.label == label("token_tree"))?;
                 if kind.label == label("token_tree") {

@@ -14,8 +14,9 @@ use crate::code::words;
 use crate::file::file_name;
 
 /// Three numbers with dots between them. An address has four.
-static RELEASE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?-u)[^.0-9][0-9]+\.[0-9]+\.[0-9]+[^.0-9]").expect("the pattern is valid"));
+static RELEASE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?-u)(^|[^.0-9])[0-9]+\.[0-9]+\.[0-9]+([^.0-9]|$)").expect("the pattern is valid")
+});
 
 /// Whether each hunk keeps its code to the letter, but for white space, and its depth of nesting.
 pub(super) fn has_same_text(removed: &Side, added: &Side) -> bool {
@@ -86,20 +87,32 @@ fn reorders_statements(removed: &Side, added: &Side) -> bool {
 fn is_version(path: &str, gone: &Side, came: &Side) -> bool {
     let says_version = |text: &[u8]| {
         words::parts(text)
-            .any(|part| words::stem(part) == words::stem(b"version") || part.eq_ignore_ascii_case(b"ver"))
+            .any(|part| part.eq_ignore_ascii_case(b"version") || part.eq_ignore_ascii_case(b"ver"))
     };
     let file_name = file_name(path);
+    let is_release = |token: &Token| token.is_literal() && RELEASE.is_match(token.text(came.text));
     let is_numbered =
         |token: &Token| token.is_literal() && token.text(came.text).iter().take(2).any(u8::is_ascii_digit);
-    let is_setting =
-        |line: &&Line| {
-            (says_version(came.text_of(line))
-                || says_version(file_name.as_bytes())
-                || RELEASE.is_match(came.text_of(line)))
-                && came.all.tokens(line).iter().all(|token| {
-                    token.kind != TokenKind::Branch && !token.is_any(["<", ">", "<=", ">=", "=="])
-                })
-        };
+    let is_setting = |line: &&Line| {
+        let tokens = came.all.tokens(line);
+        // Inside a function, a whole number is more often an index or a protocol's version.
+        let is_fixed = line.scope.function.is_none()
+            || tokens.iter().any(|token| is_numbered(token) && token.text(came.text).contains(&b'.'));
+        let is_named = says_version(came.text_of(line)) || says_version(file_name.as_bytes());
+        (is_named && is_fixed || tokens.iter().any(is_release))
+            && tokens
+                .iter()
+                .all(|token| token.kind != TokenKind::Branch && !token.is_any(["<", ">", "<=", ">=", "=="]))
+    };
+    let is_new_version = |(old, new): (&Token, &Token)| {
+        let numbers = |text| RELEASE.find(text).map(|found| found.as_bytes());
+        let (was, is) = (old.text(gone.text), new.text(came.text));
+        match came.tokens().any(is_release) {
+            // In a sentence, it is the numbers that must change.
+            true => is_release(new) && was != is && (!is.contains(&b' ') || numbers(was) != numbers(is)),
+            false => is_numbered(new) && was != is,
+        }
+    };
     let describes_the_release = |line: &Line| {
         let mut parts = words::parts(came.text_of(line));
         line.scope.function.is_none() && parts.any(|part| part.eq_ignore_ascii_case(b"release"))
@@ -114,7 +127,7 @@ fn is_version(path: &str, gone: &Side, came: &Side) -> bool {
         && shape(gone) == shape(came)
         && came.lines.iter().any(is_setting)
         && came.lines.iter().all(|line| is_setting(line) || describes_the_release(line))
-        && (sets_a_part || came.tokens().any(is_numbered) || RELEASE.is_match(came.text_of(came.lines[0])))
+        && (sets_a_part || gone.tokens().zip(came.tokens()).any(is_new_version))
 }
 
 fn is_rename(removed: &Side, added: &Side, elsewhere: &Elsewhere) -> bool {

@@ -246,5 +246,6 @@ fn a_number_near_the_word_version_need_not_be_one() {
     for line in ["VERSIONS_PER_PAGE = 7", "GONE = 417  # section 6.5.15", "PIN = pin('1.2.3', retries=7)"] {
         assert!(!is_version(top, line), "{line}");
     }
+    assert!(!is_certain("a.py", inside, ["warn('Needs inn 1.2.3')", "warn('Refuses inn 1.2.3')"]));
     assert!(!is_version(inside, "return version.split('.')[:7]"));
 }

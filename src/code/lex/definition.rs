@@ -99,7 +99,10 @@ fn by_assignment(tokens: &[Token], in_function: bool) -> Option<(Defines, Token)
 
 /// `int total(int cents) {`, `total(cents) {` in a class, `public int Total { get; }`.
 fn by_shape(tokens: &[Token], in_function: bool) -> Option<(Defines, Token)> {
-    let is_member = tokens.first()?.is_any(["public", "private", "protected", "internal"]);
+    let is_default_method =
+        matches!(tokens, [first, next, ..] if first.is("default") && !next.is_any([":", "->", "=>", "("]));
+    let is_member =
+        is_default_method || tokens.first()?.is_any(["public", "private", "protected", "internal"]);
     if in_function && !is_member {
         return None;
     }

@@ -91,7 +91,7 @@ impl LineScope {
                 inner.container = Some(name);
                 inner.in_interface = tokens.iter().any(|token| dialect.interfaces.contains(&token.hash));
             }
-            _ => {}
+            _ => inner.in_interface &= !gives_a_value(tokens),
         }
         let is_function = matches!(defines, Some((Defines::Function, _)));
         if is_case || (is_function && self.case.is_none() && self.function.is_none()) {
@@ -163,7 +163,7 @@ impl LineScope {
                 && !has_body(tokens, language.significant_indent))
         {
             Class::Heading
-        } else if self.in_interface && defines != Some(Defines::Function) {
+        } else if self.in_interface && defines != Some(Defines::Function) && !gives_a_value(tokens) {
             Class::Declaration
         } else if !in_body
             && defines != Some(Defines::Function)
@@ -177,6 +177,11 @@ impl LineScope {
             Class::Code
         }
     }
+}
+
+/// Whether a member of an interface has a value or opens a body, and so is more than a signature.
+fn gives_a_value(tokens: &[Token]) -> bool {
+    tokens.iter().any(|token| token.is_any(["=", "=>"])) || matches!(tokens, [_, .., last] if last.is("{"))
 }
 
 /// `const a = require("a")`, `module.exports = { a }` or `"use strict"`.
