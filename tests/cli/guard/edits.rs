@@ -131,4 +131,4 @@ stories!(pytest, unittest, jest, mocha, rust, go, junit, xunit, nunit, rspec, mi
 stories!(
     kotlin, scala, swift, dart, elixir, cpp, gherkin, requests, promises, tags, pipelines, by_heart, doubts
 );
-stories!(respelt, restated, explained, unplain, disguised, statuses, unheard, phpspec);
+stories!(respelt, restated, explained, unplain, disguised, statuses, unheard, phpspec, equivalent);
