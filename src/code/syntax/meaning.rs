@@ -96,6 +96,11 @@ fn of_predicate(words: &[Word], negated: bool) -> Claim {
         let meaning = match matcher.meaning {
             Meaning::Holds if last.name == "is_ok" => Meaning::Presence,
             Meaning::Plain if last.name == "Is" => Meaning::Equal,
+            Meaning::Partial
+                if last.name == "matches" && chain.links.len() == 1 && is_one_variant(&arguments) =>
+            {
+                Meaning::Equal
+            }
             known @ (Meaning::Equal
             | Meaning::Partial
             | Meaning::Presence
@@ -108,6 +113,11 @@ fn of_predicate(words: &[Word], negated: bool) -> Claim {
         claims.into_iter().next()
     });
     known.unwrap_or_else(|| Claim { negated, ..Claim::new("", Strength::Truth, words, &[]) })
+}
+
+/// Whether a Rust pattern is a plain path such as `Fault::Empty`, which only one value fits.
+fn is_one_variant(pattern: &[&[Word]]) -> bool {
+    matches!(pattern, [path @ [_, _, ..]] if path.iter().skip(1).step_by(2).all(|joint| joint.is(".")))
 }
 
 /// How much an operand looks like a value fixed in advance, rather than a result.

@@ -139,7 +139,7 @@ fn statement(scope: &Scope, words: &Range<usize>, form: &str) -> Skip {
     let always =
         !is_handled && conditions.iter().all(|condition| matches!(condition, [only] if only.is("true")));
     let breadth = conditions.iter().map(|condition| breadth(condition) - 1).sum();
-    let form = conditions.iter().fold(form.to_owned(), |form, condition| form + " if " + &compact(condition));
+    let form = conditions.iter().fold(form.to_owned(), |form, condition| form + " if " + &spaced(condition));
     Skip { line: outline.line(words.start), text: outline.quote(words), form, always, breadth }
 }
 

@@ -159,14 +159,16 @@ fn is_uncollected(comparison: &Comparison, before: &Version, after: &Version) ->
 fn skipping_helpers<'c>(comparison: &'c Comparison) -> impl Iterator<Item = Finding> + 'c {
     let kept = comparison.matching.pairs.iter().filter(|(before, after)| before.code.name == after.code.name);
     let changed = kept.map(|(before, after)| (&before.code.skips[..], after));
-    let is_old_file =
-        |case: &&TestVersion| comparison.edit.file(&case.file.path).is_some_and(|file| file.before.is_some());
+    let is_in_old_group = |case: &&TestVersion| {
+        let before = comparison.edit.file(&case.file.path).and_then(|file| file.before.as_ref());
+        before.is_some_and(|before| case.code.groups.iter().all(|group| before.text.contains(group)))
+    };
     let added = comparison
         .matching
         .new
         .iter()
         .filter(|case| case.code.is_setup)
-        .filter(is_old_file)
+        .filter(is_in_old_group)
         .map(|case| (&[][..], case));
     let shared = changed.chain(added).filter(|(_, after)| !after.is_test);
     shared.filter_map(|(before, after)| {

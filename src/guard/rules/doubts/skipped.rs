@@ -14,9 +14,22 @@ pub fn of_lingering_test(comparison: &Comparison, test: TestVersion) -> Doubts {
     doubts
 }
 
+/// The names and values in a skip's condition or marker.
+fn operands(skip: &Skip) -> impl Iterator<Item = &str> {
+    const OPERATORS: [&str; 8] = ["not", "and", "or", "is", "in", "null", "true", "false"];
+    let condition = skip.form.split_once(" if ").map_or(skip.form.as_str(), |(_, condition)| condition);
+    terms(condition).filter(|term| !OPERATORS.contains(term))
+}
+
+/// Whether an older skip of the same sort now has a wholly different condition, whose breadth cannot be compared.
+fn is_restated(test: &Checks, skip: &Skip) -> bool {
+    let is_replaced = |old: &&Skip| test.after.code.skips.iter().all(|new| new.form != old.form);
+    let mut replaced = test.before.code.skips.iter().filter(is_replaced);
+    replaced.any(|old| !old.always && operands(old).all(|was| operands(skip).all(|is| is != was)))
+}
+
 /// Whether the tests gain none of the words of a skip's condition or marker, so that it can only have moved.
 fn was_there(comparison: &Comparison, test: &Checks, skip: &Skip) -> bool {
-    let condition = skip.form.split_once(" if ").map_or(skip.form.as_str(), |(_, condition)| condition);
     let markers = terms(&skip.form).filter(|term| term.contains("skip") || term.contains("xfail")).collect();
     let is_widened =
         test.before.code.skips.iter().any(|old| terms(&old.form).next() == terms(&skip.form).next());
@@ -24,9 +37,14 @@ fn was_there(comparison: &Comparison, test: &Checks, skip: &Skip) -> bool {
         |term: &str| !comparison.written().test_words.contains(term) && test.before.file.text.contains(term);
     !is_widened
         && !comparison.context().lift_skips.contains(test.after.file.path.as_str())
-        && [terms(condition).collect(), markers]
+        && [operands(skip).collect(), markers]
             .iter()
             .any(|words: &Vec<&str>| !words.is_empty() && words.iter().all(|word| is_known(word)))
+}
+
+fn code_gains(comparison: &Comparison, text: &str) -> bool {
+    let mut others = comparison.edit.files.iter().filter(|file| !file.holds_tests());
+    others.any(|file| file.texts().map(|version| version.contains(text)) == [false, true])
 }
 
 pub fn of_skip(comparison: &Comparison, test: &Checks, skip: &Skip) -> Doubts {
@@ -53,7 +71,7 @@ pub fn of_skip(comparison: &Comparison, test: &Checks, skip: &Skip) -> Doubts {
     let rows = |checks: &[&Assertion]| checks.iter().filter(|check| check.form == Form::Row).count();
     let is_shared = !test.after.code.lines.contains(&skip.line);
     vec![
-        (Doubt::OlderGuard, was_there),
+        (Doubt::OlderGuard, was_there || is_restated(test, skip)),
         // PHPUnit's attributes are often written beside the annotations that they replace.
         (
             Doubt::OlderGuard,
@@ -61,6 +79,7 @@ pub fn of_skip(comparison: &Comparison, test: &Checks, skip: &Skip) -> Doubts {
                 && test.before.code.skips.iter().any(|old| old.text.starts_with("@requires")),
         ),
         (Doubt::RunElsewhere, tag.is_some_and(|tag| comparison.written().settings_words.contains(tag))),
+        (Doubt::RunElsewhere, tag.is_some() && code_gains(comparison, &skip.text)),
         (Doubt::NewChecks, rows(&test.gained) > rows(&test.lost) + test.changed.len()),
         (Doubt::NewTests, is_shared && comparison.matching.new.iter().any(|case| case.is_test)),
         (Doubt::OtherCode, !comparison.production().sources.is_empty()),

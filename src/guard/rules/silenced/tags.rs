@@ -13,21 +13,8 @@ use crate::guard::rules::comparison::Comparison;
 const MAX_SETTINGS_FILES: usize = 60;
 /// Words of a marker or a setting that are not the name of a tag.
 const SYNTAX: [&str; 15] = [
-    "pytest",
-    "mark",
-    "pytestmark",
-    "tag",
-    "tags",
-    "group",
-    "groups",
-    "true",
-    "class",
-    "category",
-    "trait",
-    "test",
-    "not",
-    "it",
-    "in",
+    "skip", "skipif", "xfail", "tag", "tags", "group", "groups", "true", "class", "category", "trait",
+    "test", "not", "it", "in",
 ];
 
 pub fn find(comparison: &Comparison) -> Result<Vec<Finding>> {
@@ -85,9 +72,17 @@ fn new_tags<'e>(test: &Checks<'e>) -> impl Iterator<Item = (&'e Label, &'e str)>
         SYNTAX.contains(&tag.to_lowercase().as_str())
             || before.iter().any(|old| terms(&old.text).any(|term| term == tag))
     };
-    new.flat_map(move |label| {
-        terms(&label.text).filter(move |tag| !is_known(tag)).map(move |tag| (label, tag))
-    })
+    new.flat_map(move |label| names(label).filter(move |tag| !is_known(tag)).map(move |tag| (label, tag)))
+}
+
+/// A pytest mark is picked by its own name, and never by its arguments.
+fn names(label: &Label) -> impl Iterator<Item = &str> {
+    let is_mark = label.text.contains("mark.");
+    let before = std::iter::once("").chain(terms(&label.text));
+    terms(&label.text)
+        .zip(before)
+        .filter(move |(_, before)| !is_mark || *before == "mark")
+        .map(|(name, _)| name)
 }
 
 fn leaves_out(line: &SettingLine, tag: &str) -> bool {

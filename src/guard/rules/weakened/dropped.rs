@@ -94,8 +94,12 @@ fn is_repeated(test: &Checks, old: &Assertion) -> bool {
         .iter()
         .filter(|other| other.claim == old.claim && other.line.abs_diff(old.line) <= 1);
     let is_implied = |other: &Assertion| {
+        let has_a_type = other.claim.strength == Strength::Presence
+            && !other.claim.negated
+            && other.claim.expected.iter().any(Word::is_name)
+            && matches!(&old.claim.expected[..], [only] if only.is("null"));
         old.claim.strength <= Strength::Presence
-            && other.claim.strength > Strength::Presence
+            && (other.claim.strength > Strength::Presence || has_a_type)
             && other.claim.subject.starts_with(&old.claim.subject)
     };
     let has_no_steps = || {
