@@ -247,5 +247,6 @@ fn a_number_near_the_word_version_need_not_be_one() {
         assert!(!is_version(top, line), "{line}");
     }
     assert!(!is_certain("a.py", inside, ["warn('Needs inn 1.2.3')", "warn('Refuses inn 1.2.3')"]));
+    assert!(is_certain("a.h", "#define INN_VERSION_MINOR {}\n", ["7", "8"]));
     assert!(!is_version(inside, "return version.split('.')[:7]"));
 }
