@@ -97,6 +97,7 @@ fn is_version(path: &str, gone: &Side, came: &Side) -> bool {
         let tokens = came.all.tokens(line);
         // Inside a function, a whole number is more often an index or a protocol's version.
         let is_fixed = line.scope.function.is_none()
+            || line.defines.is_some()
             || tokens.iter().any(|token| is_numbered(token) && token.text(came.text).contains(&b'.'));
         let is_named = says_version(came.text_of(line)) || says_version(file_name.as_bytes());
         (is_named && is_fixed || tokens.iter().any(is_release))
