@@ -1,22 +1,12 @@
 //! Recognises, from the changed lines alone, the edits that certainly leave behaviour as it was.
 
-use std::sync::LazyLock;
-
-use regex::bytes::Regex;
-
 use super::draft::{Draft, Side, mentions};
 use super::elsewhere::Elsewhere;
 use super::exemption::Exemption;
 use super::rewrite::Rewrite;
+use super::version::is_version;
 use crate::code::diff::RestOfCommit;
-use crate::code::lex::{Class, Defines, Line, Token, TokenKind};
-use crate::code::words;
-use crate::file::file_name;
-
-/// Three numbers with dots between them. An address has four.
-static RELEASE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?-u)(^|[^.0-9])[0-9]+\.[0-9]+\.[0-9]+([^.0-9]|$)").expect("the pattern is valid")
-});
+use crate::code::lex::{Class, Line, Token};
 
 /// Whether each hunk keeps its code to the letter, but for white space, and its depth of nesting.
 pub(super) fn has_same_text(removed: &Side, added: &Side) -> bool {
@@ -82,53 +72,6 @@ fn reorders_statements(removed: &Side, added: &Side) -> bool {
     let is_statement = |line: &&Line| !line.is_item && line.scope.function.is_some();
     let moves_definitions = added.lines.iter().any(|line| line.class == Class::Heading);
     !moves_definitions && added.lines.iter().chain(&removed.lines).any(is_statement)
-}
-
-fn is_version(path: &str, gone: &Side, came: &Side) -> bool {
-    let says_version = |text: &[u8]| {
-        words::parts(text)
-            .any(|part| part.eq_ignore_ascii_case(b"version") || part.eq_ignore_ascii_case(b"ver"))
-    };
-    let file_name = file_name(path);
-    let is_release = |token: &Token| token.is_literal() && RELEASE.is_match(token.text(came.text));
-    let is_numbered =
-        |token: &Token| token.is_literal() && token.text(came.text).iter().take(2).any(u8::is_ascii_digit);
-    let is_setting = |line: &&Line| {
-        let tokens = came.all.tokens(line);
-        // Inside a function, a whole number is more often an index or a protocol's version.
-        let is_fixed = line.scope.function.is_none()
-            || line.defines.is_some()
-            || tokens.iter().any(|token| is_numbered(token) && token.text(came.text).contains(&b'.'));
-        let is_named = says_version(came.text_of(line)) || says_version(file_name.as_bytes());
-        (is_named && is_fixed || tokens.iter().any(is_release))
-            && tokens
-                .iter()
-                .all(|token| token.kind != TokenKind::Branch && !token.is_any(["<", ">", "<=", ">=", "=="]))
-    };
-    let is_new_version = |(old, new): (&Token, &Token)| {
-        let numbers = |text| RELEASE.find(text).map(|found| found.as_bytes());
-        let (was, is) = (old.text(gone.text), new.text(came.text));
-        match came.tokens().any(is_release) {
-            // In a sentence, it is the numbers that must change.
-            true => is_release(new) && was != is && (!is.contains(&b' ') || numbers(was) != numbers(is)),
-            false => is_numbered(new) && was != is,
-        }
-    };
-    let describes_the_release = |line: &Line| {
-        let mut parts = words::parts(came.text_of(line));
-        line.scope.function.is_none() && parts.any(|part| part.eq_ignore_ascii_case(b"release"))
-    };
-    let shape = |side: &Side| {
-        side.tokens().filter(|token| !token.is_literal()).map(|token| token.hash).collect::<Vec<_>>()
-    };
-    let stem = file_name.split('.').next().unwrap_or_default().trim_matches('_');
-    let sets_a_part = stem.eq_ignore_ascii_case("version")
-        && came.lines.iter().all(|line| matches!(line.defines, Some((Defines::Value, _))));
-    (1..=4).contains(&came.lines.len())
-        && shape(gone) == shape(came)
-        && came.lines.iter().any(is_setting)
-        && came.lines.iter().all(|line| is_setting(line) || describes_the_release(line))
-        && (sets_a_part || gone.tokens().zip(came.tokens()).any(is_new_version))
 }
 
 fn is_rename(removed: &Side, added: &Side, elsewhere: &Elsewhere) -> bool {

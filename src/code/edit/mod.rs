@@ -20,6 +20,7 @@ mod syntax;
 mod test;
 #[cfg(test)]
 mod tests;
+mod version;
 
 pub use changed::ChangedWords;
 pub use content::EditContent;
