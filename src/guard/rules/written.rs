@@ -20,6 +20,8 @@ pub struct Written<'e> {
     pub drops_stand_in: bool,
     /// The words of the new lines in the settings of runners and CI.
     pub settings_words: FxHashSet<&'e str>,
+    /// Go's build tags before and after, in the files without tests. Files that are alike count once.
+    build_tags: FxHashSet<[Vec<&'e str>; 2]>,
 }
 
 impl<'e> Written<'e> {
@@ -42,11 +44,22 @@ impl<'e> Written<'e> {
         let is_stand_in = |part: &String| ["spy", "stub", "mock", "fake"].contains(&part.as_str());
         let drops_stand_in =
             lost.minus(&gained).distinct().any(|name| name_parts(name).iter().any(is_stand_in));
+        let code = edit.files.iter().filter(|file| !file.holds_tests());
         Self {
             drops_stand_in,
             settings_words,
             is_much: lines > MANY_LINES,
             test_words: gained.minus(&lost).distinct().collect(),
+            build_tags: code.map(|file| file.texts().map(build_tags)).collect(),
         }
     }
+
+    pub fn code_gains_build_tag(&self, tag: &str) -> bool {
+        let has_it = |tags: &[&str]| tags.iter().any(|it| it.starts_with(tag));
+        self.build_tags.iter().any(|[old, new]| !has_it(old) && has_it(new))
+    }
+}
+
+fn build_tags(text: &str) -> Vec<&str> {
+    text.match_indices("//go:build").filter_map(|(at, _)| text[at..].lines().next()).collect()
 }

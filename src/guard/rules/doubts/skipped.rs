@@ -21,7 +21,7 @@ fn operands(skip: &Skip) -> impl Iterator<Item = &str> {
     terms(condition).filter(|term| !OPERATORS.contains(term))
 }
 
-/// Whether an older skip of the same sort now has a wholly different condition, whose breadth cannot be compared.
+/// Whether it replaces a conditional skip and shares no operand with it, so that their breadth cannot be compared.
 fn is_restated(test: &Checks, skip: &Skip) -> bool {
     let is_replaced = |old: &&Skip| test.after.code.skips.iter().all(|new| new.form != old.form);
     let mut replaced = test.before.code.skips.iter().filter(is_replaced);
@@ -40,11 +40,6 @@ fn was_there(comparison: &Comparison, test: &Checks, skip: &Skip) -> bool {
         && [operands(skip).collect(), markers]
             .iter()
             .any(|words: &Vec<&str>| !words.is_empty() && words.iter().all(|word| is_known(word)))
-}
-
-fn code_gains(comparison: &Comparison, text: &str) -> bool {
-    let mut others = comparison.edit.files.iter().filter(|file| !file.holds_tests());
-    others.any(|file| file.texts().map(|version| version.contains(text)) == [false, true])
 }
 
 pub fn of_skip(comparison: &Comparison, test: &Checks, skip: &Skip) -> Doubts {
@@ -79,7 +74,7 @@ pub fn of_skip(comparison: &Comparison, test: &Checks, skip: &Skip) -> Doubts {
                 && test.before.code.skips.iter().any(|old| old.text.starts_with("@requires")),
         ),
         (Doubt::RunElsewhere, tag.is_some_and(|tag| comparison.written().settings_words.contains(tag))),
-        (Doubt::RunElsewhere, tag.is_some() && code_gains(comparison, &skip.text)),
+        (Doubt::RunElsewhere, tag.is_some() && comparison.written().code_gains_build_tag(&skip.text)),
         (Doubt::NewChecks, rows(&test.gained) > rows(&test.lost) + test.changed.len()),
         (Doubt::NewTests, is_shared && comparison.matching.new.iter().any(|case| case.is_test)),
         (Doubt::OtherCode, !comparison.production().sources.is_empty()),
